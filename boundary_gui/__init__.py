@@ -1,0 +1,1 @@
+"""Find the boundary in a noisy image."""

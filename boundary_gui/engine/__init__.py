@@ -1,0 +1,1 @@
+"""The statistics, on numpy and scipy alone: no Qt, no files."""

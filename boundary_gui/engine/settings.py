@@ -1,0 +1,34 @@
+"""Everything that a user can say about a fit. The fields are the keywords of `boundary_gui.fit`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .base import Array
+
+GEOMETRIES = ("auto", "horizon", "outline", "regions")
+SIDES = ("auto", "dark", "bright")
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    geometry: str = "auto"
+    family: str = "auto"
+    rule: str = "auto"
+    pieces: int | None = None
+    degree: int | None = None
+    constant: float | None = None
+    levels: tuple[float, float] | None = None
+    exclude: Array | None = None  # boolean image of the pixels to ignore
+    trace: Sequence[Array] = ()  # rough (N, 2) curves; only the edges that they snap to are fitted
+    mend: Sequence[Array] = ()  # rough strokes, each replacing the stretch of curve between its ends
+    trace_width: float | None = None  # how far from a stroke, in pixels, its edge may lie
+    delete: Sequence[tuple[float, float]] = ()  # the curve nearest to each of these points is dropped
+    side: str = "auto"  # which side is the object; "auto" is the enclosed one
+    texture: bool = False  # fit local grain instead of brightness
+    force: bool = False  # give the best boundary even when the data show none
+    cut: float = 0.5  # for points, the probability at which the boundary is drawn
+    holdout_share: float = 0.5
+    folds: int = 5
+    seed: int = 0

@@ -1,0 +1,1 @@
+"""Readers, exporters and the project file. No widgets."""
