@@ -27,6 +27,11 @@ class Candidate:
     contrast: float  # mean squared residual
     score: float = np.nan  # what the rule minimised
     xy: Array | None = field(default=None, repr=False)  # its curve, if its family fits one
+    degree: int | None = None  # of a polynomial, or the order of a net's differences
+    penalty: float = np.nan  # the part of the score that the rule added
+    shape: float = np.nan  # the `penalty` rule's penalty at a constant of 1
+    error: float = np.nan  # share of the fitted labels that it gets wrong; NaN on grey data
+    held_out: float = np.nan  # its loss on data that it did not see, if the rule held any out
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +64,7 @@ class Fit:
     candidates: tuple[Candidate, ...] = field(default=(), repr=False)
     chosen: Candidate | None = None
     mean: Callable[[Array, Array], Array] | None = field(default=None, repr=False)  # a classifier's own
+    constant: float | None = None  # the penalty constant in force, whether given or found
 
     @property
     def found(self) -> bool:
