@@ -166,6 +166,7 @@ def showing(settings: Settings, candidate: Candidate) -> Settings:
         family=candidate.family,
         pieces=candidate.size,
         degree=candidate.degree,
+        reach=candidate.reach,
         rule="auto",
         constant=None,
     )

@@ -28,10 +28,12 @@ class Candidate:
     score: float = np.nan  # what the rule minimised
     xy: Array | None = field(default=None, repr=False)  # its curve, if its family fits one
     degree: int | None = None  # of a polynomial, or the order of a net's differences
+    reach: int | None = None  # the bound on a net's differences
     penalty: float = np.nan  # the part of the score that the rule added
     shape: float = np.nan  # the `penalty` rule's penalty at a constant of 1
     error: float = np.nan  # share of the fitted labels that it gets wrong; NaN on grey data
     held_out: float = np.nan  # its loss on data that it did not see, if the rule held any out
+    trained: float = np.nan  # the same loss on the data that it did see
 
 
 @dataclass(frozen=True, eq=False)

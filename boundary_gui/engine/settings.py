@@ -18,6 +18,7 @@ class Settings:
     rule: str = "auto"
     pieces: int | None = None
     degree: int | None = None
+    reach: int | None = None  # the most lattice steps that a net's differences may take
     constant: float | None = None
     levels: tuple[float, float] | None = None
     exclude: Array | None = None  # boolean image of the pixels to ignore

@@ -13,6 +13,7 @@ from .samples import Points
 
 TAU = 2 * np.pi
 WALK_STEPS = 8192  # a Brownian path stays rough down to one pixel of the widest usual image
+BAND = 32  # rows drawn by one generator, so that any rows can be redrawn alone
 GRAIN = (1, 4, 6, 4, 1)  # blur of correlated noise: neighbours correlate at 0.8, as in ultrasound
 
 
@@ -106,39 +107,82 @@ SHAPES = {
 
 @dataclass(frozen=True)
 class Noise:
+    """What is laid over a mask. The draw is the same whatever the mask, so painting disturbs nothing."""
+
+    kind: str = "binary"
+    levels: tuple[float, float] = (0.3, 0.7)  # the mean off the mask, and on it
+    seed: int = 0
+
+    def over(self, mask: Array, rows: slice = slice(None)) -> Array:
+        """These rows of the noisy image."""
+        if self.kind not in NOISES:
+            raise InputError(f"There is no noise called {self.kind!r}; choose from {', '.join(NOISES)}.")
+        kind = NOISES[self.kind]
+        if not all(kind.least <= level <= kind.most for level in self.levels):
+            raise InputError(f"Levels of {self.kind} noise lie between {kind.least:g} and {kind.most:g}.")
+        start, stop, _ = rows.indices(len(mask))
+
+        def field(draw: Callable[[Generator, tuple[int, int]], Array], extra: int = 0) -> Array:
+            bands = range(start // BAND, (stop + extra) // BAND + 1)
+            size = (BAND, mask.shape[1] + extra)
+            drawn = np.concatenate([draw(np.random.default_rng([self.seed, 1, b]), size) for b in bands])
+            return drawn[start % BAND :][: stop - start + extra]
+
+        low, high = (np.float32(level) for level in self.levels)
+        return kind.draw(np.where(mask[rows], high, low), field, self.levels)
+
+
+Field = Callable[..., Array]  # lays a generator's draws over the rows, with `extra` rows and columns
+
+
+@dataclass(frozen=True)
+class Kind:
     label: str
     least: float  # the range that a level may take
     most: float
     levels: tuple[float, float]  # a pair at which a boundary is faint but plain
-    draw: Callable[[Array, Generator], Array]  # values with the given means
+    draw: Callable[[Array, Field, tuple[float, float]], Array]  # values with the given means
 
 
-def _correlated(mean: Array, rng: Generator) -> Array:
-    grain = rng.standard_normal(np.add(mean.shape, len(GRAIN) - 1), np.float32)
+def _binary(mean: Array, field: Field, levels: tuple[float, float]) -> Array:
+    return (field(lambda rng, size: rng.random(size, np.float32)) < mean).view(np.uint8)
+
+
+def _gaussian(mean: Array, field: Field, levels: tuple[float, float]) -> Array:
+    return np.asarray(mean + field(lambda rng, size: rng.standard_normal(size, np.float32)))
+
+
+def _photons(mean: Array, field: Field, levels: tuple[float, float]) -> Array:
+    low, high = (field(lambda rng, size, level=level: rng.poisson(level, size)) for level in levels)
+    return np.where(mean == np.float32(levels[1]), high, low).astype(np.uint16)
+
+
+def _speckle(mean: Array, field: Field, levels: tuple[float, float]) -> Array:
+    return np.asarray(mean * field(lambda rng, size: rng.standard_exponential(size, np.float32)))
+
+
+def _correlated(mean: Array, field: Field, levels: tuple[float, float]) -> Array:
+    grain = field(lambda rng, size: rng.standard_normal(size, np.float32), len(GRAIN) - 1)
     weights = (GRAIN / np.linalg.norm(GRAIN)).astype(np.float32)
-    for _ in range(2):
-        grain = (np.lib.stride_tricks.sliding_window_view(grain, len(GRAIN), axis=0) @ weights).T
+    for length in mean.shape:
+        grain = np.sum([weight * grain[k : k + length] for k, weight in enumerate(weights)], axis=0).T
     return np.asarray(mean + grain)
 
 
 NOISES = {
-    "binary": Noise(
-        "Black and white", 0, 1, (0.3, 0.7), lambda m, r: (r.random(m.shape, np.float32) < m).view(np.uint8)
-    ),
-    "gaussian": Noise("Gaussian", -1e6, 1e6, (0, 1), lambda m, r: m + r.standard_normal(m.shape, np.float32)),
-    "photons": Noise("Photon counts", 0, 1e4, (1, 2), lambda m, r: r.poisson(m).astype(np.uint16)),
-    "speckle": Noise(
-        "Speckle", 0, 1e6, (1, 2.5), lambda m, r: m * r.standard_exponential(m.shape, np.float32)
-    ),
-    "correlated": Noise("Correlated", -1e6, 1e6, (0, 2), _correlated),
+    "binary": Kind("Black and white", 0, 1, (0.3, 0.7), _binary),
+    "gaussian": Kind("Gaussian", -1e6, 1e6, (0, 1), _gaussian),
+    "photons": Kind("Photon counts", 0, 1e4, (1, 2), _photons),
+    "speckle": Kind("Speckle", 0, 1e6, (1, 2.5), _speckle),
+    "correlated": Kind("Correlated", -1e6, 1e6, (0, 2), _correlated),
 }
 
 
 def inside(shape: str | Array, x: Array, y: Array, seed: int = 0) -> Array:
     """Which places of the unit square lie in a named shape, or in a mask stretched over the square."""
     if not isinstance(shape, str):
-        rows, columns = shape.shape
-        return np.asarray(shape[(y * rows).astype(int), (x * columns).astype(int)], bool)
+        row, column = (np.clip(at * n, 0, n - 1).astype(int) for at, n in zip((y, x), shape.shape))
+        return np.asarray(shape[row, column], bool)
     if shape not in SHAPES:
         raise InputError(f"There is no shape called {shape!r}; choose from {', '.join(SHAPES)}.")
     return SHAPES[shape].inside(x, y, np.random.default_rng([seed, 0]))
@@ -152,16 +196,10 @@ def region(shape: str | Array, size: tuple[int, int] = (256, 256), seed: int = 0
 
 def noisy(mask: Array, levels: tuple[float, float], noise: str = "binary", seed: int = 0) -> Array:
     """An image whose mean is `levels[1]` on the mask and `levels[0]` off it."""
-    if noise not in NOISES:
-        raise InputError(f"There is no noise called {noise!r}; choose from {', '.join(NOISES)}.")
-    kind = NOISES[noise]
-    if not all(kind.least <= level <= kind.most for level in levels):
-        raise InputError(f"The levels of {noise} noise must lie between {kind.least:g} and {kind.most:g}.")
-    mean = np.where(mask, np.float32(levels[1]), np.float32(levels[0]))
-    return kind.draw(mean, np.random.default_rng([seed, 1]))
+    return Noise(noise, levels, seed).over(mask)
 
 
 def scatter(shape: str | Array, levels: tuple[float, float], count: int = 1500, seed: int = 0) -> Points:
     """Uniform points of the unit square, labelled 1 with probability `levels[1]` in the shape."""
-    x, y = np.random.default_rng([seed, 2]).random((2, count))
-    return Points(x, y, noisy(inside(shape, x, y, seed), levels, "binary", seed))
+    x, y, lot = np.random.default_rng([seed, 2]).random((count, 3)).T
+    return Points(x, y, lot < np.where(inside(shape, x, y, seed), levels[1], levels[0]))
