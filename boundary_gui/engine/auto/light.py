@@ -1,0 +1,106 @@
+"""The two levels, as slowly varying functions of the place."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial.legendre import legvander
+
+from ..base import Array
+
+DEGREE = 4  # of the most uneven light; enough for a vignette
+LEAST_CONTRAST = 0.4  # share of its mean below which a varying contrast is taken for bad extrapolation
+# The products of Legendre polynomials in y and x, by total degree.
+POWERS = np.array([(k, total - k) for total in range(DEGREE + 1) for k in range(total + 1)]).T
+
+
+@dataclass(frozen=True, eq=False)
+class Light:
+    """Coefficients on `terms` of the low level and of the contrast."""
+
+    shape: tuple[int, ...]
+    low: Array
+    contrast: Array
+    means: tuple[float, float]  # each level's mean over its own side
+
+    @classmethod
+    def even(cls, shape: tuple[int, ...], low: float, high: float) -> Light:
+        return cls(shape, np.array([low]), np.array([high - low]), (low, high))
+
+    @property
+    def size(self) -> int:
+        return len(self.low) + len(self.contrast)
+
+    def at(self, x: Array, y: Array) -> tuple[Array, Array]:
+        """The low level and the contrast at some places."""
+        design = terms(self.shape, x, y, len(self.low))
+        return design @ self.low, self._floored(design[:, : len(self.contrast)] @ self.contrast)
+
+    def over(self, x: Array, y: Array) -> tuple[Array, Array]:
+        """The same over a grid, as arrays that broadcast to it."""
+        return surface(self.shape, x, y, self.low), self._floored(surface(self.shape, x, y, self.contrast))
+
+    def _floored(self, contrast: Array) -> Array:
+        return np.maximum(contrast, max(LEAST_CONTRAST * (self.means[1] - self.means[0]), 1e-6))
+
+
+def _legendre(place: Array, extent: int) -> Array:
+    return np.asarray(legvander(np.clip(2 * place / extent - 1, -1, 1), DEGREE))
+
+
+def terms(shape: tuple[int, ...], x: Array, y: Array, count: int = POWERS.shape[1]) -> Array:
+    if count == 1:
+        return np.ones((len(x), 1))
+    return np.asarray(_legendre(y, shape[0])[:, POWERS[0, :count]] * _legendre(x, shape[1])[:, POWERS[1, :count]])
+
+
+def surface(shape: tuple[int, ...], x: Array, y: Array, coefficients: Array) -> Array:
+    if len(coefficients) == 1:
+        return coefficients.astype(np.float32)
+    down, across = POWERS[:, : len(coefficients)]
+    rows = (_legendre(y, shape[0])[:, down] * coefficients).astype(np.float32)
+    return np.asarray(rows @ _legendre(x, shape[1])[:, across].T.astype(np.float32))
+
+
+def best_model(
+    design: Array, mean: Array, weight: Array, models: list[Array], variance: float
+) -> tuple[Array, Array, float]:
+    """Of some sets of columns, the one that BIC picks: it, its coefficients, and its cost in nats.
+
+    A term must pay against the misfit where that exceeds the noise, or texture would pass for light.
+    """
+    weighted = design * weight[:, None]
+    gram, moment, total = weighted.T @ design, weighted.T @ mean, weight @ mean**2
+    solved = [np.linalg.solve(gram[np.ix_(m, m)] + 1e-6 * np.eye(len(m)), moment[m]) for m in models]
+    misfit = np.array([total - moment[m] @ beta for m, beta in zip(models, solved)])
+    charge = np.array([len(m) for m in models]) * np.log(max(weight.sum(), 2)) / 2
+    best = int(np.argmin(misfit / (2 * max(variance, misfit.min() / len(mean))) + charge))
+    return models[best], solved[best], float(misfit[best] / (2 * variance) + charge[best])
+
+
+def estimate(shape: tuple[int, ...], design: Array, mean: Array, weight: Array, high: Array, variance: float) -> Light:
+    """The light that best explains block means, given which are `high`. `design` is their `terms`."""
+    count = design.shape[1]
+    sizes = ((1, 1), (3, 1), (3, 3), (6, 1), (6, 3), (6, 6), (10, 1), (10, 3), (10, 6))
+    models = [np.r_[:low, count : count + contrast] for low, contrast in sizes]
+    both = np.hstack([design, design[:, :6] * high[:, None]])
+    model, beta, _ = best_model(both, mean, weight, models, variance)
+    low, contrast = beta[model < count], beta[model >= count]
+    centre = [(weight * side) @ design / (weight @ side) for side in (~high, high)]
+    dark = float(centre[0][: len(low)] @ low)
+    return Light(shape, low, contrast, (dark, dark + float(centre[1][: len(contrast)] @ contrast)))
+
+
+def backdrop(shape: tuple[int, ...], x: Array, y: Array, mean: Array, count: Array) -> Array:
+    """Coefficients of the light behind unknown objects, from slopes alone, among which edges are outliers."""
+    design = terms(shape, *(axis.ravel() for axis in np.meshgrid(x, y)), 10).reshape(*mean.shape, -1)
+    known = [(count[1:] > 0) & (count[:-1] > 0), (count[:, 1:] > 0) & (count[:, :-1] > 0)]
+    slopes = np.concatenate([np.diff(mean, axis=axis)[known[axis]] for axis in (0, 1)])
+    design = np.concatenate([np.diff(design, axis=axis)[known[axis]] for axis in (0, 1)])
+    beta = np.zeros(design.shape[1])
+    for _ in range(6 if len(slopes) > 40 else 0):
+        residual = np.abs(slopes - design @ beta)
+        weighted = design.T / (1 + (residual / (2 * np.median(residual) + 1e-9)) ** 2)
+        beta = np.linalg.solve(weighted @ design + 1e-9 * np.eye(len(beta)), weighted @ slopes)
+    return beta

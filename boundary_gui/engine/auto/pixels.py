@@ -1,0 +1,114 @@
+"""An image on a scale that hot pixels cannot upset, with its block sums."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..base import Array, Frame
+from ..progress import report
+
+SLAB = 1 << 21  # pixels read at a time: small enough to stay in cache and to cancel between
+
+
+@dataclass(frozen=True, eq=False)
+class Pixels:
+    """`unit` is (value - offset) / span, and 0 where ignored. A two-valued image becomes bytes of 0 and 1."""
+
+    unit: Array
+    valid: Array | None
+    offset: float
+    span: float
+    _blocks: dict[int, tuple[Array, Array]] = field(default_factory=dict)
+
+    @property
+    def binary(self) -> bool:
+        return bool(self.unit.dtype == np.uint8)
+
+    @property
+    def frame(self) -> Frame:
+        return (0.0, 0.0, float(self.unit.shape[1]), float(self.unit.shape[0]))
+
+    def blocks(self, side: int) -> tuple[Array, Array]:
+        """The sum and the number of the valid pixels in each square of `side` pixels, a power of two."""
+        if side not in self._blocks:
+            finer = max((known for known in self._blocks if known < side), default=1)
+            if finer > 1:
+                total, count = (block_sums(part, side // finer) for part in self._blocks[finer])
+            elif self.valid is not None:
+                total, count = block_sums(self.unit, side), block_sums(self.valid, side)
+            else:
+                total = block_sums(self.unit, side)
+                tall, wide = (np.minimum(n - np.arange(0, n, side), side) for n in self.unit.shape)
+                count = np.outer(tall.astype(np.float32), wide.astype(np.float32))
+            self._blocks[side] = total, count
+        return self._blocks[side]
+
+
+def block_sums(values: Array, side: int) -> Array:
+    """Sums over squares of `side`; those at the bottom and right may be cut short."""
+    if side == 1:
+        return np.asarray(values, np.float32)
+    rows, columns = values.shape
+    sums = np.zeros((-(-rows // side), -(-columns // side)), np.float32)
+    tall = max(SLAB // (columns * side), 1)
+    for top in range(0, len(sums), tall):
+        report()
+        slab, out = values[top * side : (top + tall) * side], sums[top : top + tall]
+        down = slab[::side].astype(np.uint16 if values.itemsize == 1 else np.float32)
+        for k in range(1, side):
+            down[: len(slab[k::side])] += slab[k::side]
+        for k in range(side):
+            out[:, : down[:, k::side].shape[1]] += down[:, k::side]
+    return sums
+
+
+def read(values: Array, valid: Array | None) -> Pixels:
+    """Scale an image. Lone values far beyond all that any 2 x 2 patch reaches are pulled back to that."""
+    seen = values if valid is None else values[valid]
+    least, most = (seen.min(), seen.max()) if seen.size else (0, 0)
+    low, high = float(least), float(most)
+    if not _two_valued(seen, least, most):
+        floor, ceiling = _supported_range(values, valid, seen)
+        reach = ceiling - floor
+        if reach > 0 and (high > ceiling + reach or low < floor - reach):
+            values = np.where(values > ceiling + reach, values.dtype.type(ceiling), values)
+            return _scaled(np.where(values < floor - reach, values.dtype.type(floor), values), valid)
+    return _scaled(values, valid)
+
+
+def _scaled(values: Array, valid: Array | None) -> Pixels:
+    seen = values if valid is None else values[valid]
+    least, most = (seen.min(), seen.max()) if seen.size else (0, 0)
+    span = float(most) - float(least) or 1.0
+    if _two_valued(seen, least, most):
+        high = values > least
+        return Pixels((high if valid is None else high & valid).view(np.uint8), valid, float(least), span)
+    unit = np.zeros(values.shape, np.float32)
+    tall = max(SLAB // values.shape[1], 1)
+    for top in range(0, len(unit), tall):
+        report()
+        part = np.s_[top : top + tall]
+        np.copyto(unit[part], (values[part] - float(least)) / span, where=True if valid is None else valid[part])
+    return Pixels(unit, valid, float(least), span)
+
+
+def _two_valued(seen: Array, least: float, most: float) -> bool:
+    if seen.dtype.kind in "biu" and int(most) - int(least) <= 1:
+        return True
+    return all(((part == least) | (part == most)).all() for part in (seen[:64], seen))
+
+
+def _supported_range(values: Array, valid: Array | None, seen: Array) -> tuple[float, float]:
+    """The extremes that whole 2 x 2 patches reach, or that one pixel in a hundred does."""
+    sample = seen.ravel()[:: seen.size // 20_000 | 1]
+    floor, ceiling = np.quantile(sample, (0.01, 0.99), method="nearest")
+    rows, columns = (n // 2 * 2 for n in values.shape)
+    corners = [np.s_[r:rows:2, c:columns:2] for r in (0, 1) for c in (0, 1)]
+    whole = True if valid is None else np.logical_and.reduce([valid[corner] for corner in corners])
+    a, b, c, d = (values[corner] for corner in corners)
+    return (
+        float(np.maximum(np.maximum(a, b), np.maximum(c, d)).min(initial=floor, where=whole)),
+        float(np.minimum(np.minimum(a, b), np.minimum(c, d)).max(initial=ceiling, where=whole)),
+    )
