@@ -13,10 +13,12 @@ class Family:
     label: str
     noun: str  # what its size counts
     formula: str
-    kind: str  # "rigid": a curve in the image or polar chart; "curve": in any chart; "classifier": no chart
+    kind: str  # "rigid": a curve in the image or polar chart; "curve": any curves; "classifier": a surface
     largest: int  # the greatest size, whatever the data
-    offers: tuple[str, ...] = ()  # the optional complexities that its models state
-    degrees: tuple[int, ...] = ()  # what `degree` may be, if it has one
+    price: float  # the default penalty for a unit of shape, in noise variances over n; see docs/methods.md
+    lacks: tuple[str, ...] = ()  # the optional complexities that it cannot state
+    degrees: tuple[int, ...] = ()  # what `degree` may be; the first is the default at a given size
+    reaches: tuple[int, ...] = ()  # the same for `reach`
 
 
 @dataclass(frozen=True)
@@ -29,55 +31,60 @@ class Rule:
     needs: str | None = None  # the optional complexity that it reads
 
 
-COMPLEXITIES = {"vc": "VC dimension", "entropy": "count of labellings", "signs": "exact fit to random signs"}
-_ALL = tuple(COMPLEXITIES)
+COMPLEXITIES = {
+    "vc": "a bound on the VC dimension",
+    "parameters": "a finite number of parameters",
+    "signs": "a fit to random labels by their error rate",
+}
 
 FAMILIES = {
-    "steps": Family("Equal steps", "pieces", "Constant on m equal pieces. D = m.", "rigid", 65536, _ALL),
+    "steps": Family("Equal steps", "pieces", "Constant on m equal pieces. D = m.", "rigid", 65536, 4.5),
     "adaptive-steps": Family(
-        "Free steps", "pieces", "Constant on m pieces with free breaks. D = m.", "rigid", 512, _ALL
+        "Free steps", "pieces", "Constant on m pieces with free breaks. D = m.", "rigid", 256, 2.5
     ),
     "polynomial": Family(
         "Polynomial pieces",
         "pieces",
         "Degree r on m equal pieces. D = m(r + 1).",
         "rigid",
-        1024,
-        ("vc", "entropy"),
-        (1, 2, 3),
+        256,
+        4.5,
+        degrees=(1, 2, 3),
     ),
     "net": Family(
         "Smoothness net",
         "pieces",
-        "Lattice heights on m pieces, whose first or second differences are at most k steps.",
+        "Lattice heights on m pieces, whose first or second differences are at most k steps. D = m.",
         "rigid",
-        256,
-        _ALL,
-        (1, 2),
+        128,
+        1,
+        degrees=(1, 2),
+        reaches=(4, 2, 1),
     ),
-    "smooth": Family("Smooth curve", "knots", "A cubic spline on m evenly spaced knots.", "curve", 1024),
-    "polygon": Family("Polygon", "corners", "Straight sides between m free corners.", "curve", 1024),
-    "rough": Family("Rough curve", "pieces", "m short pieces, each at its own best offset.", "curve", 4096),
+    "smooth": Family("Smooth curve", "knots", "A cubic spline on m even knots. D = m.", "curve", 1024, 4.5),
+    "polygon": Family("Polygon", "corners", "Straight between m free corners. D = 2m.", "curve", 1024, 4.5),
+    "rough": Family("Rough curve", "knots", "Straight between m even knots. D = m.", "curve", 4096, 4.5),
     "histogram": Family(
-        "Grid", "cells a side", "The mean in each cell of an m × m grid. D = m².", "classifier", 512, _ALL
+        "Grid", "cells a side", "The mean in each cell of an m × m grid. D = m².", "classifier", 256, 2
     ),
-    "tree": Family(
-        "Tree", "leaves", "The mean in each of m cells made by halving. D = m.", "classifier", 1024, _ALL
-    ),
+    "tree": Family("Tree", "leaves", "The mean in m cells made by halving. D = m.", "classifier", 1024, 4),
     "kernel": Family(
         "Local mean",
-        "bandwidths a side",
+        "windows a side",
         "The mean under a Gaussian window, 1/m of the frame wide. D is the smoother's trace.",
         "classifier",
-        256,
+        128,
+        2,
+        lacks=("vc", "parameters", "signs"),
     ),
     "network": Family(
         "Neural network",
         "hidden units",
         "A sum of k sigmoids with bounded weights, by least squares. D = 4k + 1.",
         "classifier",
-        32,
-        ("vc",),
+        16,
+        3,
+        lacks=("vc", "signs"),
     ),
 }
 
@@ -103,7 +110,7 @@ RULES = {
         "error rate + K·(4√(H/n) + 4.1√(ln n/n))",
         constant=True,
         binary=True,
-        needs="entropy",
+        needs="vc",
     ),
     "rademacher": Rule(
         "Rademacher",
@@ -112,7 +119,7 @@ RULES = {
         binary=True,
         needs="signs",
     ),
-    "covering": Rule("Covering number", "contrast + K·C(V ln n + x)/n", constant=True, needs="vc"),
+    "covering": Rule("Covering number", "contrast + K·C(V ln n + x)/n", constant=True, needs="parameters"),
 }
 
 
@@ -128,8 +135,8 @@ def refusal(family: str, rule: str = "auto", geometry: str = "auto", binary: boo
     if FAMILIES[family].kind == "rigid" and geometry == "regions":
         return f"The family {family} fits one horizon or one star-shaped outline, not several regions."
     needs = RULES[rule].needs if rule != "auto" else None
-    if needs and needs not in FAMILIES[family].offers:
-        return f"The rule {rule} needs a {COMPLEXITIES[needs]}, which the family {family} does not have."
+    if needs and needs in FAMILIES[family].lacks:
+        return f"The rule {rule} needs {COMPLEXITIES[needs]}, which the family {family} does not have."
     return None
 
 
@@ -145,9 +152,7 @@ def family_for(settings: Settings, geometry: str) -> str:
         return settings.family
     if settings.degree is not None:
         return "polynomial"
-    if geometry == "horizon" and not settings.trace:
-        return "steps"
-    return "histogram" if refusal("polygon", settings.rule) else "polygon"
+    return "steps" if geometry == "horizon" and not len(settings.trace) else "polygon"
 
 
 def rule_for(settings: Settings) -> str | None:

@@ -67,6 +67,9 @@ class Fit:
     chosen: Candidate | None = None
     mean: Callable[[Array, Array], Array] | None = field(default=None, repr=False)  # a classifier's own
     constant: float | None = None  # the penalty constant in force, whether given or found
+    cut: float | None = None  # for points, where `mean` classifies: it does even if no curve divides them
+    # Under uneven light, the midpoint of the levels over the grid of these x and these y.
+    midway: Callable[[Array, Array], Array] | None = field(default=None, repr=False)
 
     @property
     def found(self) -> bool:
@@ -106,8 +109,8 @@ class Fit:
     def predict(self, x: ArrayLike, y: ArrayLike) -> Array:
         """Whether each point lies on the high side."""
         x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
-        if self.mean:
-            return self.mean(x, y) > self.settings.cut
+        if self.mean and self.cut is not None:
+            return self.mean(x, y) > self.cut
         return planar.contains(self.rings, self.frame, x, y)
 
     def probability(self, x: ArrayLike, y: ArrayLike) -> Array:

@@ -21,6 +21,7 @@ GRAIN = (1, 4, 6, 4, 1)  # blur of correlated noise: neighbours correlate at 0.8
 class Shape:
     geometry: str
     inside: Callable[[Array, Array, Generator], Array]  # on the unit square, varied by the generator
+    smoothness: float = np.inf  # the Hölder exponent of its boundary
 
 
 def _line(x: Array, y: Array, rng: Generator) -> Array:
@@ -92,14 +93,14 @@ def _blobs(x: Array, y: Array, rng: Generator) -> Array:
 SHAPES = {
     "wave": Shape("horizon", _wave),
     "line": Shape("horizon", _line),
-    "terraces": Shape("horizon", _terraces),
-    "zigzag": Shape("horizon", _zigzag),
-    "brownian": Shape("horizon", _brownian),
+    "terraces": Shape("horizon", _terraces, 1),
+    "zigzag": Shape("horizon", _zigzag, 2),
+    "brownian": Shape("horizon", _brownian, 0.5),
     "disc": Shape("outline", _disc),
     "ellipse": Shape("outline", _ellipse),
-    "triangle": Shape("outline", _triangle),
+    "triangle": Shape("outline", _triangle, 2),
     "star": Shape("outline", _star),
-    "horseshoe": Shape("outline", _horseshoe),
+    "horseshoe": Shape("outline", _horseshoe, 2),
     "ring": Shape("regions", _ring),
     "blobs": Shape("regions", _blobs),
 }

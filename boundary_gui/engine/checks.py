@@ -1,0 +1,127 @@
+"""Refusing data and settings that cannot be used, each with a sentence that names the cause."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from . import registry
+from .base import Array, InputError
+from .samples import Points
+from .settings import GEOMETRIES, SIDES, Settings
+
+MAX_PIXELS = 256_000_000
+FEWEST = 4  # pixels or points: two to fit and two to hold out
+MOST_FOLDS = 100
+
+
+def checked_data(data: Any) -> Array | Points:
+    if isinstance(data, Points):
+        if len(data.x) < FEWEST:
+            raise InputError(f"A fit needs at least {FEWEST} points, and there are {len(data.x)}.")
+        return data
+    try:
+        values = np.asarray(data)
+    except (TypeError, ValueError):
+        raise InputError("The image is not a rectangular array of numbers.") from None
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"The image must be an array of real numbers, not of {values.dtype.name}.")
+    if values.ndim != 2:
+        raise InputError(f"The image must have two dimensions, but its shape is {values.shape}.")
+    if values.size < FEWEST:
+        raise InputError(f"The image is too small to fit: {values.shape[1]} × {values.shape[0]} pixels.")
+    if values.size > MAX_PIXELS:
+        raise InputError(f"The image has {values.size:,} pixels, and the limit is {MAX_PIXELS:,}.")
+    if np.ma.isMaskedArray(data):
+        return np.where(np.ma.getmaskarray(data), np.nan, values)
+    if values.dtype == np.float16:
+        return values.astype(np.float32)
+    return values.view(np.uint8) if values.dtype == bool else values
+
+
+def checked_settings(settings: Settings, data: Array | Points) -> Settings:
+    """The settings with their lists in a standard form, if they make sense for these data."""
+    s = settings
+    for name, known in (("geometry", GEOMETRIES), ("side", SIDES)):
+        if getattr(s, name) not in known:
+            raise InputError(f"The {name} must be one of {', '.join(known)}, not {getattr(s, name)!r}.")
+    if reason := registry.refusal(str(s.family), str(s.rule), s.geometry):
+        raise InputError(reason)
+    _number("number of pieces", s.pieces, "a whole number, 1 or more", 0, whole=True, optional=True)
+    _number("seed", s.seed, "a whole number, 0 or more", -1, whole=True)
+    _number(
+        "number of folds", s.folds, f"a whole number from 2 to {MOST_FOLDS}", 1, MOST_FOLDS + 1, whole=True
+    )
+    _number("penalty constant", s.constant, "a finite number, 0 or more", -math.ulp(0), optional=True)
+    _number("hold-out share", s.holdout_share, "a number between 0 and 1", 0, 1)
+    _number("cut", s.cut, "a probability between 0 and 1", 0, 1)
+    _number("trace width", s.trace_width, "a positive number of pixels", 0, optional=True)
+    name = registry.family_for(s, s.geometry)
+    family = registry.FAMILIES[name]
+    for what, value, allowed in (("degree", s.degree, family.degrees), ("reach", s.reach, family.reaches)):
+        if value is not None and not (isinstance(value, Integral) and value in allowed):
+            choice = f"must be one of {', '.join(map(str, sorted(allowed)))}" if allowed else "cannot be set"
+            raise InputError(f"The {what} of the family {name} {choice}.")
+
+    if s.levels is not None:
+        levels = _coordinates("The levels must be two finite numbers", [s.levels], 1)[0]
+        if levels[0] >= levels[1]:
+            raise InputError(
+                f"The first level must be below the second, not {levels[0]:g} and {levels[1]:g}."
+            )
+        s = replace(s, levels=(float(levels[0]), float(levels[1])))
+    s = replace(s, trace=_strokes("trace", s.trace), mend=_strokes("mend", s.mend))
+    places = _coordinates("`delete` must be a list of finite (x, y) places", s.delete, 0)
+    s = replace(s, delete=tuple(map(tuple, places.tolist())))
+    if isinstance(data, Points):
+        if s.exclude is not None or s.trace or s.mend or s.texture:
+            raise InputError("Excluding, tracing, mending and texture apply to images, not to points.")
+    elif s.exclude is not None:
+        if np.shape(s.exclude) != data.shape:
+            raise InputError(
+                f"The mask to exclude has shape {np.shape(s.exclude)}, and the image {data.shape}."
+            )
+        s = replace(s, exclude=np.asarray(s.exclude, bool))
+    if s.trace and family.kind != "curve":
+        raise InputError(f"The family {name} cannot follow a trace; use smooth, polygon or rough.")
+    return s
+
+
+def _number(
+    name: str,
+    value: Any,
+    wanted: str,
+    above: float,
+    below: float = np.inf,
+    whole: bool = False,
+    optional: bool = False,
+) -> None:
+    if value is None and optional:
+        return
+    number: Any = value if isinstance(value, Integral if whole else Real) else np.nan
+    if not above < number < below:
+        raise InputError(f"The {name} must be {wanted}, not {value!r}.")
+
+
+def _coordinates(complaint: str, value: Any, fewest: int) -> Array:
+    try:
+        pairs = np.asarray(value, float) if len(value) else np.empty((0, 2))
+    except (TypeError, ValueError):
+        raise InputError(f"{complaint}.") from None
+    if pairs.shape[1:] != (2,) or len(pairs) < fewest or not np.isfinite(pairs).all():
+        raise InputError(f"{complaint}.")
+    return pairs
+
+
+def _strokes(name: str, strokes: Any) -> tuple[Array, ...]:
+    complaint = f"`{name}` must be a list of curves, each of two or more different finite (x, y) places"
+    if strokes is not None and not np.iterable(strokes):
+        raise InputError(f"{complaint}.")
+    curves = tuple(_coordinates(complaint, stroke, 2) for stroke in (() if strokes is None else strokes))
+    if any((xy == xy[0]).all() for xy in curves):
+        raise InputError(f"{complaint}.")
+    return curves

@@ -1,0 +1,174 @@
+"""Curves shaped by control points, which climb the gain from the pilot's rough curves.
+
+The control points move in the plane, so a size counts the pieces of the final curve. A move is scored on
+the summed-area table along a staircase through the curve, with a bounded number of stairs, so that its cost
+does not grow with the image. Points are complex numbers here, and every curve and size is one batch.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import planar, tables
+from ..base import Array
+from ..models import Index, Model, Trace
+from ..stage import Stage
+
+SHORTEST = 3  # pixels to a piece, at the greatest size
+STAIRS = 256  # along a whole curve, which places it to about a tenth of the noise in one column
+FEWEST_STAIRS = 4  # to a piece
+TRIED = np.arange(-3, 4)  # moves, in steps
+PASSES = 6
+FINEST = 0.15  # the last step, in pixels
+SLIDE = 0.4  # of the way to its neighbour that a corner may go, so that corners keep their order
+ROAM = 0.02  # of its curve's length that a point may always move across: the pilot can be that far off
+DRAWN = 8  # vertices to a spline's piece
+
+
+@dataclass(frozen=True)
+class Kind:
+    order: int  # 2 for straight pieces, 4 for a cubic B-spline
+    free: bool  # whether the control points also slide along the curve
+    start: Callable[[Stage, int, int], Array]  # the first place of m control points for a rough curve
+
+
+def sizes(stage: Stage, degree: int | None) -> tuple[int, int]:
+    least = _fewest(stage.rough[0])
+    return least, max(int(planar.arc(stage.rough[0])[-1] / SHORTEST), 2 * least)
+
+
+def spaced(xy: Array, count: int) -> Array:
+    """Points at equal distances along a curve, with both ends of an open one."""
+    arc = planar.arc(xy)
+    along = np.linspace(0, arc[-1], count, endpoint=not planar.is_closed(xy))
+    return np.asarray(np.interp(along, arc, xy[:, 0] + 1j * xy[:, 1]))
+
+
+def propose(stage: Stage, wanted: Sequence[Index], kind: Kind) -> list[Model]:
+    lengths = [planar.arc(xy)[-1] for xy in stage.rough]
+    counts = [
+        [
+            max(round(index.size * length / lengths[0]), _fewest(xy))
+            for xy, length in zip(stage.rough, lengths)
+        ]
+        for index in wanted
+    ]
+    fitted: dict[tuple[int, int], Trace] = stage.memo.setdefault(repr(kind), {})
+    batches: dict[int, list[tuple[int, int]]] = {}
+    for curve, m in {pair for row in counts for pair in enumerate(row)} - fitted.keys():
+        stairs = min(max(STAIRS / m, FEWEST_STAIRS), max(lengths[curve] / m, 1))
+        batches.setdefault(2 ** round(math.log2(stairs)), []).append((curve, m))
+    for stairs, batch in batches.items():
+        for part in tables.chunks(len(batch), 8 * stairs * max(m for _, m in batch)):
+            fitted.update(zip(batch[part], _fit(stage, kind, batch[part], stairs)))
+    return [_model(tuple(fitted[pair] for pair in enumerate(row))) for row in counts]
+
+
+def _fewest(xy: Array) -> int:
+    return 3 if planar.is_closed(xy) else 2
+
+
+def _model(traces: tuple[Trace, ...]) -> Model:
+    dimension, edges = sum(t.dimension for t in traces), sum(len(t.xy) for t in traces)
+    # Goldberg and Jerrum's bound, for two tests of degree 2 on each edge.
+    return Model(dimension, traces, vc=2 * dimension * math.log2(32 * math.e * edges))
+
+
+def _basis(order: int, spans: int, nodes: int) -> Array:
+    """The weights of consecutive control points at `nodes` places in each of `spans` pieces, and the end."""
+    apart = np.abs(
+        np.arange(spans * nodes + 1)[:, None] / nodes - np.arange(spans + order - 1) + order / 2 - 1
+    )
+    if order == 2:
+        return np.asarray(np.maximum(1 - apart, 0))
+    return np.asarray((np.maximum(2 - apart, 0) ** 3 - 4 * np.maximum(1 - apart, 0) ** 3) / 6)
+
+
+def _fit(stage: Stage, kind: Kind, batch: list[tuple[int, int]], stairs: int) -> list[Trace]:
+    counts = np.array([m for _, m in batch])
+    closed = np.array([planar.is_closed(stage.rough[curve]) for curve, _ in batch])
+    points = np.concatenate([kind.start(stage, curve, m) for curve, m in batch])
+    owner, rank = planar.expand(np.zeros_like(counts), counts)
+    m, near = counts[owner, None], rank[:, None] + np.arange(1 - kind.order, kind.order)
+    near = (
+        np.where(closed[owner, None], near % m, near.clip(0, m - 1)) + (np.arange(len(rank)) - rank)[:, None]
+    )
+
+    behind, ahead = points - points[near[:, kind.order - 2]], points[near[:, kind.order]] - points
+    tangent = np.exp(1j * np.angle(np.sign(behind) + np.sign(ahead)))
+    across, end = 1j * tangent, (behind == 0) | (ahead == 0)
+    rows, columns = stage.sample.shape
+    across[end & np.isin(points.real, (0, columns))] = 1j  # an end on the frame slides along it
+    across[end & np.isin(points.imag, (0, rows))] = 1
+    sides = np.abs([behind, ahead])
+    roam = np.maximum(sides.max(axis=0) / 2, ROAM * np.bincount(owner, sides[1])[owner])
+    axes = [(across, roam), (tangent, SLIDE * sides.min(axis=0))][: 1 + kind.free]
+
+    basis = _basis(kind.order, kind.order, stairs)
+    pull = (near == np.arange(len(near))[:, None]) @ basis.T  # how a point moves the curve within its reach
+    # Points whose reaches do not overlap move together; round a closed curve the last few go alone.
+    spare = closed[owner] & (rank >= counts[owner] // kind.order * kind.order)
+    turn = rank % kind.order + kind.order * spare
+    moved = np.zeros((len(axes), len(points)))
+    for share in np.linspace(0, 1, PASSES):
+        for movers in (np.flatnonzero(turn == k) for k in np.unique(turn)):
+            for (direction, limit), offset in zip(axes, moved):
+                most, now = limit[movers, None], offset[movers, None]
+                step = (most / TRIED[-1]) ** (1 - share) * FINEST**share
+                tried = np.clip(now + step * TRIED, -most, most) - now
+                path, shift = points[near[movers]] @ basis.T, direction[movers, None] * pull[movers]
+                gain = _gain(stage.strip, path, shift, tried)
+                weight = np.exp((gain - gain.max(axis=1, keepdims=True)) / stage.temperature)
+                move = (weight * tried).sum(axis=1) / weight.sum(axis=1)
+                offset[movers] += move
+                points[movers] += move * direction[movers]
+    curves = np.split(points, np.cumsum(counts)[:-1])
+    return [_trace(controls, shut, kind, columns + 1j * rows) for controls, shut in zip(curves, closed)]
+
+
+def _gain(table: Array, path: Array, shift: Array, tried: Array) -> Array:
+    """The gain of each path, moved by each multiple `tried` of its shift, up to a constant for each path."""
+    places = []
+    for part in (np.real, np.imag):
+        nodes = np.empty((*tried.shape, path.shape[1] + 2), np.float32)
+        nodes[..., 1:-1] = part(path)[:, None] + tried[..., None] * part(shift)[:, None]
+        # Tied back to where it was, a path whose end moves still bounds an area with the unmoved one.
+        nodes[..., 0], nodes[..., -1] = part(path)[:, :1], part(path)[:, -1:]
+        places.append(nodes)
+    (x, y), (rows, columns) = places, table.shape
+    column = ((x[..., 1:] + x[..., :-1] + 1) / 2).clip(0, columns - 1).astype(np.intp)
+    row = (y + 0.5).clip(0, rows - 1).astype(np.intp) * columns
+    return np.asarray((table.take(row[..., 1:] + column) - table.take(row[..., :-1] + column)).sum(axis=2))
+
+
+def _trace(controls: Array, closed: bool, kind: Kind, corner: complex) -> Trace:
+    m, nodes, reach = len(controls), 1, kind.order // 2
+    if kind.order > 2:
+        nodes = max(DRAWN, STAIRS // m)
+    # An open spline repeats its end points, so that it reaches them.
+    spans = np.arange(m) if closed else np.arange(1 - reach, m + reach - 2)
+    near = spans[:, None] + np.arange(1 - reach, 1 + reach)
+    pieces = controls[near % m if closed else near.clip(0, m - 1)] @ _basis(kind.order, 1, nodes)[:-1].T
+    curve = np.r_[pieces.ravel(), pieces[0, 0] if closed else controls[-1]]
+    if not closed:
+        curve[0] = controls[0]
+    xy = np.stack([curve.real, curve.imag], axis=1)
+    knots = xy[:-1:nodes] if closed else np.concatenate([xy[:1], xy[::nodes][reach:-reach], xy[-1:]])
+    dimension = 2 * m - 2 * (not closed) if kind.free else m
+    return Trace(_framed(xy, corner), m, dimension, knots.clip(0, (corner.real, corner.imag)))
+
+
+def _framed(xy: Array, corner: complex) -> Array:
+    """The curve, led along the frame wherever it strays beyond it."""
+    for axis, limit in enumerate((corner.real, corner.imag)):
+        for wall in (0, limit):
+            beyond = xy[:, axis] - wall
+            edge = np.flatnonzero(beyond[:-1] * beyond[1:] < 0)
+            if len(edge):
+                share = beyond[edge] / (beyond[edge] - beyond[edge + 1])
+                xy = np.insert(xy, edge + 1, xy[edge] + share[:, None] * (xy[edge + 1] - xy[edge]), axis=0)
+    return np.asarray(xy.clip(0, (corner.real, corner.imag)))

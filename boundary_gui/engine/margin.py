@@ -1,0 +1,98 @@
+"""How hard a problem is: its margin, the rate which that implies, and hold-out's remainder."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import spatial, special
+
+from . import planar
+from .base import Array, InputError
+from .fitting import Fitter
+from .result import Fit
+from .rules.holdout import remainder
+from .samples import Points
+from .settings import Settings
+
+NEAREST = 0.05  # the share of points so near the fitted boundary that their side is in doubt
+GROUPS = 40  # of points, by their distance from the boundary
+POWERS = np.geomspace(0.2, 3, 25)  # values of kappa - 1 that are tried
+EVIDENCE = 4.0  # nats by which a vanishing margin must beat a steady one: about 2% by chance
+MOST_POINTS = 100_000  # these give the margin to a few thousandths
+
+
+@dataclass(frozen=True)
+class Margin:
+    h: float  # the least |2P - 1|, which is 0 if P passes smoothly through 1/2; for an image, b - a
+    kappa: float  # Tsybakov's exponent, 1 when h is positive
+    exponent: float  # the excess risk of a fixed model falls like n to this power
+    remainder: float  # what hold-out may lose beyond three times the best candidate's excess risk
+    text: str
+
+
+def margin(fitter: Fitter, settings: Settings) -> Margin:
+    fit = fitter.fit(settings)
+    if not fit.found:
+        raise InputError("There is no boundary whose margin could be estimated.")
+    sample, ladder = fitter.sample(fit.settings), fitter.ladder(fit.settings)
+    held = max(round(sample.n * settings.holdout_share), 1)
+    count = max(len(fit.candidates), len(ladder.models) if ladder else 1)
+    promise = f"Choosing among {count} candidates on {held:,} held-out"
+    if not isinstance(fitter.data, Points):
+        gap, extra = (fit.levels[1] - fit.levels[0]) / sample.unit[1], remainder(held, None, count)
+        text = (
+            f"In an image, what matters is the gap between the levels: b − a is {gap:.2f} of the scale. "
+            "A model's wrong area falls like 1/(n(b − a)²), so half the gap needs four times the pixels. "
+            f"{promise} pixels gives at most three times the best one's excess contrast, plus {extra:.2g}."
+        )
+        return Margin(gap, 1, -1, extra, text)
+
+    h, kappa = _estimate(fit, fitter.data)
+    dimension = fit.chosen.dimension if fit.chosen else 1
+    fast = h > np.sqrt(dimension / sample.n)
+    exponent, extra = -kappa / (2 * kappa - 1) if fast or kappa > 1 else -0.5, remainder(held, h, count)
+    if kappa > 1:
+        text = (
+            "The chance of a 1 passes smoothly through 1/2, so the margin h is 0. Tsybakov's exponent κ is "
+            f"about {kappa:.1f}, so a model's excess risk falls like n^{exponent:.2f}."
+        )
+    else:
+        rate = "above √(D/n), so a model's excess risk falls at the fast rate D/(nh)"
+        if not fast:
+            rate = "below √(D/n), so a model's excess risk falls only at the slow rate √(D/n)"
+        text = f"The chance of a 1 jumps at the boundary, with a margin h of about {h:.2f}. That is {rate}."
+    text += f" {promise} points gives at most three times the best one's excess risk, plus {extra:.2g}."
+    return Margin(h, kappa, exponent, extra, text)
+
+
+def _estimate(fit: Fit, points: Points) -> tuple[float, float]:
+    """h and kappa, from how often labels agree with their side as the boundary comes near.
+
+    Under Tsybakov's condition, |2P - 1| grows like q^(kappa - 1) over the share q of points nearest to it.
+    """
+    step = -(-len(points.x) // MOST_POINTS)
+    x, y, label = points.x[::step], points.y[::step], points.label[::step] > 0
+    extent = np.subtract(fit.frame[2:], fit.frame[:2])
+    dense = np.concatenate([planar.subdivide(curve.xy / extent, 1 / 500) for curve in fit.curves])
+    order = np.argsort(spatial.KDTree(dense).query(np.c_[x, y] / extent)[0])[int(NEAREST * len(x)) :]
+    high = fit.predict(x, y)[order]
+    agrees = high == label[order]
+    groups = np.array_split(agrees, min(GROUPS, len(agrees)))
+    right, counts = np.array([(group.sum(), len(group)) for group in groups]).T
+    share = NEAREST + (1 - NEAREST) * (counts.cumsum() - counts / 2) / counts.sum()
+
+    def likelihood(margins: Array) -> Array:
+        chance = (1 + margins) / 2
+        return np.asarray(
+            (special.xlogy(right, chance) + special.xlog1py(counts - right, -chance)).sum(axis=-1)
+        )
+
+    # The margin rises as a power until it reaches its top, a quarter of the way out at the soonest.
+    power, knee, top = (
+        axis[..., None] for axis in np.ix_(POWERS, np.linspace(0.25, 1, 7), np.linspace(0, 1, 51))
+    )
+    vanishing = likelihood(top * np.minimum(share / knee, 1) ** power).max(axis=(1, 2))
+    if vanishing.max() > likelihood(np.array(2 * agrees.mean() - 1)) + EVIDENCE:
+        return 0, 1 + float(POWERS[vanishing.argmax()])
+    return max(min(2 * float(agrees[side].mean()) - 1 for side in (high, ~high) if side.any()), 0), 1

@@ -1,0 +1,64 @@
+"""The pilot for labelled points: rough curves and levels, from the local mean."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage
+
+from .base import Array
+from .families import kernel
+from .models import Index, Losses
+from .samples import Sample
+from .stage import Stage
+
+WINDOWS = (2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64)
+PRICE = 2.5  # noise variances for a degree of freedom: above Mallows' 2, since a curve will be refined
+REGION_PRICE = 3.0  # nats of likelihood that a region must gain
+
+
+def pilot(sample: Sample, cut: float, geometry: str) -> tuple[list[Array], tuple[float, float]]:
+    mean = sample.total / sample.n
+    wanted = [Index(m) for m in WINDOWS if m == WINDOWS[0] or 4 * m * m <= sample.n]
+    models = kernel.propose(Stage(sample, (0, 1), cut, geometry, True), wanted)
+    # Generalized cross-validation, which needs no noise level.
+    spent = np.minimum([PRICE / 2 * model.dimension / sample.n for model in models], 0.99)
+    contrasts = [Losses(*model.losses(sample, (0, 1), cut)).contrast for model in models]
+    surface = models[int(np.argmin(contrasts / (1 - spent) ** 2))].surface
+    assert surface is not None
+    sums, counts = sample.blocks(surface.rows, surface.columns)
+    high = surface.means > cut
+    for side in (True, False):
+        if not counts[high].any() or not counts[~high].any():
+            break
+        high = (
+            _paying(
+                high == side, (sums - cut * counts) * (1 if side else -1), _nats(sums, counts, high), geometry
+            )
+            == side
+        )
+    if not counts[high].any() or not counts[~high].any():
+        return [], (mean, mean)
+    size = np.abs(surface.means - cut) + 1e-9
+    return replace(surface, means=np.where(high, size, -size)).level_set(0), _levels(sums, counts, high)
+
+
+def _levels(sums: Array, counts: Array, high: Array) -> tuple[float, float]:
+    low, top = (float(sums[side].sum() / counts[side].sum()) for side in (~high, high))
+    return low, top
+
+
+def _nats(sums: Array, counts: Array, high: Array) -> float:
+    """The log-likelihood that a unit of gain is worth."""
+    low, top = np.clip(_levels(sums, counts, high), 0.02, 0.98)
+    return float(np.log(top * (1 - low) / (low * (1 - top))))
+
+
+def _paying(own: Array, gain: Array, nats: float, geometry: str) -> Array:
+    """The regions of one side that pay for themselves; only the best, if one curve was asked for."""
+    labels, _ = ndimage.label(own)
+    gains = nats * np.bincount(labels[own], gain[own])
+    pays = gains > REGION_PRICE if geometry in ("auto", "regions") else np.zeros(len(gains), bool)
+    pays[1 + gains[1:].argmax()] = True
+    return np.asarray(pays[labels])

@@ -1,0 +1,131 @@
+"""A study: one simulated scene, repeated over sample sizes or margins, with each rule's risk."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import registry, simulation
+from .base import Array, InputError
+from .progress import report
+from .settings import Settings
+
+BEST = "best"  # the best model in hindsight
+VALUES = {
+    ("size", False): (64, 128, 256, 512, 1024),
+    ("size", True): (500, 2000, 8000, 32000),
+    ("margin", False): (0.1, 0.3, 0.5, 0.7, 0.9),
+    ("margin", True): (0.1, 0.3, 0.5, 0.7, 0.9),
+}
+SIDES = (4, 8192)  # of an image; its square bounds the number of points likewise
+TRUTH_SIDE = 1024  # of the mask against which a fit to points is judged
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    shape: str = "wave"
+    vary: str = "size"  # or "margin", with levels (1 - h)/2 and (1 + h)/2
+    values: tuple[float, ...] = ()  # sides of the image, numbers of points, or margins; () for the usual ones
+    family: str = "steps"
+    rules: tuple[str, ...] = ("penalty", "slope", "holdout", "vc")
+    levels: tuple[float, float] = (0.25, 0.75)  # while the size varies
+    side: int = 128  # while the margin varies: the image's side, or the root of the number of points
+    points: bool = False
+    repeats: int = 10
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    x: Array
+    x_label: str
+    y_label: str
+    risks: dict[str, Array]  # the mean over the repeats, for each rule and for BEST
+    theory: Array
+    theory_label: str
+    exponents: dict[str, float]  # the slope of each risk on logarithmic axes
+
+    def table(self) -> list[list[str | float]]:
+        """The header, then a row for each x."""
+        rows = np.column_stack([self.x, *self.risks.values(), self.theory]).tolist()
+        return [[self.x_label, *self.risks, self.theory_label], *rows]
+
+
+def run(study: Study) -> Outcome:
+    values = np.array(_checked_values(study), float)
+    trials = []
+    for done, (value, repeat) in enumerate((v, r) for v in values for r in range(study.repeats)):
+        trials.append(_trial(study, value, study.seed + repeat, done / (len(values) * study.repeats)))
+    *means, bound = np.reshape(trials, (len(values), study.repeats, -1)).mean(axis=1).T
+    risks = dict(zip((*study.rules, BEST), means))
+    if study.vary == "margin":
+        x, labels, theory, name = values, ("Margin h", "Excess risk"), bound, "hold-out's bound"
+    else:
+        x, labels = values ** (1 if study.points else 2), ("Sample size n", "Share of the area wrong")
+        smoothness = _smoothness(study)
+        rate = x ** (-smoothness / (1 + smoothness))
+        theory = rate * np.exp(np.mean(np.log(np.maximum(risks[BEST], 1e-12) / rate)))
+        name = f"n^{-smoothness / (1 + smoothness):.2f}"
+    exponents = {
+        rule: float(np.polyfit(np.log(x), np.log(risk), 1)[0]) if np.ptp(x) and risk.all() else np.nan
+        for rule, risk in risks.items()
+    }
+    return Outcome(x, *labels, risks, theory, name, exponents)
+
+
+def _smoothness(study: Study) -> float:
+    """The Hölder exponent that the family can use: the lesser of the shape's and its own order."""
+    order = {"polynomial": 4, "smooth": 4, "polygon": 2, "rough": 2}.get(study.family, 1)
+    return min(order, simulation.SHAPES[study.shape].smoothness)
+
+
+def _checked_values(study: Study) -> tuple[float, ...]:
+    if study.shape not in simulation.SHAPES or (study.vary, study.points) not in VALUES:
+        raise InputError(f"A study varies the size or the margin, on one of {', '.join(simulation.SHAPES)}.")
+    if study.repeats < 1 or not study.rules or "auto" in (study.family, *study.rules):
+        raise InputError("A study needs one repeat or more, a named family and named rules.")
+    for rule in study.rules:
+        if reason := registry.refusal(study.family, rule, simulation.SHAPES[study.shape].geometry):
+            raise InputError(reason)
+    values = study.values or VALUES[study.vary, study.points]
+    if study.vary == "margin" and not all(0 < h <= 1 for h in values):
+        raise InputError("A margin must be above 0 and at most 1.")
+    sides = [study.side] if study.vary == "margin" else np.sqrt(np.abs(values)) if study.points else values
+    if not all(SIDES[0] <= side <= SIDES[1] for side in sides) or min(values) <= 0:
+        raise InputError(f"A study's images have sides from {SIDES[0]} to {SIDES[1]}, or as many points.")
+    return values
+
+
+def _trial(study: Study, value: float, seed: int, done: float) -> list[float]:
+    """On one draw: each rule's risk, the best model's, and hold-out's bound."""
+    from .explain import true_errors
+    from .fitting import Fitter
+    from .ladder import Ladder
+    from .rules import CHOOSERS, holdout
+    from .survey import Split
+
+    by_margin = study.vary == "margin"
+    levels = ((1 - value) / 2, (1 + value) / 2) if by_margin else study.levels
+    if study.points:
+        fitter = Fitter(
+            simulation.scatter(study.shape, levels, study.side**2 if by_margin else int(value), seed)
+        )
+    else:
+        truth = simulation.region(study.shape, (study.side if by_margin else int(value),) * 2, seed)
+        fitter = Fitter(simulation.noisy(truth, levels, "binary", seed))
+    settings = Settings(simulation.SHAPES[study.shape].geometry, study.family, force=True, seed=seed)
+    report(done)
+    if (ladder := fitter.ladder(settings)) is None:
+        raise InputError("One of the study's samples shows no boundary at all; try more data.")
+    if study.points:
+        (x0, y0, x1, y1), at = ladder.stage.sample.frame, (np.arange(TRUTH_SIDE) + 0.5) / TRUTH_SIDE
+        truth = simulation.inside(study.shape, x0 + (x1 - x0) * at[None], y0 + (y1 - y0) * at[:, None], seed)
+    # A wrong point costs h more errors than the Bayes rule makes there.
+    risks = true_errors(ladder, truth) * (value if by_margin else 1)
+    row = [*(risks[CHOOSERS[rule](ladder, settings).best] for rule in study.rules), risks.min(), np.nan]
+    if by_margin:
+        training = ladder.survey.without(Split(settings.holdout_share).ranges[0])
+        best = value * true_errors(Ladder(training, study.family, ladder.indexes), truth).min()
+        row[-1] = 3 * best + holdout.remainder(ladder.n - training.sample.n, value, len(risks))
+    return row
