@@ -1,1 +1,72 @@
-"""Find the boundary in a noisy image."""
+"""Find the boundary in a noisy image.
+
+x runs right and y down; pixel (row r, column c) covers [c, c + 1] x [r, r + 1].
+"""
+
+from __future__ import annotations
+
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+from .engine.base import InputError
+from .engine.measures import Scale, measure
+from .engine.result import Fit
+from .engine.samples import Points
+from .engine.settings import Settings
+from .files.document import Document
+from .files.exporters import export as _export
+from .files.picture import Picture
+from .files.project import load_project, open_document
+from .files.readers import Reading
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from .files.atomic import FilePath
+
+__all__ = [
+    "Fit",
+    "InputError",
+    "Picture",
+    "Points",
+    "Scale",
+    "export",
+    "fit",
+    "load",
+    "load_project",
+    "measure",
+]
+
+
+def load(path: FilePath, **reading: Any) -> Picture | Points:
+    """Read an image, a table of labelled points, or the data of a project.
+
+    The keywords are `page` and `channel` for an image; `columns`, `positive` and `decimal` for a table.
+    """
+    return open_document(path, Reading(**reading)).require_data()
+
+
+def fit(data: ArrayLike | Picture | Points | Document, **keywords: Any) -> Fit:
+    """Find the boundary in a 2-D array, or in what `load` or `load_project` returns.
+
+    The keywords are the fields of `Settings`. With none the fit is automatic, or a project's own.
+    Input that cannot be used raises `InputError`.
+    """
+    from .engine.fitting import Fitter
+
+    names = [field.name for field in fields(Settings)]
+    for name in keywords:
+        if name not in names:
+            raise InputError(f"There is no keyword '{name}': the keywords are {', '.join(names)}.")
+    if isinstance(data, Document):
+        keywords = vars(data.settings) | keywords
+        data = data.require_data()
+    sample: Any = data.values if isinstance(data, Picture) else data
+    return Fitter(sample).fit(Settings(**keywords))
+
+
+def export(
+    path: FilePath, data: ArrayLike | Picture | Points | Document, fit: Fit, kind: str | None = None
+) -> None:
+    """Write the `fit` of `data` in the format of the path's extension, or as the `kind` named."""
+    _export(path, Document.of(data), fit, kind)

@@ -1,1 +1,235 @@
-"""The command line."""
+"""The command line: open the window, fit files, or run a study."""
+
+from __future__ import annotations
+
+import argparse
+import logging
+import multiprocessing
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NoReturn
+
+from .engine.base import InputError
+from .engine.measures import Scale
+from .engine.progress import watching
+from .engine.registry import FAMILIES, RULES
+from .engine.settings import GEOMETRIES, SIDES, Settings
+from .files import options as kinds
+from .files.document import Document
+from .files.project import load_project
+from .files.readers import Reading
+from .files.series import PLOTTED, frame_plot
+from .files.table import Row
+
+SOME_FAILED, REFUSED, INTERRUPTED = 1, 2, 130  # exit statuses
+
+HELP = {
+    "geometry": "one curve across the image, one closed curve, or any number of regions",
+    "family": f"auto, {', '.join(FAMILIES)}",
+    "rule": f"auto, {', '.join(RULES)}",
+    "pieces": "the partition size; it fixes the model, so no rule runs",
+    "degree": "of a polynomial, or the order of a net's differences",
+    "reach": "the most lattice steps that a net's differences may take",
+    "constant": "the penalty constant",
+    "levels": "the low and the high level, in the data's units",
+    "exclude": "an image whose non-black pixels are ignored",
+    "trace": 'a rough curve to snap to an edge, as "x,y x,y ..." or a CSV file; can be repeated',
+    "mend": "a stroke that replaces the stretch of curve between its ends; can be repeated",
+    "trace_width": "how far from a stroke, in pixels, its edge may lie",
+    "delete": "drop the curve at this x and y; can be repeated",
+    "side": "which side is the object; auto is the enclosed one",
+    "texture": "fit local grain instead of brightness",
+    "force": "give the best boundary even when the data show none",
+    "cut": "for points, the probability at which the boundary is drawn",
+    "holdout_share": "the share of the data that a hold-out rule keeps back",
+    "folds": "for the rule vfold",
+    "seed": "fixes every random draw",
+    "page": "fit only this page of a stack, counted from 1",
+    "channel": "auto, grey, red, green, blue, alpha, or a number from 1",
+    "columns": "a table's x, y and label, by heading or by number from 1",
+    "positive": "the label that counts as 1",
+    "decimal": "a table's decimal mark",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    multiprocessing.freeze_support()  # in a frozen build, a batch's workers start here too
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    commands = {"fit": _fit, "study": _study}
+    try:
+        if words and words[0] in commands:
+            logging.getLogger("tifffile").disabled = True  # it would add its own lines to a refusal
+            return commands[words[0]](words[1:])
+        return _window(words)
+    except InputError as error:
+        _say(f"boundary-gui: {error}")
+        return REFUSED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _window(words: list[str]) -> int:
+    parser = Parser(
+        prog="boundary-gui",
+        usage="%(prog)s [FILE]\n       %(prog)s fit FILE... [options]\n       %(prog)s study [options]",
+        description="Find the boundary in a noisy image. Without a command, open the window.",
+        epilog="'boundary-gui fit --help' and 'boundary-gui study --help' list the commands' options.",
+    )
+    parser.add_argument("file", nargs="?", metavar="FILE", help="an image, a table of points, or a project")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    options = parser.parse_args(words)
+    if options.version:
+        from importlib.metadata import version
+
+        _print(f"boundary-gui {version('boundary-gui')}\n")
+        return 0
+    from .ui.app import run
+
+    return run(options.file)
+
+
+def _fit_parser() -> Parser:
+    parser = Parser(
+        prog="boundary-gui fit",
+        allow_abbrev=False,
+        usage="%(prog)s FILE... [options]",
+        description="Fit images, stacks, folders, point tables or projects. With no output named, print the "
+        "measurements. In a path, {stem} stands for each input's name and {page} for its page.",
+    )
+    parser.add_argument("files", nargs="+", metavar="FILE", help=argparse.SUPPRESS)
+    group = parser.add_argument_group("output")
+    for name, text in (
+        ("--out", ".csv vertices, .svg, .geojson, .zip ImageJ ROIs, .png or .tif mask, .pdf figure, .json"),
+        ("--measurements", "a CSV file; one table for all the inputs unless the path has {stem}"),
+        ("--figure", "the picture with its boundary and a scale bar, as .png or .pdf"),
+        ("--plot", "a measurement against frame, as .png or .pdf"),
+    ):
+        group.add_argument(name, action="append", default=[], metavar="PATH", help=text)
+    group.add_argument("--plot-column", choices=PLOTTED, metavar="NAME", help=", ".join(PLOTTED))
+
+    group = parser.add_argument_group("the fit")
+    group.add_argument("--settings", metavar="PROJECT", help="start from this project's settings and units")
+    kinds.add_fields(group, Settings, HELP, geometry={"choices": GEOMETRIES}, side={"choices": SIDES})
+    corners = ("LEFT", "TOP", "RIGHT", "BOTTOM")
+    group.add_argument("--crop", nargs=4, type=int, metavar=corners, help="ignore all outside this box")
+
+    group = parser.add_argument_group("reading")
+    columns = {"type": kinds.names, "metavar": "X,Y,LABEL"}
+    kinds.add_fields(group, Reading, HELP, columns=columns, decimal={"choices": ".,", "metavar": "MARK"})
+    group.add_argument("--pixel-size", nargs="+", type=kinds.number, metavar="N", help="one size, or x and y")
+    group.add_argument("--unit", metavar="NAME", help="of the pixel size, such as µm")
+
+    group = parser.add_argument_group("many frames")
+    group.add_argument("--workers", type=int, metavar="N", help="how many processes; by default one a core")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="send the work to this Dask scheduler")
+    return parser
+
+
+def _fit(words: list[str]) -> int:
+    from .files.batch import Job, run_batch
+    from .files.plot import plot_suffix, save_plot
+
+    options = _fit_parser().parse_intermixed_args(words)
+    if options.workers is not None and options.workers < 1:
+        raise InputError("--workers must be at least 1.")
+    base = load_project(options.settings) if options.settings else Document()
+    settings, reading = kinds.given(options, Settings), kinds.given(options, Reading)
+    # A mask or a stroke that was read from a file makes that file an input too.
+    named = (
+        word.partition("=")[2] or after for word, after in zip(words, [*words[1:], ""]) if _names_input(word)
+    )
+    protect = (*named, *filter(None, [base.source]))
+    job = Job(
+        replace(base.settings, **settings),
+        _scale(options.pixel_size, options.unit) or base.scale,
+        replace(base.reading, **reading),
+        outputs=[
+            *((None, path) for path in options.out),
+            *(("measurements", path) for path in options.measurements),
+            *(("figure", path) for path in options.figure),
+        ],
+        page=reading.get("page"),
+        crop=options.crop,
+        overrides=tuple(vars(base.settings) if options.settings else settings),
+        protect=protect,
+        reserved=tuple(options.plot),
+    )
+    for path in options.plot:
+        plot_suffix(path)
+    with _progress():
+        table = run_batch(options.files, job, options.workers, options.scheduler)
+
+    firsts = [row for row in table.rows if "note" in row]  # a frame's first row has its note
+    failed = [row for row in firsts if row["status"] == "failed"]
+    if len(failed) == len(firsts) == 1:
+        raise InputError(failed[0]["note"])
+    stacks = {row["file"] for row in firsts if row["page"] > 1}
+
+    def told(row: Row) -> str:
+        return ("{file}, page {page}: {note}" if row["file"] in stacks else "{file}: {note}").format(**row)
+
+    if job.outputs or options.plot:
+        _print("".join(told(row) + "\n" for row in firsts if row["status"] != "failed"))
+    else:
+        _print(table.text())
+    for row in failed:
+        _say(f"boundary-gui: {told(row)}")
+    if len(failed) == len(firsts):
+        return REFUSED
+    for path in options.plot:
+        save_plot(path, frame_plot(table, options.plot_column))
+    return SOME_FAILED if failed else 0
+
+
+def _names_input(word: str) -> bool:
+    return word.partition("=")[0] in ("--exclude", "--trace", "--mend", "--settings")
+
+
+def _scale(sizes: list[float] | None, unit: str | None) -> Scale | None:
+    if sizes is None and unit is None:
+        return None
+    if sizes is None or unit is None or len(sizes) > 2:
+        raise InputError("Give --pixel-size (one number, or one for x and one for y) and --unit together.")
+    return Scale(sizes[0], sizes[-1], unit)
+
+
+def _study(words: list[str]) -> int:
+    raise InputError("Not yet.")
+
+
+@contextmanager
+def _progress() -> Iterator[None]:
+    """Show the share done on a terminal, and wipe it afterwards."""
+    shown = ""
+
+    def show(done: float | None, _: object) -> None:
+        nonlocal shown
+        if done and sys.stderr and sys.stderr.isatty() and (text := f"{done:4.0%}") != shown:
+            shown = text
+            print(text, end="\r", file=sys.stderr, flush=True)
+
+    try:
+        with watching(show):
+            yield
+    finally:
+        if shown:
+            print(" " * len(shown), end="\r", file=sys.stderr)
+
+
+def _print(text: str) -> None:
+    """A console may lack the letters of a file's name, and a windowed build has no console."""
+    if sys.stdout:
+        encoding = sys.stdout.encoding or "utf-8"
+        sys.stdout.write(text.encode(encoding, "replace").decode(encoding))
+
+
+def _say(line: str) -> None:
+    if sys.stderr:
+        print(" ".join(line.splitlines()), file=sys.stderr)

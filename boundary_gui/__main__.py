@@ -1,0 +1,6 @@
+"""Run as `python -m boundary_gui`."""
+
+from .cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,122 @@
+"""The command line, and the Python, that repeat a document's fit."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from ..engine.base import InputError
+from ..engine.samples import Points
+from . import plain
+from .atomic import FilePath
+from .document import Document
+from .picture import Picture
+from .readers import read
+
+LONGEST = 8000  # characters; Windows' command prompt takes 8191
+OUTPUTS = ("--out", "{stem}-boundary.csv", "--measurements", "{stem}-measurements.csv")
+
+
+def needs_project(document: Document) -> bool:
+    """Whether the fit rests on something that neither its file nor a line of options can give."""
+    exclude = document.settings.exclude
+    if document.source is None or (exclude is not None and exclude.any()):
+        return True
+    if len(_joined(_words(document))) > LONGEST:
+        return True
+    try:
+        original = read(document.source, document.reading)
+    except InputError:
+        return True
+    now, then = (
+        (data.x, data.y, data.label) if isinstance(data, Points) else (data.values,)
+        for data in (document.require_data(), original)
+    )
+    return not all(np.array_equal(a, b, equal_nan=True) for a, b in zip(now, then))
+
+
+def as_command(document: Document, project: FilePath | None = None) -> str:
+    """`project` is where the document is saved, and is used only if `needs_project`."""
+    saved = _saved(document, project)
+    return _joined(["boundary-gui", "fit", *([saved] if saved else _words(document)), *OUTPUTS])
+
+
+def as_python(document: Document, project: FilePath | None = None) -> str:
+    def keywords(value: Any) -> str:
+        return "".join(f", {name}={item!r}" for name, item in _changed(value).items())
+
+    if saved := _saved(document, project):
+        load, settings = f"load_project({saved!r})", ""
+    else:
+        load, settings = f"load({document.source!r}{keywords(document.reading)})", keywords(document.settings)
+    return f"import boundary_gui\n\ndata = boundary_gui.{load}\nfit = boundary_gui.fit(data{settings})\n"
+
+
+def option(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _saved(document: Document, project: FilePath | None) -> str | None:
+    if not needs_project(document):
+        return None
+    if project is None:
+        raise InputError("This fit rests on a drawing, an edit or a mask: save it as a project first.")
+    return os.path.realpath(project)
+
+
+def _changed(value: Any) -> dict[str, Any]:
+    """The fields that differ from their defaults, as plain lists and numbers."""
+    default = plain.encode(type(value)(), np.ndarray.tolist)
+    items = {f.name: getattr(value, f.name) for f in fields(value) if f.name != "exclude"}
+    listed = {name: plain.encode(item, np.ndarray.tolist) for name, item in items.items()}
+    return {name: item for name, item in listed.items() if item != default[name]}
+
+
+def _words(document: Document) -> list[str]:
+    chosen = _changed(document.reading) | _changed(document.settings)
+    if isinstance(document.data, Picture) and document.data.pages > 1:
+        chosen["page"] = document.data.page  # or the command would fit them all
+    if scale := document.scale:
+        chosen |= {"pixel_size": [scale.x, scale.y], "unit": scale.unit}
+    return [str(document.source), *(word for item in chosen.items() for word in _option(*item))]
+
+
+def _option(name: str, value: Any) -> Iterator[str]:
+    if value is True:
+        yield option(name)
+    elif name == "columns":
+        yield f"--columns={','.join(value)}" if "," not in "".join(value) else f"--columns={_quoted(value)}"
+    elif isinstance(value, str):
+        yield from [f"{option(name)}={value}"] if value.startswith("-") else [option(name), value]
+    elif np.ndim(value[0] if isinstance(value, list) else value) == 0:
+        yield from (option(name), *map(_number, value if isinstance(value, list) else [value]))
+    else:
+        for item in value:  # a point as two words, and a stroke as one
+            stroke = np.ndim(item) == 2
+            yield option(name)
+            yield from [" ".join(",".join(map(_number, xy)) for xy in item)] if stroke else map(_number, item)
+
+
+def _quoted(names: list[str]) -> str:
+    return ",".join('"' + name.replace('"', '""') + '"' for name in names)
+
+
+def _number(value: float) -> str:
+    """Every digit, and no exponent: argparse takes -1e-05 for an option."""
+    return str(value) if isinstance(value, int) else np.format_float_positional(value, trim="-")
+
+
+def _joined(words: list[str]) -> str:
+    if os.name != "nt":
+        return shlex.join(words)
+    # Braces and commas mean something to PowerShell, and ampersands to the command prompt.
+    quoted = (subprocess.list2cmdline([word]) for word in words)
+    return " ".join(
+        f'"{word}"' if word[0] != '"' and set(word) & set("{}(),;&|<>^'") else word for word in quoted
+    )

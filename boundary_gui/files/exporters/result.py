@@ -1,0 +1,62 @@
+"""The whole result as JSON, with the settings that made it."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from ...engine.base import Array
+from ...engine.result import Candidate, Fit
+from .. import plain
+from ..document import Document
+from ..table import measurement_table
+
+VERSION = 1
+
+
+def render(document: Document, fit: Fit) -> bytes:
+    result = {
+        "format": "boundary-result",
+        "version": VERSION,
+        "source": document.source and document.name,
+        "reading": _fields(document.reading),
+        "settings": _fields(fit.settings),
+        "scale": _fields(document.units),
+        "found": fit.found,
+        "summary": fit.summary,
+        "geometry": fit.geometry,
+        "object": "bright" if fit.bright else "dark",
+        **{name: _plain(getattr(fit, name)) for name in ("levels", "frame", "shape")},
+        **_choice(fit.chosen, fit.candidates),
+        "measurements": measurement_table(fit, document.units).rows,
+        "curves": [
+            _fields(curve, "chosen", "candidates") | _choice(curve.chosen, curve.candidates)
+            for curve in fit.curves
+        ],
+    }
+    lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in result.items())
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+
+def _choice(chosen: Candidate | None, candidates: tuple[Candidate, ...]) -> dict[str, Any]:
+    return {"chosen": chosen and _fields(chosen, "xy"), "candidates": [_fields(c, "xy") for c in candidates]}
+
+
+def _fields(value: Any, *omitted: str) -> dict[str, Any]:
+    return {
+        field.name: _plain(getattr(value, field.name)) for field in fields(value) if field.name not in omitted
+    }
+
+
+def _plain(value: Any) -> Any:
+    return plain.encode(value, _array)
+
+
+def _array(array: Array) -> Any:
+    if array.dtype != bool:
+        return array.tolist()
+    changes = np.flatnonzero(np.diff(array.ravel(), prepend=False))
+    return {"shape": array.shape, "runs": np.diff(changes, prepend=0, append=array.size).tolist()}

@@ -1,0 +1,37 @@
+"""The regions, filled, and the curves, stroked, as SVG in the image's own coordinates."""
+
+from __future__ import annotations
+
+from xml.sax.saxutils import escape
+
+from ...engine.base import Array
+from ...engine.regions import regions
+from ...engine.result import Fit
+from ..document import Document
+from ..sketch import CURVE
+
+
+def render(document: Document, fit: Fit) -> bytes:
+    x0, y0, x1, y1 = fit.frame
+    rows, columns = fit.shape
+    up = f' transform="matrix(1 0 0 -1 0 {y0 + y1:.12g})"' if document.has_points else ""
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{columns}" height="{rows}" '
+        f'viewBox="{x0:.12g} {y0:.12g} {x1 - x0:.12g} {y1 - y0:.12g}" preserveAspectRatio="none">',
+        f"<title>{escape(''.join(filter(str.isprintable, document.name)))}</title>",
+        f'<g id="regions" fill="{CURVE}" fill-opacity="0.25"{up}>',
+    ]
+    for number, region in enumerate(regions(fit), 1):
+        outline = " ".join(f"M {_points(ring[:1])} L {_points(ring[1:])} Z" for ring in region.rings)
+        lines.append(f'<path id="region-{number}" fill-rule="evenodd" d="{outline}"/>')
+    lines += ["</g>", f'<g id="curves" fill="none" stroke="{CURVE}" stroke-linejoin="round"{up}>']
+    for number, curve in enumerate(fit.curves, 1):
+        lines.append(
+            f'<polyline id="curve-{number}" vector-effect="non-scaling-stroke" points="{_points(curve.xy)}"/>'
+        )
+    return "\n".join([*lines, "</g>", "</svg>", ""]).encode()
+
+
+def _points(xy: Array) -> str:
+    return ("%.12g,%.12g " * len(xy) % tuple(xy.ravel().tolist())).rstrip()

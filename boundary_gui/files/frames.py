@@ -1,0 +1,76 @@
+"""The frames of a batch, and the names of the files that each is exported to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..engine.base import InputError
+from ..engine.progress import report
+from .atomic import FilePath, identity
+from .project import is_project
+from .readers import SUFFIXES, count_pages
+
+
+@dataclass(frozen=True)
+class Frame:
+    number: int  # in the batch, from 1
+    path: Path
+    page: int = 1
+    pages: int = 1  # how many of this file's pages the batch holds
+
+
+def list_frames(paths: Iterable[FilePath], page: int | None = None) -> list[Frame]:
+    """Every page, or just the one given, of the files named and of those directly in the folders named."""
+    frames: list[Frame] = []
+    for path in (file for given in paths for file in _files(Path(given))):
+        report()
+        try:
+            pages = [page] if page is not None else range(1, 2 if is_project(path) else count_pages(path) + 1)
+        except InputError:  # reading it will fail again, and give the reason in its row
+            pages = []
+        for number in pages or [1]:
+            frames.append(Frame(len(frames) + 1, path.absolute(), number, len(pages) or 1))
+    return frames
+
+
+def _files(path: Path) -> list[Path]:
+    try:
+        if path.is_dir():
+            found = [file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and not file.is_dir()]
+        elif "*" in path.name and not path.exists():  # Windows' shells leave patterns to the program
+            found = list(path.parent.glob(path.name))
+        else:
+            return [path]
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot list {path}: {getattr(error, 'strerror', error)}.") from error
+    if not (found := [file for file in found if not file.name.startswith(".")]):
+        raise InputError(f"There are no images or tables in {path}.")
+    return sorted(found, key=_natural)
+
+
+def _natural(path: Path) -> list[int | str]:
+    """Sorts frame2 before frame10."""
+    parts = re.split(r"(\d+)", path.name.lower())
+    return [*(int(part) if k % 2 else part for k, part in enumerate(parts))]
+
+
+def target(pattern: str, frame: Frame, shared: bool) -> Path:
+    """A frame's file. Unless the format can be `shared` by frames, a stack's pages are always told apart."""
+    page = f"{frame.page:0{len(str(frame.pages))}}"
+    if frame.pages > 1 and not shared and "{page}" not in pattern:
+        pattern = str(Path(pattern).with_stem(Path(pattern).stem + "_{page}"))
+    return Path(pattern.replace("{page}", page).replace("{stem}", frame.path.stem))
+
+
+def refuse_clashes(targets: Sequence[Path]) -> None:
+    seen = set()
+    for path in targets:
+        if (key := identity(path)) in seen:
+            raise InputError(
+                f"Two results would both be written to {path}: "
+                "give each export its own name with {stem} in it, and each input its own stem."
+            )
+        seen.add(key)

@@ -1,0 +1,86 @@
+"""Command-line options made from the fields of a dataclass, and the values that they can name."""
+
+from __future__ import annotations
+
+import argparse
+import csv
+import re
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+import numpy as np
+
+from ..engine.base import Array, InputError
+from . import plain
+from .command import option
+from .picture import Picture
+from .readers import read
+from .readers.base import decoding
+
+
+def add_fields(parser: Any, kind: type, helps: Mapping[str, str], **special: dict[str, Any]) -> None:
+    """An option for each field, typed as it is annotated unless `special` gives its arguments."""
+    for name, hint in plain.hints(kind).items():
+        arguments = special[name] if name in special else _arguments(plain.options(hint)[0])
+        parser.add_argument(option(name), default=argparse.SUPPRESS, help=helps.get(name), **arguments)
+
+
+def given(options: argparse.Namespace, kind: type) -> dict[str, Any]:
+    """The fields of `kind` that the user set."""
+    values = {name: getattr(options, name) for name in plain.hints(kind) if name in options}
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+
+
+def _arguments(hint: Any) -> dict[str, Any]:
+    parts = get_args(hint)
+    if hint is bool:
+        return {"action": argparse.BooleanOptionalAction}
+    if get_origin(hint) is np.ndarray:
+        return {"type": mask, "metavar": "MASK"}
+    if get_origin(hint) is tuple:
+        return _arguments(parts[0]) | {"nargs": "+" if parts[-1] is ... else len(parts)}
+    if get_origin(hint) is Sequence:
+        if get_origin(parts[0]) is np.ndarray:
+            return {"type": strokes, "metavar": "STROKE", "action": "extend"}
+        return _arguments(parts[0]) | ({"action": "append"} if get_origin(parts[0]) else {"nargs": "+"})
+    return {"type": number if hint is float else hint, "metavar": "NAME" if hint is str else "N"}
+
+
+def number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def names(text: str) -> tuple[str, ...]:
+    return tuple(next(csv.reader([text], skipinitialspace=True), ()))
+
+
+def mask(path: str) -> Array:
+    """The pixels of an image that are not black."""
+    try:
+        picture = read(path)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(error) from error
+    if not isinstance(picture, Picture):
+        raise argparse.ArgumentTypeError(f"{path} holds points, not a mask.")
+    return np.asarray(picture.values > 0)
+
+
+def strokes(text: str) -> list[Array]:
+    """Curves, from "x,y x,y ..." or from a CSV file with the columns x, y and, for several curves, curve."""
+    try:
+        if re.fullmatch(r"[-+.,;\seE\d]*", text):
+            return [np.array(re.findall(r"[^,;\s]+", text), float).reshape(-1, 2)]
+        with decoding(Path(text)), Path(text).open(encoding="utf-8-sig", newline="") as stream:
+            rows = [{key.strip().lower(): row[key] for key in row} for row in csv.DictReader(stream)]
+        curves = groupby(rows, lambda row: row.get("curve"))
+        if found := [np.array([(row["x"], row["y"]) for row in own], float) for _, own in curves]:
+            return found
+    except InputError as error:
+        raise argparse.ArgumentTypeError(error) from error
+    except (ValueError, KeyError):
+        pass
+    raise argparse.ArgumentTypeError(
+        'A stroke is "x,y x,y ...", or a comma-separated file with columns x and y.'
+    )

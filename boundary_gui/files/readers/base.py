@@ -1,0 +1,84 @@
+"""What the readers share: the user's choices, the limits, and how a failure is told."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...engine.base import Array, InputError
+from ...engine.progress import Cancelled
+from ...engine.samples import MAX_POINTS
+
+MAX_PIXELS = 256_000_000  # a page
+MAX_VALUES = 4 * MAX_PIXELS  # a page with all its channels: the largest colour image with alpha
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a file. The fields are the keywords of `boundary_gui.load`."""
+
+    page: int = 1  # counted from 1
+    channel: str = "auto"
+    columns: tuple[str, str, str] | None = None  # x, y and label: each a heading, or a number from 1
+    positive: str | None = None  # the label that counts as 1
+    decimal: str | None = None  # "." or ","
+
+
+AS_FOUND = Reading()
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """One page of an image file, decoded but not yet upright or reduced to one channel."""
+
+    planes: Array  # (rows, columns) or (rows, columns, planes)
+    names: tuple[str, ...] | None = None  # of the planes, if they are not the usual ones
+    pages: int = 1
+    orientation: int = 1  # as TIFF and Exif number them
+    pixel_size: tuple[float, float] | None = None
+    unit: str = "px"
+    time: float | None = None
+
+
+def check_size(rows: int, columns: int, *planes: int) -> None:
+    if rows * columns > MAX_PIXELS:
+        raise InputError(
+            f"The image is {columns} x {rows} pixels ({rows * columns / 1e6:,.1f} million), "
+            f"and the limit is {MAX_PIXELS // 10**6} million a page."
+        )
+    if (values := math.prod((rows, columns, *planes))) > MAX_VALUES:
+        raise InputError(f"The image holds {values:,} values, and the limit is {MAX_VALUES:,}.")
+    if values <= 0:
+        raise InputError("The image has no pixels.")
+
+
+def check_points(count: int) -> None:
+    if count > MAX_POINTS:
+        raise InputError(f"The table has more rows than the limit of {MAX_POINTS // 10**6} million points.")
+
+
+def page_index(page: int, pages: int) -> int:
+    if page not in range(1, pages + 1):
+        raise InputError(f"There is no page {page}: the file has {pages}, counted from 1.")
+    return page - 1
+
+
+@contextmanager
+def decoding(path: Path) -> Iterator[None]:
+    """Turn whatever a decoder raises on a bad file into an `InputError` that names the file."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is {'a folder' if path.is_dir() else 'not an ordinary file'}.")
+        yield
+    except (InputError, Cancelled):
+        raise
+    except MemoryError:
+        raise InputError(f"There is not enough memory to read {path.name}.") from None
+    except Exception as error:
+        if isinstance(error, OSError) and error.filename:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        detail = " ".join(str(error).split())[:120].rstrip(".") or type(error).__name__
+        raise InputError(f"{path.name} is damaged or cut short ({detail}).") from error

@@ -1,0 +1,51 @@
+"""PNG, JPEG, BMP, GIF and WebP, through Pillow."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+from PIL import BmpImagePlugin, GifImagePlugin, ImageFile, JpegImagePlugin, PngImagePlugin, WebPImagePlugin
+from PIL.ExifTags import Base
+
+from .base import Page, Reading, check_size, page_index
+
+# `Image.open` would apply Pillow's own size limit, which is lower than ours and set for the whole process.
+DECODERS: dict[bytes, type[ImageFile.ImageFile]] = {
+    b"\x89": PngImagePlugin.PngImageFile,
+    b"\xff": JpegImagePlugin.JpegImageFile,
+    b"B": BmpImagePlugin.BmpImageFile,
+    b"G": GifImagePlugin.GifImageFile,
+    b"R": WebPImagePlugin.WebPImageFile,
+}
+
+
+def count(path: Path) -> int:
+    with _open(path) as image:
+        return getattr(image, "n_frames", 1)
+
+
+def read(path: Path, reading: Reading) -> Page:
+    with _open(path) as image:
+        check_size(image.height, image.width)
+        pages = getattr(image, "n_frames", 1)
+        # Pillow cuts 16-bit colour to 8 bits, and misses the transparent value of 2, 4 and 16-bit grey.
+        stored = image.tile[0].args if image.format == "PNG" and pages == 1 else None
+        image.seek(page_index(reading.page, pages))
+        transparent = image.has_transparency_data
+        if stored in ("RGB;16B", "RGBA;16B", "LA;16B") or (transparent and stored in ("L;2", "L;4", "I;16B")):
+            import imagecodecs
+
+            planes = imagecodecs.png_decode(path.read_bytes())
+        elif image.mode in ("LA", "RGBA") or (image.mode in ("1", "L", "I;16", "RGB") and not transparent):
+            planes = np.array(image)
+        else:
+            planes = np.array(image.convert("RGBA" if transparent else "RGB"))
+        if planes.dtype == bool:
+            planes = planes.view(np.uint8) != 0  # Pillow's true is the byte 255
+        return Page(planes, pages=pages, orientation=image.getexif().get(Base.Orientation, 1))
+
+
+def _open(path: Path) -> ImageFile.ImageFile:
+    with path.open("rb") as stream:
+        return DECODERS[stream.read(1)](path)
