@@ -1,0 +1,1 @@
+"""The picture, with the fit drawn over it."""

@@ -1,0 +1,178 @@
+"""Everything that the canvas shows, kept in step with the session."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QRectF, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter
+
+from ...engine.base import Array, Frame
+from ...engine.registry import is_automatic
+from ...engine.result import Fit
+from ...engine.samples import Points
+from .. import theme
+from ..choices import AUTOMATIC
+from ..session import Session
+from . import overlay, scatter
+from .lines import Lines
+from .overlay import Outline, Style
+from .raster import GREYS, TWO_TONE
+from .shading import EXCLUDED, Shade, shade
+from .viewport import Viewport
+
+PATIENCE = 200  # ms that the last curve stays at full strength while the next is fitted, against flicker
+
+
+@dataclass(frozen=True)
+class Look:
+    """How the user wants to see things. None of it changes the fit."""
+
+    overlay: bool = True
+    band: bool = True
+    partition: bool = True
+    truth: bool = True
+    shading: str | None = None  # None: a classifier's probability, and otherwise nothing
+    span: tuple[float, float] | None = None  # the values shown as black and white; None leaves it to the data
+    selected: tuple[int, ...] = ()  # curves of the fit
+
+
+class Layers(QObject):
+    changed = Signal()
+    look_changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session, self.look = session, Look()
+        self.visible: Frame = (0, 0, 1, 1)
+        self.outline, self.shade = Outline(), Shade()
+        self.auto = self.rough = Lines.of([])
+        self._classifier = self._outdated = False
+        self._ageing = QTimer(self, singleShot=True, interval=PATIENCE)
+        self._ageing.timeout.connect(self._age)
+        session.opened.connect(self._reset)
+        session.changed.connect(self._follow_document)
+        session.shown.connect(self._follow_scene)
+        session.fitted.connect(self._follow_fit)
+        session.worker.progressed.connect(self._preview)
+
+    @property
+    def shading(self) -> str:
+        return self.look.shading or ("probability" if self._classifier else "none")
+
+    def adjust(self, **changes: Any) -> None:
+        old, self.look = self.look, replace(self.look, **changes)
+        if self.look != old:
+            if self.look.shading != old.shading:
+                self.shade = Shade()
+                self.reshade()
+            self.look_changed.emit()
+            self.changed.emit()
+
+    def reshade(self) -> None:
+        scene, kind = self.session.scene, self.shading
+        if scene and kind != "none":
+            points = scene.data if isinstance(scene.data, Points) else None
+            self.session.ask(partial(shade, kind, self.visible, points), partial(self._take_shade, kind))
+
+    def draw(self, painter: QPainter, view: Viewport, area: QRectF) -> None:
+        scene, look = self.session.scene, self.look
+        if not scene:
+            return
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setClipRect(area)
+        if scene.raster:
+            scene.raster.draw(painter, view, area, TWO_TONE if scene.pair else GREYS, look.span or scene.span)
+        else:
+            painter.fillRect(area, QColor(theme.current().base))
+        if look.overlay:
+            if self.shade.raster and self.shade.table:
+                self.shade.raster.draw(painter, view, area, self.shade.table, (0, 1))
+            if self.shade.held_out:
+                scatter.draw_halos(painter, view, area, self.shade.held_out)
+            if scene.excluded:
+                scene.excluded.draw(painter, view, area, EXCLUDED, (0, 1))
+        if isinstance(scene.data, Points):
+            scatter.draw_points(painter, view, area, scene.data)
+        if look.overlay:
+            self._draw_curves(painter, view, area, scene.truth, view.rect(scene.frame) & area)
+        painter.setClipping(False)
+        if not scene.raster:
+            scatter.draw_axes(painter, view, area)
+
+    def _draw_curves(
+        self, painter: QPainter, view: Viewport, area: QRectF, truth: Lines, inside: QRectF
+    ) -> None:
+        look, outline, wide = self.look, self.outline, area.adjusted(-8, -8, 8, 8)
+        if look.band and not self._outdated:
+            outline.band.fill(painter, view, wide, theme.colour(theme.ORANGE, 120))
+        sets: list[tuple[Style, Lines]] = [
+            *([(overlay.TRUTH, truth)] if look.truth else []),
+            (overlay.AUTO, self.auto),
+            *overlay.marks(self.session.document),
+            (overlay.SELECTED, outline.curves.only(look.selected)),
+            (overlay.ROUGH, self.rough),
+            (overlay.OUTDATED if self._outdated else overlay.FIT, outline.curves),
+        ]
+        for style, lines in sets:
+            lines.draw(painter, view, wide, style.colour, style.width, style.dashed)
+        if look.partition and not self._outdated:
+            outline.draw_partition(painter, view, inside)
+        named = [style for style, lines in reversed(sets) if lines and style.name]
+        if named and named != [overlay.FIT]:
+            overlay.draw_key(painter, area, named)
+
+    def _reset(self) -> None:
+        self.outline, self.shade = Outline(), Shade()
+        self.auto = self.rough = Lines.of([])
+        self._classifier = False
+        self.adjust(span=None, selected=(), overlay=True, shading=None)
+
+    def _follow_document(self) -> None:
+        if self.session.pending:
+            self._ageing.start()
+        if self.session.gesture is None:
+            self.changed.emit()
+
+    def _follow_scene(self) -> None:
+        self.auto = Lines.of([])
+        self.changed.emit()
+
+    def _follow_fit(self) -> None:
+        fit = self.session.fit
+        self._ageing.stop()
+        self._outdated, self._classifier = False, bool(fit and fit.mean)
+        self.outline, self.rough = Outline.of(fit) if fit else Outline(), Lines.of([])
+        if not fit or self.shading == "none":
+            self.shade = Shade()
+        self.look = replace(self.look, selected=())
+        self.reshade()
+        if fit and not is_automatic(fit.settings):
+            automatic = replace(fit.settings, **AUTOMATIC)
+            self.session.ask(lambda fitter, _: fitter.fit(automatic), self._take_auto)
+        else:
+            self.auto = Lines.of([])
+        self.look_changed.emit()
+        self.changed.emit()
+
+    def _take_auto(self, fit: Fit) -> None:
+        old, self.auto = self.auto, Lines.of([curve.xy for curve in fit.curves])
+        if not old.equals(self.auto):
+            self.changed.emit()
+
+    def _take_shade(self, kind: str, result: Shade) -> None:
+        if kind == self.shading:
+            self.shade = result
+            self.changed.emit()
+
+    def _preview(self, done: float | None, curves: list[Array]) -> None:
+        if curves and self.session.pending:
+            self.rough = Lines.of(curves)
+            if not self._ageing.isActive():
+                self.changed.emit()
+
+    def _age(self) -> None:
+        self._outdated, self.shade = True, Shade()
+        self.changed.emit()

@@ -1,0 +1,106 @@
+"""Curves of any length, thinned to what the screen can show."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+
+from ...engine.base import Array
+from .viewport import Viewport
+
+GRAIN = 2.0  # screen pixels: of the vertices that stay within one such cell, only the first is drawn
+LONGEST = 25_000  # screen pixels of line that Qt strokes with a wide pen in about 10 ms
+CASING = QColor(0, 0, 0, 190)
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    xy: Array  # every curve's vertices, end to end
+    owner: Array  # the curve of each vertex
+
+    @staticmethod
+    def of(curves: Sequence[Array]) -> Lines:
+        owner = np.repeat(np.arange(len(curves)), [len(xy) for xy in curves])
+        return Lines(np.concatenate([np.empty((0, 2)), *curves]), owner)
+
+    def __bool__(self) -> bool:
+        return len(self.xy) > 0
+
+    def only(self, curves: Sequence[int]) -> Lines:
+        kept = np.isin(self.owner, curves) if curves else slice(0)
+        return Lines(self.xy[kept], self.owner[kept])
+
+    def equals(self, other: Lines) -> bool:
+        return np.array_equal(self.xy, other.xy)
+
+    def path(self, view: Viewport, area: QRectF, cut: bool = True) -> tuple[QPainterPath, float]:
+        """The path on the screen, and its length. If not `cut`, it keeps its rings whole, for filling."""
+        from pyqtgraph import arrayToQPath
+
+        x, y = (self.xy[:, axis] * view.scale[axis] + view.offset[axis] for axis in (0, 1))
+        side = np.zeros(len(x), np.uint8)
+        for bit, out in enumerate((x < area.left(), x > area.right(), y < area.top(), y > area.bottom())):
+            side |= out.view(np.uint8) << bit
+        cell = np.where(side, -side.astype(int), (x / GRAIN).astype(int) * 65536 + (y / GRAIN).astype(int))
+        keep = np.ones(len(x), bool)
+        keep[1:-1] = (
+            (cell[1:-1] != cell[:-2]) | (side[1:-1] != side[2:]) | (self.owner[:-2] != self.owner[2:])
+        )
+        x, y, side, owner = x[keep], y[keep], side[keep], self.owner[keep]
+        joined = owner[1:] == owner[:-1]
+        seen = joined & ((side[1:] & side[:-1]) == 0)
+        length = float(np.minimum(np.hypot(np.diff(x), np.diff(y)), area.width())[seen].sum())
+        if not seen.any() and cut:
+            return QPainterPath(), 0
+        return arrayToQPath(x, y, np.append(seen if cut else joined, False), finiteCheck=False), length
+
+    def draw(
+        self,
+        painter: QPainter,
+        view: Viewport,
+        area: QRectF,
+        colour: QColor,
+        width: float,
+        dashed: bool = False,
+    ) -> None:
+        if not self:
+            return
+        path, length = self.path(view, area)
+        if length < LONGEST:
+            stroke(painter, path, colour, width, dashed)
+        else:  # hairlines take Qt's fast route
+            painter.strokePath(path.translated(0.7, 0.7), QPen(CASING, 0))
+            painter.strokePath(path, QPen(colour, 0))
+
+    def fill(self, painter: QPainter, view: Viewport, area: QRectF, colour: QColor) -> None:
+        if not self:
+            return
+        path, length = self.path(view, area, cut=False)
+        path.setFillRule(Qt.FillRule.WindingFill)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, length < LONGEST)
+        painter.fillPath(path, colour)
+        painter.restore()
+
+    def nearest(self, view: Viewport, screen: Array) -> tuple[int, float]:
+        """The curve nearest to a point of the screen, and its distance in screen pixels."""
+        ends = view.to_screen(self.xy)
+        start, step = ends[:-1], np.diff(ends, axis=0) * (self.owner[1:] == self.owner[:-1])[:, None]
+        share = ((screen - start) * step).sum(axis=1) / ((step**2).sum(axis=1) + 1e-12)
+        feet = start + np.clip(share, 0, 1)[:, None] * step
+        distance = np.hypot(*(feet - screen).T)
+        best = distance.argmin()
+        return int(self.owner[best]), float(distance[best])
+
+
+def stroke(painter: QPainter, path: QPainterPath, colour: QColor, width: float, dashed: bool = False) -> None:
+    """Draw a line in a dark casing, so that it shows on black, on white and on noise."""
+    casing = QColor(CASING)
+    casing.setAlphaF(CASING.alphaF() * colour.alphaF())
+    painter.strokePath(path, QPen(casing, width + 1.6, c=Qt.PenCapStyle.FlatCap))
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    painter.strokePath(path, QPen(colour, width, style, Qt.PenCapStyle.FlatCap))

@@ -1,0 +1,125 @@
+"""The curves that are drawn over the data, and their key."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import cycle
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from ...engine.base import Array
+from ...engine.registry import FAMILIES
+from ...engine.result import Fit
+from ...files.document import Document
+from .. import theme
+from ..theme import colour
+from .lines import CASING, Lines
+from .viewport import Viewport
+
+MOST_BREAKS = 400  # more marks than this would hide the curve that they divide
+KEY_LINE, KEY_WIDEST = 22, 220
+
+
+def _none() -> Lines:
+    return Lines.of([])
+
+
+@dataclass(frozen=True)
+class Style:
+    name: str
+    colour: QColor
+    width: float
+    dashed: bool = False
+
+
+FIT = Style("Fit", colour(theme.ORANGE), 2)
+AUTO = Style("Auto", colour(theme.SKY, 190), 1.3)
+TRUTH = Style("Truth", colour("#3ee0a8"), 1.2, dashed=True)
+TRACE = Style("Your trace", colour("#ffffff", 170), 1, dashed=True)
+ROUGH = Style("First look", colour(theme.ORANGE, 200), 1.5, dashed=True)
+OUTDATED = Style("", colour(theme.ORANGE, 90), 1.5)
+SELECTED = Style("", colour("#fff7b0"), 4)
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """One fit, ready to draw."""
+
+    curves: Lines = field(default_factory=_none)
+    band: Lines = field(default_factory=_none)
+    breaks: Array = field(default_factory=lambda: np.empty((0, 2)))
+    across: int | None = None  # the axis that a horizon's partition divides
+
+    @staticmethod
+    def of(fit: Fit) -> Outline:
+        bands = [curve.band for curve in fit.curves if curve.band is not None]
+        breaks = [curve.breaks for curve in fit.curves if curve.breaks is not None]
+        across = None
+        if (
+            fit.found
+            and fit.geometry == "horizon"
+            and fit.chosen
+            and FAMILIES[fit.chosen.family].kind == "rigid"
+        ):
+            ends = fit.curves[0].xy[[0, -1]] / np.subtract(fit.frame[2:], fit.frame[:2])
+            across = int(np.abs(ends[1] - ends[0]).argmax())
+        return Outline(
+            Lines.of([curve.xy for curve in fit.curves]),
+            Lines.of([np.concatenate([low, high[::-1], low[:1]]) for low, high in bands]),
+            np.concatenate([np.empty((0, 2)), *breaks]),
+            across,
+        )
+
+    def draw_partition(self, painter: QPainter, view: Viewport, area: QRectF) -> None:
+        screen = view.to_screen(self.breaks)
+        inside = (screen >= (area.left(), area.top())) & (screen <= (area.right(), area.bottom()))
+        if self.across is not None:
+            places = np.unique(screen[inside[:, self.across], self.across])
+            if len(places) * 12 > (area.width(), area.height())[self.across]:
+                return
+            for at in places:
+                ends = (
+                    (area.left(), at, area.right(), at)
+                    if self.across
+                    else (at, area.top(), at, area.bottom())
+                )
+                for pen in (QPen(QColor(0, 0, 0, 90), 3), QPen(colour(theme.ORANGE, 170), 1)):
+                    painter.setPen(pen)
+                    painter.drawLine(QLineF(*ends))
+        elif inside.all(axis=1).sum() <= MOST_BREAKS:
+            painter.setPen(QPen(CASING, 1))
+            painter.setBrush(QColor("white"))
+            for x, y in screen[inside.all(axis=1)]:
+                painter.drawEllipse(QPointF(x, y), 2.8, 2.8)
+
+
+def marks(document: Document) -> list[tuple[Style, Lines]]:
+    """The curves that the document itself holds: strokes and pinned fits."""
+    settings = document.settings
+    pins = zip(document.pinned, cycle(theme.PINS))
+    return [
+        (TRACE, Lines.of([*settings.trace, *settings.mend])),
+        *((Style(pin.name, colour(name), 1.6), Lines.of(pin.curves)) for pin, name in pins),
+    ]
+
+
+def draw_key(painter: QPainter, area: QRectF, styles: Sequence[Style]) -> None:
+    """Name the curves, in the lower left corner."""
+    metrics = painter.fontMetrics()
+    names = [metrics.elidedText(style.name, Qt.TextElideMode.ElideRight, KEY_WIDEST) for style in styles]
+    line = metrics.height() + 2
+    box = QRectF(0, 0, max(map(metrics.horizontalAdvance, names)) + KEY_LINE + 24, line * len(names) + 10)
+    box.moveBottomLeft(area.bottomLeft() + QPointF(8, -8))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(24, 27, 33, 215))
+    painter.drawRoundedRect(box, 5, 5)
+    for place, (style, name) in enumerate(zip(styles, names)):
+        x, y = box.left() + 8, box.top() + 5 + line * (place + 0.5)
+        painter.setPen(QPen(style.colour, 2, Qt.PenStyle.DotLine if style.dashed else Qt.PenStyle.SolidLine))
+        painter.drawLine(QLineF(x, y, x + KEY_LINE, y))
+        painter.setPen(QColor("white"))
+        text = QRectF(x + KEY_LINE + 7, y - line / 2, box.width(), line)
+        painter.drawText(text, Qt.AlignmentFlag.AlignVCenter, name)

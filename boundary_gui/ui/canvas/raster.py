@@ -1,0 +1,106 @@
+"""Images of any size and type, drawn in a time that depends only on the screen."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from ...engine.base import Array, Frame
+from ...engine.progress import report
+from .viewport import Viewport
+
+DENSEST = 1.5  # samples to a screen pixel; bilinear drawing would skip some of any more than 2
+SHARP = 3  # screen pixels to a sample, from which samples are drawn as plain squares
+CHUNK = 1 << 22  # pixels averaged between chances to cancel
+TAIL = 0.5  # percent of the pixels that may clip at each end, so that hot pixels do not set the range
+
+
+def ramp(*stops: QColor) -> list[int]:
+    """A colour table through the stops. Entry 0 is clear, for missing values."""
+    at = np.linspace(0, len(stops) - 1, 255)
+    channels = np.array([(c.blue(), c.green(), c.red(), c.alpha()) for c in stops]).T
+    table = np.stack([np.interp(at, range(len(stops)), channel) for channel in channels], axis=1)
+    return [0, *(table.round().astype(np.int64) << (0, 8, 16, 24)).sum(axis=1).tolist()]
+
+
+GREYS = ramp(QColor("black"), QColor("white"))
+TWO_TONE = ramp(QColor("#1e2229"), QColor("#d3d8df"))  # pure black-and-white noise would outshout the curve
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """An image that tiles a frame, then its means over blocks of 2, 4, 8... pixels a side."""
+
+    levels: tuple[Array, ...]
+    frame: Frame
+
+    @staticmethod
+    def of(values: Array, frame: Frame) -> Raster:
+        levels = [values]
+        while max(levels[-1].shape) > 16:
+            levels.append(_halved(levels[-1]))
+        return Raster(tuple(levels), frame)
+
+    def draw(
+        self, painter: QPainter, view: Viewport, area: QRectF, table: list[int], span: tuple[float, float]
+    ) -> None:
+        """Draw what falls in `area`, with the values of `span` at the ends of the colour table."""
+        grid = view.of_grid(self.frame, self.levels[0].shape)
+        zoom = np.abs(grid.scale).max() * painter.device().devicePixelRatioF()
+        level = int(np.clip(np.ceil(-np.log2(zoom * DENSEST)), 0, len(self.levels) - 1))
+        grid = Viewport(grid.scale * 2**level, grid.offset)
+        x0, y0, x1, y1 = (max(int(each), 0) for each in grid.frame(area))
+        part = self.levels[level][y0 : y1 + 2, x0 : x1 + 2]
+        if not part.size:
+            return
+        indices = _indices(part, *span)
+        image = QImage(
+            indices.data, part.shape[1], part.shape[0], part.shape[1], QImage.Format.Format_Indexed8
+        )
+        image.setColorTable(table)
+        painter.save()
+        painter.setClipRect(view.rect(self.frame) & area)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(zoom < SHARP))
+        painter.setTransform(grid.transform, True)
+        painter.drawImage(QPointF(x0, y0), image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
+        painter.restore()
+
+
+def usual_span(values: Array, extremes: tuple[float, float]) -> tuple[float, float]:
+    """The values to show as black and as white."""
+    rows, columns = (size // 256 | 1 for size in values.shape)
+    some = values[::rows, ::columns].astype(float)
+    some = some[np.isfinite(some)]
+    low, high = np.percentile(some, (TAIL, 100 - TAIL)).tolist() if some.size else (0, 0)
+    if low == high:
+        low, high = extremes
+    return (low, high) if low < high else (low - 1, high + 1)
+
+
+def _halved(values: Array) -> Array:
+    rows, columns = values.shape
+    result = np.empty(((rows + 1) // 2, (columns + 1) // 2), np.result_type(values, np.float32))
+    step = max(CHUNK // columns // 2, 1)
+    for start in range(0, len(result), step):
+        report()
+        part = values[2 * start : 2 * (start + step)]
+        if len(part) % 2 or columns % 2:
+            part = np.pad(part, ((0, len(part) % 2), (0, columns % 2)), "edge")
+        with np.errstate(invalid="ignore", over="ignore"):
+            pairs = np.add(part[::2], part[1::2], dtype=result.dtype)
+            result[start : start + step] = (pairs[:, ::2] + pairs[:, 1::2]) / 4
+    return result
+
+
+def _indices(values: Array, low: float, high: float) -> Array:
+    with np.errstate(invalid="ignore", over="ignore"):
+        scaled = np.subtract(values, low, dtype=np.result_type(values, np.float32), order="C")
+        scaled *= 254 / (high - low)
+    scaled += 1.5
+    np.clip(scaled, 1, 255, out=scaled)
+    scaled[np.isnan(scaled)] = 0
+    return np.asarray(scaled.astype(np.uint8))

@@ -1,0 +1,74 @@
+"""Labelled points, and axes in their own units."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from ...engine.base import Array
+from ...engine.samples import Points
+from .. import theme
+from .viewport import Viewport
+
+# The classes differ in shape as well as in colour.
+MARKS = ((theme.RED, Qt.PenCapStyle.SquareCap), (theme.BLUE, Qt.PenCapStyle.RoundCap))
+MOST_MARKS = 4000  # Qt draws this many marks within a frame; more are drawn as dots
+MOST_DOTS = 100_000  # an even sample of this many already covers a screen
+TICK_GAP = 80  # screen pixels
+
+
+def draw_points(painter: QPainter, view: Viewport, area: QRectF, points: Points, widest: float = 8) -> None:
+    screen, label = _visible(view, area, points)
+    width = float(np.clip(170 / np.sqrt(len(label) + 1), 3, widest)) if len(label) <= MOST_MARKS else 1
+    for value, (colour, cap) in enumerate(MARKS):
+        _dots(painter, screen[label == value], QPen(QColor(colour), max(width * (0.8, 1)[value], 1), c=cap))
+
+
+def draw_halos(painter: QPainter, view: Viewport, area: QRectF, points: Points) -> None:
+    screen, _ = _visible(view, area, points)
+    width = float(np.clip(280 / np.sqrt(len(screen) + 1), 7, 15)) if len(screen) <= MOST_MARKS else 3
+    cap = Qt.PenCapStyle.RoundCap if width > 3 else Qt.PenCapStyle.SquareCap
+    _dots(
+        painter,
+        screen[:: len(screen) // (4 * MOST_MARKS) + 1],
+        QPen(theme.colour(theme.GREEN, 120), width, c=cap),
+    )
+
+
+def _visible(view: Viewport, area: QRectF, points: Points) -> tuple[Array, Array]:
+    x0, y0, x1, y1 = view.frame(area)
+    seen = np.flatnonzero((points.x >= x0) & (points.x <= x1) & (points.y >= y0) & (points.y <= y1))
+    seen = seen[:: len(seen) // MOST_DOTS + 1]
+    return view.to_screen(np.stack([points.x[seen], points.y[seen]], axis=1)), points.label[seen]
+
+
+def _dots(painter: QPainter, screen: Array, pen: QPen) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(screen) <= MOST_MARKS)
+    painter.setPen(pen)
+    if len(screen):
+        painter.drawPointsNp(*np.ascontiguousarray(screen.T))
+    painter.restore()
+
+
+def draw_axes(painter: QPainter, view: Viewport, area: QRectF) -> None:
+    x0, y0, x1, y1 = view.frame(area)
+    painter.setPen(QColor(theme.current().faint))
+    for x, text in _ticks(x0, x1, area.width()):
+        at = x * view.scale[0] + view.offset[0]
+        painter.drawLine(QLineF(at, area.bottom(), at, area.bottom() + 4))
+        painter.drawText(QRectF(at - 50, area.bottom() + 5, 100, 20), Qt.AlignmentFlag.AlignHCenter, text)
+    for y, text in _ticks(y0, y1, area.height() * 1.5):
+        at = y * view.scale[1] + view.offset[1]
+        painter.drawLine(QLineF(area.left() - 4, at, area.left(), at))
+        right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        painter.drawText(QRectF(0, at - 10, area.left() - 7, 20), right, text)
+
+
+def _ticks(low: float, high: float, length: float) -> list[tuple[float, str]]:
+    least = (high - low) * TICK_GAP / max(length, TICK_GAP)
+    steps: Array = 10.0 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10, 20])
+    step = steps[np.searchsorted(steps, least)]
+    values = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
+    return [(value, f"{value:.10g}") for value in values]

@@ -1,0 +1,227 @@
+"""The widget that shows the layers, pans and zooms, and hands the mouse to the chosen tool."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QEvent, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from ...engine.base import Array, Frame
+from .. import theme
+from ..session import Session
+from .layers import Layers
+from .viewport import Viewport, pair
+
+if TYPE_CHECKING:
+    from ..tools.base import Tool
+
+BORDER = 10  # screen pixels left round the whole picture
+AXES = (64, 10, -14, -28)  # room for the ticks round points: left, top, right, bottom
+ZOOMS = (0.25, 4000)  # relative to the whole picture
+WHEEL_ZOOM = 1.25  # for one notch of the wheel
+SETTLE = 120  # ms of stillness after which the shading is sampled again for the new view
+
+
+class Canvas(QWidget):
+    hovered = Signal(object)  # the place under the cursor, or None
+    view_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(accessibleName="Picture", mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(320, 200)
+        self.session, self.layers = session, Layers(session, self)
+        self.view = Viewport(np.ones(2), np.zeros(2))
+        self.tool: Tool | None = None
+        self.pointer: Array | None = None  # on the screen
+        self._framed: Frame | None = None  # kept in view on a resize, until the user pans or zooms
+        self._whole: Frame | None = None  # of the scene that the view was last set for
+        self._image: QImage | None = None
+        self._grip: Array | None = None
+        self._space = False
+        self._settle = QTimer(self, singleShot=True, interval=SETTLE)
+        self._settle.timeout.connect(self.layers.reshade)
+        self.layers.changed.connect(self.redraw)
+        session.opened.connect(self._forget)
+        session.shown.connect(self._follow_scene)
+
+    @property
+    def area(self) -> QRectF:
+        """The part of the widget that shows data."""
+        scene = self.session.scene
+        return QRectF(self.rect()).adjusted(*(AXES if scene and not scene.raster else (0, 0, 0, 0)))
+
+    def use(self, tool: Tool) -> None:
+        if self.tool:
+            self.tool.abandon()
+        self.tool = tool
+        self.setCursor(tool.cursor)
+        self.update()
+
+    def show_whole(self) -> None:
+        if self.session.scene:
+            self.show_frame(self.session.scene.frame)
+
+    def show_frame(self, frame: Frame) -> None:
+        self._look(self._fitting(frame))
+        self._framed = frame
+
+    def zoom(self, factor: float, about: Array | None = None) -> None:
+        if self.session.scene:
+            now = self.view.scale[0] / self._fitting(self.session.scene.frame).scale[0]
+            factor = float(np.clip(now * factor, *ZOOMS) / now)
+            self._look(self.view.zoomed(factor, pair(self.area.center()) if about is None else about))
+
+    def pan(self, step: Array) -> None:
+        self._look(self.view.moved(step))
+
+    def redraw(self) -> None:
+        self._image = None
+        self.update()
+
+    def picture(self, ratio: float) -> QImage:
+        """The view without the tool's marks, at `ratio` image pixels to a screen pixel."""
+        image = QImage(self.size() * ratio, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        scene, colours = self.session.scene, theme.current()
+        image.fill(QColor(colours.window if scene and not scene.raster else colours.canvas))
+        with QPainter(image) as painter:
+            painter.setFont(self.font())
+            self.layers.draw(painter, self.view, self.area)
+        return image
+
+    def cropped(self, ratio: int) -> QImage:
+        """The view without the empty canvas round an image."""
+        scene, image = self.session.scene, self.picture(ratio)
+        if not (scene and scene.raster and (part := self.view.rect(scene.frame) & self.area).isValid()):
+            return image
+        return image.copy(QRectF(part.topLeft() * ratio, part.size() * ratio).toRect())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._image is None or self._image.devicePixelRatio() != self.devicePixelRatioF():
+            self._image = self.picture(self.devicePixelRatioF())
+        with QPainter(self) as painter:
+            painter.drawImage(0, 0, self._image)
+            if self.tool and self.session.scene:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                self.tool.paint(painter)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._framed:
+            self.show_frame(self._framed)
+        self.redraw()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent):
+            if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+                self.zoom(1 + event.value(), pair(event.position()))
+        elif event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange):
+            self.redraw()
+        elif event.type() == QEvent.Type.FocusOut:
+            self._space = False
+        return super().event(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(WHEEL_ZOOM ** (event.angleDelta().y() / 120), pair(event.position()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.pointer = pair(event.position())
+        if event.button() == Qt.MouseButton.MiddleButton or self._space:
+            self._grip = self.pointer
+        elif self.tool and self.session.scene:
+            shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self.tool.other = bool(shifted) or event.button() == Qt.MouseButton.RightButton
+            self.tool.press(self.view.to_place(self.pointer))
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not (self.tool and self.tool.finish()):
+            self.mousePressEvent(event)
+        self.update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointer = pair(event.position())
+        if self._grip is not None:
+            self.pan(self.pointer - self._grip)
+            self._grip = self.pointer
+        elif self.tool and self.tool.places and event.buttons():
+            self.tool.drag(self.view.to_place(self.pointer))
+        self.hovered.emit(self.view.to_place(self.pointer))
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._grip is not None:
+            self._grip = None
+        elif self.tool and self.tool.places:
+            self.tool.release(self.view.to_place(pair(event.position())))
+        self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer = None
+        self.hovered.emit(None)
+        self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        arrows = {
+            Qt.Key.Key_Left: (1, 0),
+            Qt.Key.Key_Right: (-1, 0),
+            Qt.Key.Key_Up: (0, 1),
+            Qt.Key.Key_Down: (0, -1),
+        }
+        if key == Qt.Key.Key_Space:
+            self._space = True
+        elif key in arrows:
+            self.pan(np.array(arrows[key]) * self.height() / 8)
+        elif self.tool and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.tool.finish()
+        elif self.tool and key == Qt.Key.Key_Escape:
+            self.tool.abandon()
+            self.layers.adjust(selected=())
+        else:
+            super().keyPressEvent(event)
+        self.update()
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self._space = False
+
+    def _fitting(self, frame: Frame) -> Viewport:
+        scene = self.session.scene
+        if scene and scene.raster:
+            return Viewport.showing(frame, self.area.adjusted(BORDER, BORDER, -BORDER, -BORDER), True, False)
+        return Viewport.showing(frame, self.area, self.session.document.count is not None, y_up=True)
+
+    def _look(self, view: Viewport) -> None:
+        self.view, self._framed = view, None
+        self.layers.visible = view.frame(self.area)
+        self._settle.start()
+        self.redraw()
+        self.view_changed.emit()
+
+    def _forget(self) -> None:
+        self._whole = None
+        if self.tool:
+            self.tool.abandon()
+        self.redraw()
+
+    def _follow_scene(self) -> None:
+        scene = self.session.scene
+        if scene and (self._whole is None or (scene.raster and scene.frame != self._whole)):
+            self._whole = scene.frame
+            self.show_whole()
+        if self.tool:
+            self.tool.landed()

@@ -1,0 +1,172 @@
+"""Line plots. Importing this module imports pyqtgraph, so it is left until a plot is first shown."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+from ..engine.base import Array
+from ..files.plot import Axis, Plot
+from . import theme
+from .widgets import column, label, number_text, row
+
+MOST_DOTS = 30  # more would hide the line
+
+
+class _Ticks(pg.AxisItem):  # type: ignore[misc]
+    """Round numbers, written out in full, on linear and logarithmic axes alike."""
+
+    logarithmic = False
+
+    def tickValues(self, least: float, most: float, size: float) -> Any:
+        if not self.logarithmic:
+            return super().tickValues(least, most, size)[:2]
+        ends = 10 ** np.clip(sorted((least, most)), -200, 200)
+        return [(1, np.log10(Axis(ends[0], ends[1], 0, size, log=True).ticks()).tolist())]
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        return [f"{10**value if self.logarithmic else round(value, 12):.7g}" for value in values]
+
+
+class Chart(QWidget):
+    """Shows a `Plot`, with upright markers and perhaps one that can be dragged."""
+
+    clicked = Signal(float)  # at this x
+    grabbed = Signal()
+    dragged = Signal(float)
+    dropped = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__(accessibleName=name)
+        self.axes = {side: _Ticks(side, maxTickLength=4) for side in ("bottom", "left")}
+        self.graph = pg.PlotWidget(axisItems=self.axes, enableMenu=False)
+        self.graph.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.graph.setMinimumHeight(60)
+        self.graph.hideButtons()
+        self.graph.getPlotItem().setContentsMargins(0, 2, 14, 0)
+        self.box = self.graph.getViewBox()
+        self.box.setMouseEnabled(False, False)
+        self.box.disableAutoRange()
+        self.axes["left"].setWidth(self.fontMetrics().horizontalAdvance("0.000002") + 8)
+        self.title, self.key = label(style="faint"), QLabel(textFormat=Qt.TextFormat.RichText)
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.key.setMinimumWidth(1)
+        self.setLayout(column(head := row(self.title, self.key), self.graph, spacing=0))
+        head.setContentsMargins(10, 3, 12, 0)
+        head.setStretchFactor(self.title, 1)
+        self.handle = pg.InfiniteLine(movable=True, pen=pg.mkPen(theme.ORANGE, width=3))
+        self.handle.setHoverPen(pg.mkPen(theme.ORANGE, width=5))
+        self.handle.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.handle.setZValue(10)
+        self.handle.hide()
+        self.box.addItem(self.handle)
+        self.handle.sigDragged.connect(self._drag)
+        self.handle.sigPositionChangeFinished.connect(self._drop)
+        self.graph.scene().sigMouseClicked.connect(self._click)
+        self.plot = Plot("", "", "", ())
+        self._items: list[Any] = []
+        self._shown: tuple[Any, ...] = (self.plot,)
+        self._held = False
+
+    def display(
+        self,
+        plot: Plot,
+        markers: Sequence[tuple[str, float]] = (),
+        handle: float | None = None,
+        y_span: tuple[float, float] | None = None,
+        downwards: bool = False,
+    ) -> None:
+        """The first marker is the fit's own, and is drawn in its colour."""
+        self.plot, self._shown, colours = plot, (plot, markers, handle, y_span, downwards), theme.current()
+        while self._items:
+            self.box.removeItem(self._items.pop())
+        self.box.invertY(downwards)
+        self.handle.setVisible(handle is not None)
+        self.graph.setBackground(colours.base)
+        for axis, log in zip(self.axes.values(), (plot.log_x, plot.log_y)):
+            axis.logarithmic = log
+            axis.setPen(colours.line)
+            axis.setTextPen(colours.faint)
+        names = [f"{plot.y_label[:1].upper()}{plot.y_label[1:]} against {plot.x_label}", plot.title]
+        self.title.setText(". ".join(filter(None, names)) if plot.series else "")
+        self.title.setToolTip(self.title.text())
+        key, palette = [], cycle(theme.SERIES)
+        for series in plot.series:
+            colour = colours.faint if series.dashed else next(palette)
+            self._draw(series, colour)
+            key += [("╍╍" if series.dashed else "━━", colour, series.name)] * bool(series.name)
+        for place, (name, x) in enumerate(markers):
+            own = place == 0 and handle is None
+            colour, style = (
+                (theme.ORANGE, Qt.PenStyle.SolidLine) if own else (colours.text, Qt.PenStyle.DashLine)
+            )
+            self._add(pg.InfiniteLine(self._x(x), pen=pg.mkPen(colour, width=2 if own else 1, style=style)))
+            key.append(("┃" if own else "┆", colour, f"{name}: {number_text(x)}"))
+        if handle is not None:
+            key.append(("┃", theme.ORANGE, f"K = {number_text(handle)}"))
+        entries = (f'<span style="color:{c}">{mark}</span>&nbsp;{html.escape(name)}' for mark, c, name in key)
+        self.key.setText("&nbsp;&nbsp;&nbsp;".join(entries))
+        if not self._held:
+            self.handle.setValue(self._x(handle or 1))
+            self._frame(plot, [x for _, x in markers] + [handle] * (handle is not None), y_span)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_held"):
+            self.display(*self._shown)
+
+    def _frame(self, plot: Plot, marked: Sequence[Any], y_span: tuple[float, float] | None) -> None:
+        across = Axis.holding([*(s.x for s in plot.series), np.array(marked, float)], 0, 1, plot.log_x)
+        up = Axis.holding((y for s in plot.series for y in (s.y, s.low, s.high)), 0, 1, plot.log_y)
+        low, high = self._y(np.array(y_span or (up.least, up.most)))
+        self.box.setRange(
+            xRange=self._x(np.array([across.least, across.most])), yRange=(low, high), padding=0
+        )
+
+    def _draw(self, series: Any, colour: str) -> None:
+        x, y = self._x(series.x), self._y(series.y)
+        if series.low is not None and (known := np.isfinite(series.low)).any():
+            edges = [pg.PlotCurveItem(x[known], self._y(edge)[known]) for edge in (series.low, series.high)]
+            self._add(pg.FillBetweenItem(*edges, brush=theme.colour(colour, 70)))
+        style = Qt.PenStyle.DashLine if series.dashed else Qt.PenStyle.SolidLine
+        pen = pg.mkPen(colour, width=1.6 if len(x) < 2000 else 1, style=style)
+        self._add(pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=True))
+        if len(x) <= MOST_DOTS and not series.dashed and not self.handle.isVisible():
+            self._add(pg.ScatterPlotItem(x, y, size=5, pen=None, brush=QColor(colour), antialias=True))
+
+    def _add(self, item: Any) -> None:
+        self._items.append(item)
+        self.box.addItem(item, ignoreBounds=True)
+
+    def _x(self, values: Any) -> Any:
+        return _logged(values) if self.plot.log_x else values
+
+    def _y(self, values: Array) -> Array:
+        return _logged(values) if self.plot.log_y else np.asarray(values, float)
+
+    def _value(self, x: float) -> float:
+        return float(10 ** np.clip(x, -30, 30)) if self.plot.log_x else x
+
+    def _click(self, event: Any) -> None:
+        self.clicked.emit(self._value(self.box.mapSceneToView(event.scenePos()).x()))
+
+    def _drag(self) -> None:
+        if not self._held:
+            self._held = True
+            self.grabbed.emit()
+        self.dragged.emit(self._value(self.handle.value()))
+
+    def _drop(self) -> None:
+        self._held = False
+        self.dropped.emit()
+
+
+def _logged(values: Any) -> Array:
+    return np.asarray(np.log10(np.where(np.greater(values, 0), values, np.nan)))[()]

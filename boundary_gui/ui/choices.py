@@ -1,0 +1,72 @@
+"""What each control of the fit means, as changes to the settings."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ..engine import registry
+from ..engine.registry import FAMILIES, RULES, refusal
+from ..engine.result import Candidate, Fit
+from ..engine.settings import Settings
+
+if TYPE_CHECKING:
+    from ..engine.explain import Explanation
+
+Changes = dict[str, Any]
+AUTOMATIC: Changes = {"family": "auto", "rule": "auto"} | dict.fromkeys(
+    ("pieces", "degree", "reach", "constant")
+)
+
+
+def size(pieces: int | None) -> Changes:
+    return {"pieces": pieces, "constant": None, "rule": "auto"}
+
+
+def constant(settings: Settings, value: float | None) -> Changes:
+    takes_it = settings.rule != "auto" and RULES[settings.rule].constant
+    return {"constant": value, "pieces": None, "reach": None, "rule": settings.rule if takes_it else "auto"}
+
+
+def family(settings: Settings, name: str) -> Changes:
+    too_many = name != "auto" and (settings.pieces or 0) > FAMILIES[name].largest
+    return {
+        "family": name,
+        "degree": None,
+        "reach": None,
+        "pieces": None if too_many else settings.pieces,
+        "rule": "auto" if refusal(name, settings.rule) else settings.rule,
+    }
+
+
+def rule(name: str) -> Changes:
+    """Each rule's constant has a scale of its own, so none is carried over."""
+    return {"rule": name, "pieces": None, "reach": None, "constant": None}
+
+
+def geometry(settings: Settings, name: str) -> Changes:
+    return {"geometry": name} | (family(settings, "auto") if refusal(settings.family, geometry=name) else {})
+
+
+def model(settings: Settings) -> Changes:
+    """The part of the settings that Auto would decide."""
+    return {name: getattr(settings, name) for name in AUTOMATIC}
+
+
+def candidate(settings: Settings, which: Candidate) -> Changes:
+    return model(registry.showing(settings, which))
+
+
+def constant_span(explanation: Explanation | None) -> tuple[float, float]:
+    """The range of constants over which the choice changes."""
+    if explanation is None or not len(changes := explanation.constants[explanation.constants > 0]):
+        return 1e-3, 1e3
+    least = max(changes.min(), changes.max() / 1e6)
+    return float(least) / 2, float(changes.max()) * 2
+
+
+def describe(fit: Fit) -> str:
+    """A short name for a fit, such as "Equal steps, 12 pieces"."""
+    if registry.is_automatic(fit.settings) or not fit.chosen:
+        return "Auto" if not fit.chosen else f"Auto: {FAMILIES[fit.chosen.family].label.lower()}"
+    chosen = FAMILIES[fit.chosen.family]
+    return f"{chosen.label}, {fit.chosen.size} {chosen.noun}"

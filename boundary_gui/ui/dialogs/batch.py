@@ -1,0 +1,126 @@
+"""The present settings, applied to a stack or a folder."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox
+
+from ...engine.base import InputError
+from ...files.batch import Job, frame_plot, plottable, run_batch
+from ...files.exporters import EXPORTERS
+from ...files.frames import Frame, list_frames
+from ...files.plot import Plot
+from ...files.readers import SUFFIXES
+from ...files.table import Table
+from ..exporting import ending
+from ..filing import Filing
+from ..grid import readable
+from ..panels.pages import count_pages, turn
+from ..widgets import Choice, Part, PathLabel, button, column, label, row
+from .questions import ask_files, ask_folder
+from .report import Report
+
+
+class BatchDialog(Report):
+    def __init__(self, filing: Filing) -> None:
+        super().__init__(filing.window, "Fit a stack or a folder")
+        self.filing, self.session = filing, filing.session
+        self.paths: Sequence[Path] = ()
+        self.folder: Path | None = None
+        self._frames: list[Frame] = []
+        self.source, self.target = PathLabel("Nothing chosen"), PathLabel("No folder chosen")
+        self.exports = {name: QCheckBox(exporter.label) for name, exporter in EXPORTERS.items()}
+        self.quantity = Choice(tip="The measurement to plot")
+        self.quantity.setAccessibleName("Measurement to plot")
+        self.quantity.chosen.connect(self._plot)
+        self.grid.setToolTip("Double-click a row to see its frame in the main window")
+        self.grid.doubleClicked.connect(lambda index: self._visit(index.row()))
+        choices: list[Part] = [
+            label("Frames", "heading"),
+            self.source,
+            row(button("Files…", self._choose_files), button("Folder…", self._choose_folder), None),
+            label("Each is fitted with the main window's settings and pixel size.", "faint", wrap=True),
+            label("Also export", "heading"),
+            column(*self.exports.values(), spacing=3),
+            into := row(button("Into…", self._choose_target), self.target),
+        ]
+        into.setStretchFactor(self.target, 1)
+        self.arrange(choices, [label("Plot"), self.quantity])
+
+    def offer(self, paths: Sequence[Path] = ()) -> None:
+        """Show the window, set for these files, or else for the open stack."""
+        source = self.session.document.source
+        if not self.worker.busy and (paths or (source and count_pages(self.session) > 1)):
+            self._take(paths or [Path(str(source))])
+        self.show()
+        self.activateWindow()
+        self.go.setFocus()
+
+    def work(self) -> Callable[[], tuple[list[Frame], Table, Table]]:
+        if not self.paths:
+            raise InputError("Choose the files or the folder to fit.")
+        kinds = [name for name, box in self.exports.items() if box.isChecked()]
+        if kinds and not (self.folder or self._choose_target()):
+            raise InputError("Choose a folder for the exports.")
+        outputs = [
+            (k, str(Path(self.folder or "", f"{{stem}}{ending(k)}{EXPORTERS[k].suffixes[0]}"))) for k in kinds
+        ]
+        document = self.session.document
+        protect = tuple(str(path) for path in (document.source, self.filing.project) if path)
+        job = Job(
+            document.settings, document.scale, replace(document.reading, page=1), outputs, protect=protect
+        )
+        return partial(_run, self.paths, job)
+
+    def present(self, result: tuple[list[Frame], Table, Table]) -> None:
+        self._frames, table, shown = result
+        self.inputs = list({frame.path for frame in self._frames})
+        self.grid.display(shown, source=table)
+        self.quantity.offer({name: name.replace("_", " ").capitalize() for name in plottable(table)})
+        self._plot()
+        counts = Counter({row["frame"]: row["status"] for row in table.rows}.values())
+        words = {"found": "with a boundary", "no boundary": "with none", "failed": "failed"}
+        self.state.setText(
+            "Frames: " + ", ".join(f"{counts[key]} {words[key]}" for key in words if counts[key]) + "."
+        )
+
+    def _plot(self) -> None:
+        nothing = Plot("", "", "", ())
+        self.chart.display(
+            frame_plot(self.grid.source, self.quantity.value) if self.quantity.options else nothing
+        )
+
+    def _take(self, paths: Sequence[Path]) -> None:
+        if paths:
+            self.paths, self.stem = paths, paths[0].stem if len(paths) == 1 else paths[0].parent.name
+            self.source.display(paths[0] if len(paths) == 1 else f"{len(paths)} files")
+
+    def _choose_files(self) -> None:
+        self._take(ask_files(self, "Files to fit", {"Images and tables": SUFFIXES}, many=True))
+
+    def _choose_folder(self) -> None:
+        self._take([path] if (path := ask_folder(self, "Folder to fit")) else [])
+
+    def _choose_target(self) -> Path | None:
+        if folder := ask_folder(self, "Folder for the exports"):
+            self.folder = folder
+            self.target.display(folder)
+        return folder
+
+    def _visit(self, row: int) -> None:
+        frame = self._frames[self.grid.source.rows[row]["frame"] - 1]
+        document = self.session.document
+        if str(frame.path) == document.source:
+            turn(self.session, frame.page)
+        else:
+            self.filing.open(frame.path, replace(document.reading, page=frame.page), like=document)
+
+
+def _run(paths: Sequence[Path], job: Job) -> tuple[list[Frame], Table, Table]:
+    frames, table = list_frames(paths), run_batch(paths, job)
+    return frames, table, readable(table)

@@ -1,0 +1,112 @@
+"""A window for long work that ends in a table and a plot."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QSplitter, QWidget
+
+from ...engine.base import InputError
+from ...files.plot import Plot, save_plot
+from ..chart import Chart
+from ..grid import Grid
+from ..status import Progress
+from ..widgets import Part, button, column, holding, label, row, rule
+from ..worker import Worker
+from .questions import ask_target
+
+SIZE = (1040, 620)
+SIDE_WIDTH = 40  # digits
+
+
+class Report(QDialog):
+    """Choices on the left, results on the right. Closing only hides it, so the results are not lost."""
+
+    stem = ""  # of the files that it saves
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.worker, self.writer = Worker(self), Worker(self)
+        self.inputs: Sequence[Path] = ()
+        self.chart, self.grid = Chart("Plot of the results"), Grid("Table of the results")
+        self.go = button("Run", self._run_or_cancel)
+        self.go.setObjectName("primary")
+        self.state, self.progress = label(wrap=True), Progress()
+        self.progress.hide()
+        self.keeping = [
+            button("Copy table", lambda: self.grid.copy()),
+            button("Save table…", self._save_table),
+            button("Save plot…", self._save_plot),
+        ]
+        self.worker.progressed.connect(self.progress.follow)
+        self.worker.busy_changed.connect(self._follow_work)
+        self.rejected.connect(self._cancel)
+
+    def arrange(self, choices: Sequence[Part], beneath: Sequence[Part] = ()) -> None:
+        self.choices = holding(column(*choices, spacing=8))
+        side = holding(column(self.choices, None, self.state, self.progress, self.go, margin=14, spacing=8))
+        side.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * SIDE_WIDTH))
+        results = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        results.addWidget(self.chart)
+        results.addWidget(self.grid)
+        results.setSizes([3000, 2000])
+        foot = row(*beneath, None, *self.keeping, margin=10)
+        right = column(results, rule(), foot, spacing=0)
+        right.setStretchFactor(results, 1)
+        self.setLayout(row(side, rule(Qt.Orientation.Vertical), right, spacing=0))
+        room = self.screen().availableSize()
+        self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height()))
+        self.chart.display(Plot("", "", "", ()))
+        self._follow_work(False)
+
+    def work(self) -> Callable[[], Any]:
+        """The function to run for the present choices. Raises InputError if they are incomplete."""
+        raise NotImplementedError
+
+    def present(self, result: Any) -> None:
+        raise NotImplementedError
+
+    def _run_or_cancel(self) -> None:
+        self.go.setFocus()  # which makes a box take what was typed
+        if self.worker.busy:
+            self._cancel()
+            return
+        try:
+            self.worker.submit(self.work(), self.present, self._refuse)
+            self.state.setText("Working…")
+        except InputError as error:
+            self._refuse(error)
+
+    def _cancel(self) -> None:
+        if self.worker.busy:
+            self.worker.cancel()
+            self.state.setText("Cancelled.")
+
+    def _refuse(self, error: InputError) -> None:
+        self.state.setText(str(error))
+
+    def _follow_work(self, busy: bool) -> None:
+        self.go.setText("Cancel" if busy else "Run")
+        self.choices.setEnabled(not busy)
+        self.progress.setVisible(busy)
+        if not busy:
+            self.progress.follow(None)
+        for each in self.keeping:
+            each.setEnabled(bool(self.grid.table.rows))
+        self.keeping[-1].setEnabled(bool(self.chart.plot.series))
+
+    def _save_table(self) -> None:
+        if path := ask_target(self, "Save the table", f"{self.stem}-table", (".csv",)):
+            self._write(path, partial(self.grid.source.save, path, self.inputs))
+
+    def _save_plot(self) -> None:
+        if path := ask_target(self, "Save the plot", f"{self.stem}-plot", (".png", ".pdf")):
+            self._write(path, partial(save_plot, path, self.chart.plot, self.inputs))
+
+    def _write(self, path: Path, write: Callable[[], None]) -> None:
+        self.writer.submit(write, lambda _: self.state.setText(f"Saved {path.name}."), self._refuse)

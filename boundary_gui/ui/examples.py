@@ -1,0 +1,109 @@
+"""Simulated scenes to start from. Each teaches one thing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.base import Array
+from ..engine.measures import Scale
+from ..engine.settings import Settings
+from ..engine.simulation import Noise, region
+from ..files.document import Document
+
+SIZE = (256, 384)
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    blurb: str
+    lesson: str
+    make: Callable[[], Document]
+    view: str = "Size"  # the tab that shows the lesson
+    tool: str = "Pan"
+
+
+def blank(size: tuple[int, int] = SIZE) -> Array:
+    return np.zeros(size, bool)
+
+
+def _centred(shape: str, seed: int = 0) -> Array:
+    """A shape in its own proportions, in the middle of the wider picture."""
+    return np.pad(region(shape, (SIZE[0], SIZE[0]), seed), ((0, 0), ((SIZE[1] - SIZE[0]) // 2,) * 2))
+
+
+def _cells() -> Array:
+    y, x = np.ogrid[: SIZE[0], : SIZE[1]]
+    discs = [(105, 120, 78), (105, 128, 30), (262, 72, 42), (318, 178, 36), (218, 200, 20)]
+    return np.asarray(np.logical_xor.reduce([np.hypot(x - cx, y - cy) < radius for cx, cy, radius in discs]))
+
+
+def _layers() -> Array:
+    y, x = np.ogrid[: SIZE[0], : SIZE[1]]
+    return np.asarray((y - 14 * np.sin(x / 45 + y / 70) + 0.04 * x + 16) // 52 % 2 == 1)
+
+
+def _gap() -> Array:
+    y, x = np.ogrid[: SIZE[0], : SIZE[1]]
+    return np.asarray((x < 135 + 14 * np.sin(y / 26)) | (x > 250 + 18 * np.sin(y / 37 + 2)))
+
+
+EXAMPLES = (
+    Example(
+        "A noisy horizon",
+        "Found with no tuning",
+        "The orange curve needed no tuning, and the band round it holds the true edge 95 times in 100.",
+        lambda: Document(drawing=region("wave", SIZE), noise=Noise()),
+    ),
+    Example(
+        "Too few, too many",
+        "The two sliders",
+        "Drag the partition size: too few pieces miss the shape, and too many chase the noise.",
+        lambda: Document(drawing=region("zigzag", SIZE), noise=Noise(), settings=Settings(pieces=5)),
+    ),
+    Example(
+        "Corners",
+        "Models compete",
+        "Held-out pixels decide between a smooth curve and a polygon: click a candidate below to see it.",
+        lambda: Document(drawing=_centred("triangle"), noise=Noise()),
+        "Candidates",
+    ),
+    Example(
+        "Barely there",
+        "Signal, or only noise?",
+        "Slide the two noise levels together, and see where the data stop showing a boundary.",
+        lambda: Document(drawing=_centred("disc"), noise=Noise(levels=(0.44, 0.56))),
+    ),
+    Example(
+        "Cells and holes",
+        "Areas with intervals",
+        "Each region is measured with a 95% interval: select a row below to light up its outline.",
+        lambda: Document(drawing=_cells(), noise=Noise("photons", (1, 3))),
+        "Measurements",
+    ),
+    Example(
+        "A gap",
+        "Widths in real units",
+        "With the pixel size set, the width between two fronts comes in micrometres.",
+        lambda: Document(drawing=_gap(), noise=Noise("gaussian", (0, 1.5)), scale=Scale(0.5, 0.5, "µm")),
+        "Measurements",
+    ),
+    Example(
+        "One layer of many",
+        "Trace the edge you mean",
+        "Drag roughly along one of these edges: the trace snaps to it, and the others are left out.",
+        lambda: Document(drawing=_layers(), noise=Noise("speckle", (1, 3))),
+        "Profile",
+        "Trace",
+    ),
+    Example(
+        "Labelled points",
+        "Two classes, one boundary",
+        "One label in five is wrong: choose the model Tree or Local mean to see its map of probabilities.",
+        lambda: Document(drawing=region("ellipse", (512, 512)), noise=Noise(levels=(0.2, 0.8)), count=1500),
+        "Candidates",
+    ),
+)

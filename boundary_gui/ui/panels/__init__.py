@@ -1,0 +1,1 @@
+"""The controls to the right of the picture."""

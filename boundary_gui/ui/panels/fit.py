@@ -1,0 +1,106 @@
+"""The model, the rule and the two sliders, which are always in sight."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+
+from ...engine import registry
+from ...engine.registry import FAMILIES, RULES, refusal
+from .. import choices
+from ..session import Session
+from ..widgets import Choice, Dial, Form, NumberBox, button, label
+from .base import Panel
+
+GEOMETRIES = {
+    "auto": ("Auto", "Told apart from the data"),
+    "horizon": ("One horizon", "One curve across the picture, either way round"),
+    "outline": ("One outline", "One closed curve"),
+    "regions": ("Any regions", "Any number of curves, with holes"),
+}
+
+
+class FitPanel(Panel):
+    def __init__(self, session: Session, auto: QAction, pin: QAction) -> None:
+        super().__init__(session)
+        self.auto = button("Auto", auto.trigger, "auto", auto.toolTip())
+        self.auto.setCheckable(True)
+        self.auto.clicked.connect(self.refresh)
+        self.pin = button("Pin", pin.trigger, "pin", pin.toolTip())
+        self.geometry_choice, self.family, self.rule = Choice(), Choice(), Choice()
+        self.geometry_choice.offer(*({key: each[k] for key, each in GEOMETRIES.items()} for k in (0, 1)))
+        self.pieces = Dial("Partition size", NumberBox(whole=True, optional=True), log=True, compact=False)
+        self.constant = Dial("Penalty constant", NumberBox(optional=True), log=True, compact=False)
+        self.summary = label(style="summary", wrap=True)
+        self.summary.setAccessibleName("What was chosen")
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        form = Form(("Geometry", self.geometry_choice), ("Model", self.family), ("Rule", self.rule))
+        self.arrange("Fit", (self.auto, self.pin), form, self.pieces, self.constant, self.summary)
+
+        change = session.configure
+        self.geometry_choice.chosen.connect(
+            lambda v: change("Geometry", **choices.geometry(session.settings, v))
+        )
+        self.family.chosen.connect(lambda v: change("Model", **choices.family(session.settings, v)))
+        self.rule.chosen.connect(lambda v: change("Rule", **choices.rule(v)))
+        self.pieces.moved.connect(lambda v: change("Partition size", **choices.size(v)))
+        self.constant.moved.connect(
+            lambda v: change("Penalty constant", **choices.constant(session.settings, v))
+        )
+        self.glide(self.pieces, self.constant)
+        self._geometry = "horizon"
+
+    def refresh(self) -> None:
+        session, settings, fit = self.session, self.session.settings, self.session.fit
+        self._geometry = fit.geometry if fit else self._geometry
+        self.auto.setChecked(registry.is_automatic(settings))
+        self.pin.setEnabled(fit.found if fit else session.pending)
+        self.geometry_choice.display(settings.geometry)
+        self._offer_pairs()
+        self._place_sliders()
+        if fit or session.reason:
+            self.summary.setText(fit.summary if fit else session.reason)
+        elif not session.scene:
+            self.summary.setText("Fitting…")
+        # Never shrinking under a dragged slider keeps the controls beneath from jumping.
+        least = 3 * self.fontMetrics().lineSpacing() + 14
+        self.summary.setMinimumHeight(max(self.summary.height(), least) if session.gesture else least)
+
+    def _offer_pairs(self) -> None:
+        settings, binary = self.session.settings, self.session.binary
+        families = [name for name in FAMILIES if not refusal(name, "auto", settings.geometry)]
+        rules = [name for name in RULES if not refusal(settings.family, name, settings.geometry, binary)]
+        for choice, table, names, now in (
+            (self.family, FAMILIES, families, settings.family),
+            (self.rule, RULES, rules, settings.rule),
+        ):
+            offered = {name: each for name, each in table.items() if name in names or name == now}
+            tips = {name: each.formula for name, each in offered.items()}
+            choice.offer({"auto": "Auto"} | {name: each.label for name, each in offered.items()}, tips)
+            choice.display(now)
+            choice.setToolTip(tips.get(now, "Left to the data"))
+        # Leaving Auto by a slider implies a family and a rule, which these boxes then name.
+        manual, rule = not registry.is_automatic(settings), registry.rule_for(settings)
+        family = FAMILIES[registry.family_for(settings, self._geometry)]
+        implied = manual and settings.family == "auto"
+        self.family.setItemText(0, f"Default: {family.label.lower()}" if implied else "Auto")
+        implied = manual and settings.rule == "auto"
+        text = f"Default: {RULES[rule].label.lower()}" if rule else "None: the size is given"
+        self.rule.setItemText(0, text if implied else "Auto")
+
+    def _place_sliders(self) -> None:
+        session, settings, fit = self.session, self.session.settings, self.session.fit
+        name, explanation = registry.family_for(settings, self._geometry), session.explanation
+        family = FAMILIES[name]
+        self.pieces.caption.setText(f"Partition size ({family.noun})")
+        self.pieces.setToolTip(f"{family.label}. {family.formula}")
+        rule = settings.rule if settings.rule != "auto" and RULES[settings.rule].constant else "penalty"
+        self.constant.setToolTip(f"K in: {RULES[rule].formula}. A greater K chooses a simpler curve.")
+        size, constant = (explanation.chosen.size, explanation.constant) if explanation else (None, None)
+        if fit and fit.chosen and fit.chosen.family == name:
+            size = fit.chosen.size
+        if fit and fit.constant is not None:
+            constant = fit.constant
+        self.pieces.display(settings.pieces, session.sizes, size)
+        self.constant.display(settings.constant, choices.constant_span(explanation), constant)

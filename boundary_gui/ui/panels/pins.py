@@ -1,0 +1,55 @@
+"""The fits that are kept on the picture."""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import cycle
+
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+from ...engine.result import Fit
+from ...files.document import Pin
+from .. import choices, theme
+from ..session import Session
+from ..widgets import clear, column, dress, holding, icon_button, label, plain, row
+from .base import Panel
+
+
+def pin(session: Session, fit: Fit) -> None:
+    if fit.found:
+        new = Pin(choices.describe(fit), tuple(curve.xy for curve in fit.curves), fit.summary, fit.settings)
+        session.edit("Pin", pinned=(*session.document.pinned, new))
+
+
+class PinsPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.list = column(spacing=0)
+        self.arrange("Pinned", (), self.list)
+        self._listed: tuple[Pin, ...] = ()
+
+    def refresh(self) -> None:
+        pinned = self.session.document.pinned
+        self.setVisible(bool(pinned))
+        if pinned == self._listed:
+            return
+        self._listed = pinned
+        clear(self.list)
+        for each, colour in zip(pinned, cycle(theme.PINS)):
+            swatch, name = (
+                dress(QLabel(), styleSheet=f"background: {colour}; border-radius: 2px"),
+                label(each.name),
+            )
+            swatch.setFixedSize(16, 4)
+            name.setToolTip(plain(each.summary))
+            name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            back = icon_button(f"Go back to {each.name}", partial(self._return_to, each), "undo")
+            remove = icon_button(f"Unpin {each.name}", partial(self._remove, each), "close")
+            self.list.addWidget(holding(line := row(swatch, name, back, remove)))
+            line.setStretchFactor(name, 1)
+
+    def _return_to(self, which: Pin) -> None:
+        self.session.edit("Go back to a pinned fit", settings=which.settings)
+
+    def _remove(self, which: Pin) -> None:
+        self.session.edit("Unpin", pinned=tuple(each for each in self._listed if each is not which))

@@ -1,0 +1,116 @@
+"""What is worked out from a document's data once, for every fit and every repaint of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..engine import simulation
+from ..engine.base import Array, Frame
+from ..engine.contours import contours
+from ..engine.samples import Points
+from ..files.document import Document
+from ..files.picture import Picture
+from ..files.project import turn_to
+from .canvas.lines import Lines
+from .canvas.raster import Raster, usual_span
+
+if TYPE_CHECKING:
+    from ..engine.fitting import Fitter
+
+UNIT_SQUARE: Frame = (0, 0, 1, 1)
+MARGIN = 0.04  # of the points' range, left round them
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    origin: Document
+    data: Picture | Points
+    frame: Frame
+    truth: Lines
+    raster: Raster | None = None
+    span: tuple[float, float] = (0, 1)  # the values shown as black and white
+    pair: tuple[float, float] | None = None  # the only two values of a binary image
+    excluded: Raster | None = None
+
+    def has_data_of(self, document: Document) -> bool:
+        old = self.origin
+        if document.data is not None:
+            return document.data is self.data
+        alike = (old.noise, old.count, old.reading) == (document.noise, document.count, document.reading)
+        return alike and old.data is None and old.drawing is document.drawing
+
+    def shows(self, document: Document) -> bool:
+        return self.has_data_of(document) and self.origin.settings.exclude is document.settings.exclude
+
+
+def with_data(document: Document, known: Scene | None) -> Document:
+    """The document with its data filled in.
+
+    An edit of the drawing, the noise, the page or the channel only empties `data`. That keeps the
+    edit instant and its undo step small, and leaves the slow part to this call, on a worker.
+    """
+    if document.data is not None:
+        return document
+    if known and known.has_data_of(document):
+        return replace(document, data=known.data)
+    if document.drawing is not None and (noise := document.noise):
+        if document.count:
+            points = simulation.scatter(document.drawing, noise.levels, document.count, noise.seed)
+            return replace(document, data=points)
+        return replace(document, data=Picture(noise.over(document.drawing)))
+    start = replace(document, data=known.data, reading=known.origin.reading) if known else document
+    return replace(document, data=turn_to(start, document.reading.page, document.reading.channel).data)
+
+
+def build(document: Document, known: Scene | None) -> Scene:
+    same = known and known.has_data_of(document)
+    scene = known if known and same else _of_data(document, with_data(document, known).require_data(), known)
+    exclude = document.settings.exclude
+    return replace(
+        scene, origin=document, excluded=None if exclude is None else Raster.of(exclude, scene.frame)
+    )
+
+
+def high_side(document: Document) -> Array:
+    """Where the mean of a drawing's noise is the higher level, which is what a fit looks for."""
+    assert document.drawing is not None
+    outside, inside = document.noise.levels if document.noise else (0, 1)
+    return document.drawing if inside >= outside else ~document.drawing
+
+
+def fitter_for(data: Picture | Points) -> Fitter:
+    from ..engine.fitting import Fitter
+
+    return Fitter(data.values if isinstance(data, Picture) else data)
+
+
+def _of_data(document: Document, data: Picture | Points, known: Scene | None) -> Scene:
+    drawing = document.drawing
+    if drawing is None:
+        truth = Lines.of([])
+    elif known and known.origin.drawing is drawing:
+        truth = known.truth
+    else:
+        size = drawing.shape[::-1] if document.count else 1
+        truth = Lines.of([xy / size for xy in contours(drawing.view(np.int8) * 2 - 1)])
+    if isinstance(data, Points):
+        return Scene(document, data, UNIT_SQUARE if document.count else _frame_round(data), truth)
+    values = data.values
+    frame = (0, 0, values.shape[1], values.shape[0])
+    low, high = (each.reduce(values, axis=None) for each in (np.fmin, np.fmax))
+    extremes = (float(low), float(high)) if np.isfinite([low, high]).all() else (0, 1)
+    binary = low < high and all(((part == low) | (part == high)).all() for part in (values[::64], values))
+    span = extremes if binary else usual_span(values, extremes)
+    return Scene(document, data, frame, truth, Raster.of(values, frame), span, extremes if binary else None)
+
+
+def _frame_round(points: Points) -> Frame:
+    if not len(points.x):
+        return UNIT_SQUARE
+    low, high = (np.array([each(points.x), each(points.y)]) for each in (np.min, np.max))
+    margin = np.where(high > low, MARGIN * (high - low), 0.5)
+    x0, y0, x1, y1 = np.concatenate([low - margin, high + margin]).tolist()
+    return x0, y0, x1, y1

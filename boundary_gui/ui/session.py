@@ -1,0 +1,247 @@
+"""The open document, its history and its fit. Widgets edit it, and redraw from its signals."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QUndoStack
+
+from ..engine.base import InputError
+from ..engine.measures import Scale
+from ..engine.result import Fit
+from ..engine.settings import Settings
+from ..files.document import Document
+from .commands import Edit, Step
+from .scene import Scene, build, fitter_for, with_data
+from .worker import Worker
+
+if TYPE_CHECKING:
+    from ..engine.explain import Explanation
+    from ..engine.fitting import Fitter
+
+T = TypeVar("T")
+GLIDE = 30  # ms that a dragged slider leaves the views to catch up with a fit, before the next one
+CANCELLED = "The fit was cancelled."
+BROWSING = object()  # the gesture of turning pages, which is no work to lose
+
+
+class Session(QObject):
+    opened = Signal()  # another document, or none
+    changed = Signal()  # the document, in any way
+    shown = Signal()  # the scene
+    fitted = Signal()  # the fit, or the reason that there is none
+    explained = Signal()
+    refused = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.history, self.worker = QUndoStack(self), Worker(self)
+        self.document = Document()
+        self.opening: object = None  # a new object for each document opened, and None while there is none
+        self.scene: Scene | None = None
+        self.fit: Fit | None = None  # always of the present document: None while a fit is under way
+        self.explanation: Explanation | None = None
+        self.sizes = (1, 64)  # the least and greatest partition size
+        self.reason = ""  # why there is no fit
+        self.gesture: object = None  # set while a slider is held
+        self._fitter: Fitter | None = None
+        self._fallback: int | None = None  # the last step of the history known to be usable
+        self._waiting: list[Callable[[Fit], object]] = []
+        self._next: Callable[[], None] | None = None
+        self._glide = QTimer(self, singleShot=True, interval=GLIDE)
+        self._glide.timeout.connect(self._flush)
+
+    @property
+    def settings(self) -> Settings:
+        return self.document.settings
+
+    @property
+    def is_open(self) -> bool:
+        return self.opening is not None
+
+    @property
+    def pending(self) -> bool:
+        return self.is_open and self.fit is None and not self.reason
+
+    @property
+    def cancelled(self) -> bool:
+        return self.reason == CANCELLED
+
+    @property
+    def units(self) -> Scale:
+        return replace(self.document, data=self.scene.data if self.scene else None).units
+
+    @property
+    def binary(self) -> bool:
+        """Whether the data are labels, which some rules need."""
+        scene = self.scene
+        return not (scene and scene.raster) or (bool(scene and scene.pair) and not self.settings.texture)
+
+    @property
+    def unsaved(self) -> bool:
+        clean, now = self.history.cleanIndex(), self.history.index()
+        steps = (self.history.command(k) for k in range(min(clean, now), max(clean, now)))
+        return clean < 0 or any(getattr(step, "gesture", None) is not BROWSING for step in steps)
+
+    def snapshot(self) -> Callable[[], Document]:
+        """A function, safe on any thread, that gives the document as it is now, with its data."""
+        return partial(with_data, self.document, self.scene)
+
+    def open(self, document: Document | None) -> None:
+        self.worker.cancel()
+        self.history.clear()
+        self.document, self.opening = document or Document(), document and object()
+        self.scene = self.fit = self.explanation = self._fitter = self._fallback = self._next = None
+        self._waiting.clear()
+        self.opened.emit()
+        self.changed.emit()
+        if document:
+            self._refit()
+
+    def edit(self, text: str, gesture: object = None, /, **fields: Any) -> None:
+        """Change fields of the document, as a step that can be undone."""
+        self._request(text, gesture, lambda document: replace(document, **fields))
+
+    def configure(self, text: str, /, **fields: Any) -> None:
+        """Change fields of the settings, as a step that can be undone."""
+        self._request(text, None, lambda old: replace(old, settings=replace(old.settings, **fields)))
+
+    def hold(self, gesture: object = None) -> None:
+        """Make the edits until `release` one step, and take them no faster than they can be fitted."""
+        self.gesture = gesture or object()
+
+    def release(self) -> None:
+        self._flush()
+        self.gesture = None
+
+    def ask(
+        self,
+        question: Callable[[Fitter, Fit], T],
+        answered: Callable[[T], object],
+        refused: Callable[[InputError], object] = lambda _: None,
+    ) -> None:
+        """Work something out about the present fit. If the fit changes first, no answer comes."""
+        if self.fit and self._fitter:
+            self.worker.submit(partial(question, self._fitter, self.fit), answered, refused)
+
+    def with_fit(self, use: Callable[[Fit], object]) -> None:
+        """Call `use` with the fit, as soon as there is one."""
+        if self.fit:
+            use(self.fit)
+        elif self.reason:
+            self.refused.emit(self.reason)
+        else:
+            self._waiting.append(use)
+
+    def cancel(self) -> None:
+        self.worker.cancel()
+        if self.pending:
+            self._fail(CANCELLED)
+
+    def give_up(self) -> None:
+        """Stop waiting for a fit that an unexpected error has ended."""
+        if self.pending and not self.worker.busy:
+            self._fail("An unexpected error stopped the fit.")
+
+    def retry(self) -> None:
+        self._refit()
+
+    def _request(self, text: str, gesture: object, change: Step) -> None:
+        def push() -> None:
+            if self._fallback is not None and self._fallback > self.history.index():
+                self._fallback = None
+            new = change(self.document)
+            self.history.push(Edit(text, self.document, new, self._apply, gesture or self.gesture))
+
+        self._next = push
+        # Cancelling at every move of a slider would let no fit finish until the hand stopped.
+        if self.gesture is None or not (self.pending or (self.worker.busy and self._glide.isActive())):
+            self._flush()
+
+    def _flush(self) -> None:
+        push, self._next = self._next, None
+        if push:
+            push()
+
+    def _apply(self, step: Step) -> None:
+        old, self.document = self.document, step(self.document)
+        if not (self.scene and self.scene.shows(self.document) and self.scene.shows(old)) or (
+            old.settings is not self.settings
+        ):
+            self._refit()
+        self.changed.emit()
+
+    def _refit(self) -> None:
+        self.worker.cancel()
+        self.fit, self.reason = None, ""
+        if self.scene and self.scene.shows(self.document):
+            self._start_fit(self.scene)
+        else:
+            self.worker.submit(partial(build, self.document, self.scene), self._show, self._refuse)
+
+    def _show(self, scene: Scene) -> None:
+        if not (self.scene and self.scene.data is scene.data):
+            self._fitter = None
+        self.scene = scene
+        self.shown.emit()
+        self._start_fit(scene)
+
+    def _start_fit(self, scene: Scene) -> None:
+        fitter, settings = self._fitter, self.settings
+        if fitter:
+            self.worker.submit(lambda: fitter.fit(settings), self._finish, self._refuse)
+        else:
+            self.worker.submit(
+                partial(fitter_for, scene.data), partial(self._adopt, scene), self._refuse_data
+            )
+
+    def _adopt(self, scene: Scene, fitter: Fitter) -> None:
+        self._fitter = fitter
+        self._start_fit(scene)
+
+    def _finish(self, fit: Fit) -> None:
+        self.fit, self._fallback = fit, self.history.index()
+        self._glide.start()
+        self.fitted.emit()
+        self.ask(_explain, self._take_explanation, lambda _: self._take_explanation((None, self.sizes)))
+        while self._waiting:
+            self._waiting.pop(0)(fit)
+
+    def _take_explanation(self, answer: tuple[Explanation | None, tuple[int, int]]) -> None:
+        self.explanation, self.sizes = answer
+        self.explained.emit()
+
+    def _refuse(self, error: InputError) -> None:
+        """Take back the one edit that made a usable document unusable."""
+        last = self.history.index() - 1
+        if self._fallback in (last, last + 1) and last == self.history.count() - 1 >= 0:
+            self._fallback = self._next = None
+            step = self.history.command(last)
+            step.undo()
+            step.setObsolete(True)
+            self.history.undo()  # drops an obsolete step without running it
+            self.refused.emit(str(error))
+        else:
+            self._fail(str(error))
+
+    def _refuse_data(self, error: InputError) -> None:
+        self._fail(str(error))
+
+    def _fail(self, reason: str) -> None:
+        self.reason, self.explanation = reason, None
+        if self._waiting:
+            self._waiting.clear()
+            self.refused.emit(reason)
+        self._glide.start()
+        self.fitted.emit()
+        self.explained.emit()
+
+
+def _explain(fitter: Fitter, fit: Fit) -> tuple[Explanation | None, tuple[int, int]]:
+    from ..engine.explain import explain
+
+    return explain(fitter, fit.settings), fitter.sizes(fit.settings)

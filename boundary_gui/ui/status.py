@@ -1,0 +1,97 @@
+"""The status bar: what is under the cursor, and how far long work has come."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from ..engine.base import Array
+from ..files.picture import Picture
+from .canvas.shading import CAPTIONS
+from .canvas.widget import Canvas
+from .filing import Filing
+from .widgets import holding, icon_button, label, number_text, row
+
+PATIENCE = 300  # ms of work before its progress is shown
+READING_TIME = 6000  # ms that a message stays
+
+
+class Progress(QProgressBar):
+    def __init__(self) -> None:
+        super().__init__(textVisible=False, maximum=0)
+        self.setAccessibleName("Progress")
+
+    def follow(self, done: float | None, *_: object) -> None:
+        self.setMaximum(0 if done is None else 1000)
+        self.setValue(round(1000 * (done or 0)))
+
+
+class Status(QStatusBar):
+    def __init__(self, filing: Filing, canvas: Canvas) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self.filing, self.session, self.canvas = filing, filing.session, canvas
+        self.place, self.caption, self.zoom, self.task = (label(style="faint") for _ in range(4))
+        self.place.setContentsMargins(8, 0, 0, 0)
+        self.zoom.setContentsMargins(8, 0, 8, 0)
+        self.progress = Progress()
+        self.progress.setFixedWidth(130)
+        self.stop = icon_button("Cancel", self._cancel, "close")
+        self.stop.setFixedSize(18, 18)
+        self.work = holding(row(self.task, self.progress, self.stop))
+        self.work.hide()
+        self.addWidget(self.place, 1)
+        for part in (self.caption, self.work, self.zoom):
+            self.addPermanentWidget(part)
+        self.setFixedHeight(self.fontMetrics().height() + 11)
+        self._timer = QTimer(self, singleShot=True, interval=PATIENCE)
+        self._timer.timeout.connect(self.work.show)
+        self._workers = {"Reading": filing.reader, "Fitting": self.session.worker, "Writing": filing.writer}
+        for worker in self._workers.values():
+            worker.busy_changed.connect(self._follow_work)
+            worker.progressed.connect(self.progress.follow)
+        canvas.hovered.connect(self._describe)
+        canvas.view_changed.connect(self._follow_view)
+        canvas.layers.look_changed.connect(self._follow_view)
+        self.session.opened.connect(self._follow_view)
+        filing.done.connect(lambda text: self.showMessage(text, READING_TIME))
+
+    def _describe(self, place: Array | None) -> None:
+        scene, parts = self.session.scene, []
+        if scene and place is not None:
+            if not isinstance(scene.data, Picture):
+                parts = [f"x {number_text(place[0], 5)}   y {number_text(place[1], 5)}"]
+            elif (place >= 0).all() and (place < scene.frame[2:]).all():
+                (x, y), units = place.astype(int), self.session.units
+                value = float(scene.data.values[y, x])
+                parts = [
+                    f"x {x}   y {y}",
+                    f"value {number_text(value, 6)}" if np.isfinite(value) else "no data",
+                ]
+                if units.unit != "px":
+                    real = (number_text(each) for each in place * (units.x, units.y))
+                    parts.append(f"({'; '.join(real)}) {units.unit}")
+        self.place.setText("      ".join(parts))
+
+    def _follow_view(self) -> None:
+        scene, layers = self.session.scene, self.canvas.layers
+        self.zoom.setText(f"{self.canvas.view.scale[0]:.0%}" if scene and scene.raster else "")
+        caption = (
+            CAPTIONS.get(layers.shading, "") if layers.look.overlay else "The overlay is hidden: H shows it."
+        )
+        self.caption.setText(caption if scene else "")
+
+    def _follow_work(self) -> None:
+        task = next((name for name, worker in self._workers.items() if worker.busy), None)
+        if task is None:
+            self._timer.stop()
+            self.work.hide()
+            self.progress.follow(None)
+            return
+        self.stop.setVisible(task != "Writing")
+        self.task.setText("Comparing sizes" if task == "Fitting" and not self.session.pending else task)
+        if not (self._timer.isActive() or self.work.isVisible()):
+            self._timer.start()
+
+    def _cancel(self) -> None:
+        (self.filing.reader if self.filing.reader.busy else self.session).cancel()

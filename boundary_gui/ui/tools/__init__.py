@@ -1,0 +1,15 @@
+"""What the mouse does on the picture."""
+
+from .base import Tool
+from .drawing import Brush, Ellipse, Eraser, HorizonPen, PlacePoints, Polygon
+from .pointing import DeleteCurve, Pan, ScaleBar
+from .steering import Crop, Exclude, Mend, Trace
+
+__all__ = ["GROUPS", "Tool"]
+
+GROUPS: tuple[tuple[type[Tool], ...], ...] = (
+    (Pan,),
+    (Brush, Eraser, Ellipse, Polygon, HorizonPen, PlacePoints),
+    (Trace, Mend, DeleteCurve, Exclude, Crop),
+    (ScaleBar,),
+)

@@ -1,0 +1,90 @@
+"""Tools that point at what is already there."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter
+
+from ...engine.base import Array
+from ...engine.measures import Scale
+from .. import theme
+from ..canvas.viewport import Viewport
+from ..dialogs.questions import ask_length
+from ..session import Session
+from .base import CLICK, Tool
+
+REACH = 3 * CLICK  # screen pixels from a curve within which a click picks it
+LEVEL = 0.05  # slope below which a drag along a scale bar is taken to be level or upright
+
+
+def delete_curves(session: Session, curves: tuple[int, ...]) -> None:
+    if session.fit and curves:
+        middles = (xy[len(xy) // 2] for xy in (session.fit.curves[k].xy for k in curves))
+        places = tuple((float(x), float(y)) for x, y in middles)
+        session.configure("Delete curve", delete=(*session.settings.delete, *places))
+
+
+class _Pick(Tool):
+    def curve_at(self, screen: Array | None) -> tuple[int, ...]:
+        lines = self.canvas.layers.outline.curves
+        if screen is None or not lines or not self.session.fit:
+            return ()
+        curve, distance = lines.nearest(self.canvas.view, screen)
+        return (curve,) if distance <= REACH else ()
+
+
+class Pan(_Pick):
+    name, icon, key = "Pan", "pan", "V"
+    hint = "Drag to pan, scroll to zoom, click a curve to select it."
+    cursor = Qt.CursorShape.OpenHandCursor
+    _start: Viewport
+
+    def press(self, place: Array) -> None:
+        super().press(place)
+        self._start = self.canvas.view
+
+    def drag(self, place: Array) -> None:
+        self.canvas.pan((place - self.places[0]) * self.canvas.view.scale)
+
+    def act(self, places: Array) -> None:
+        if np.abs(self.canvas.view.offset - self._start.offset).max() < CLICK:
+            self.canvas.layers.adjust(selected=self.curve_at(self.canvas.pointer))
+
+
+class DeleteCurve(_Pick):
+    name, icon, key = "Delete curve", "delete", "D"
+    hint = "Click a false curve to drop it."
+    cursor = Qt.CursorShape.PointingHandCursor
+
+    def act(self, places: Array) -> None:
+        delete_curves(self.session, self.curve_at(self.canvas.pointer))
+
+    def paint(self, painter: QPainter) -> None:
+        lines = self.canvas.layers.outline.curves.only(self.curve_at(self.canvas.pointer))
+        lines.draw(painter, self.canvas.view, self.canvas.area, QColor(theme.RED), 4)
+
+
+class ScaleBar(Tool):
+    name, icon, key = "Set scale", "scale", "S"
+    hint = "Drag along a scale bar, then type its length."
+
+    def applies(self) -> bool:
+        return self.scene.raster is not None
+
+    def act(self, places: Array) -> None:
+        if self.is_click(places):
+            return
+        pixels = float(np.hypot(*np.diff(_straightened(places), axis=0)[0]))
+        if answer := ask_length(self.canvas, pixels, self.session.units.unit):
+            length, unit = answer
+            self.session.edit("Pixel size", scale=Scale(length / pixels, length / pixels, unit))
+
+    def paint(self, painter: QPainter) -> None:
+        if self.places:
+            self.sketch(painter, _straightened(np.array(self.places)), QColor(theme.YELLOW))
+
+
+def _straightened(places: Array) -> Array:
+    step = places[-1] - places[0]
+    return np.array([places[0], places[0] + step * (np.abs(step) > LEVEL * np.abs(step).max())])

@@ -1,0 +1,127 @@
+"""Tools that mark pixels: how a shape is shown while it is made, and which pixels it covers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from ...engine.base import Array
+from ..canvas.viewport import Viewport
+from ..widgets import Dial, NumberBox, holding, label, row
+from .base import Tool, path_through
+
+if TYPE_CHECKING:
+    from ..canvas.widget import Canvas
+
+WIDEST = 2000  # pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    xy: Array  # in columns and rows
+    width: float = 0  # of a stroke along `xy`; 0 fills the polygon instead
+
+    def draw(self, painter: QPainter, colour: QColor) -> None:
+        if not self.width:
+            painter.fillPath(path_through(self.xy), colour)
+            return
+        painter.setPen(QPen(colour, self.width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+        # Piece by piece: Qt takes quadratic time over one wide path that crosses itself.
+        points = [QPointF(x, y) for x, y in self.xy.tolist()]
+        painter.drawPoint(points[0])
+        for start, end in pairwise(points):
+            painter.drawLine(start, end)
+
+    def onto(self, image: Array, value: Any) -> Array:
+        """A copy of the image, with `value` where the mark covers a pixel's centre."""
+        size, reach = image.shape[::-1], self.width / 2 + 1
+        x0, y0 = np.clip(self.xy.min(axis=0) - reach, 0, size).astype(int).tolist()
+        x1, y1 = np.clip(self.xy.max(axis=0) + reach, 0, size).astype(int).tolist()
+        result = image.copy()
+        if x0 < x1 and y0 < y1:
+            covered = np.zeros((y1 - y0, x1 - x0), np.uint8)
+            stencil = QImage(covered.data, x1 - x0, y1 - y0, x1 - x0, QImage.Format.Format_Alpha8)
+            with QPainter(stencil) as painter:
+                painter.translate(-x0, -y0)
+                self.draw(painter, QColor("white"))
+            np.copyto(result[y0:y1, x0:x1], value, "unsafe", where=covered > 0)
+        return result
+
+
+class Width(Dial):
+    """A tool's width, in the data's pixels."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, NumberBox(whole=True, limits=(1, WIDEST)), log=True)
+        self.slider.setFixedWidth(110)
+        self.bar = holding(row(label(name), self, label("px", "faint")))
+        self.moved.connect(self.set)
+        self.set(12)
+
+    @property
+    def value(self) -> int:
+        return int(self.box.value)
+
+    def set(self, value: float) -> None:
+        self.display(int(np.clip(round(value), 1, WIDEST)), (1, WIDEST / 4))
+
+
+class Stencil(Tool):
+    """A tool whose marks stay in view until the picture has caught up with them."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self.width: Width | None = None
+        self._wet: QImage | None = None
+        self._view: Viewport | None = None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        drawing, raster = self.session.document.drawing, self.scene.raster
+        return drawing.shape if drawing is not None else raster.levels[0].shape if raster else (1, 1)
+
+    @property
+    def grid(self) -> Viewport:
+        return self.canvas.view.of_grid(self.scene.frame, self.shape)
+
+    def pixels(self, places: Array) -> Array:
+        return self.grid.to_place(self.canvas.view.to_screen(places))
+
+    def stroke(self, places: Array) -> Mark:
+        assert self.width
+        xy = self.pixels(places)
+        # An odd brush is centred on a pixel, so that the thinnest marks exactly the one under the cursor.
+        return Mark(np.floor(xy) + 0.5 if self.width.value % 2 else xy, self.width.value)
+
+    def wet(self, mark: Mark, colour: QColor) -> None:
+        """Show a mark at once, whatever the picture's size."""
+        if self._wet is None or self._view is not self.canvas.view:
+            ratio = self.canvas.devicePixelRatioF()
+            self._wet = QImage(self.canvas.size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+            self._wet.setDevicePixelRatio(ratio)
+            self._wet.fill(0)
+            self._view = self.canvas.view
+        with QPainter(self._wet) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setClipRect(self.canvas.view.rect(self.scene.frame))
+            painter.setTransform(self.grid.transform)
+            mark.draw(painter, colour)
+
+    def paint(self, painter: QPainter) -> None:
+        if self._wet is not None and self._view is self.canvas.view:
+            painter.setOpacity(0.65)
+            painter.drawImage(0, 0, self._wet)
+            painter.setOpacity(1)
+
+    def abandon(self) -> None:
+        super().abandon()
+        self._wet = None
+
+    def landed(self) -> None:
+        if not self.places:
+            self._wet = None

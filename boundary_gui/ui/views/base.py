@@ -1,0 +1,91 @@
+"""What the tabs have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from ...engine.result import Fit
+from ..canvas.layers import Layers
+from ..grid import Grid
+from ..session import Session
+from ..widgets import label
+
+if TYPE_CHECKING:
+    from ...engine.fitting import Fitter
+    from ..chart import Chart
+
+T = TypeVar("T")
+PACE = 120  # ms between redraws while a slider is dragged, which leaves the picture its frame rate
+
+
+class View(QWidget):
+    """Shows one aspect of the fit. It works only while it is in sight."""
+
+    title = about = ""
+    rules: tuple[str, ...] = ()  # choosing one of these brings the view out
+    explains = False  # whether it draws the session's explanation, which comes after the fit
+
+    def __init__(self, session: Session, layers: Layers) -> None:
+        super().__init__(accessibleName=self.title)
+        self.session, self.layers = session, layers
+        self.message = label(style="faint", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(12)
+        self.pages = QStackedLayout(self)
+        self.pages.addWidget(self.message)
+        self._stale = True
+        self._pace = QTimer(self, singleShot=True, interval=PACE)
+        self._pace.timeout.connect(self._catch_up)
+        session.opened.connect(lambda: self.say(""))
+        (session.explained if self.explains else session.fitted).connect(self.outdate)
+
+    @cached_property
+    def chart(self) -> Chart:
+        from ..chart import Chart
+
+        self.pages.addWidget(chart := Chart(self.about))
+        self.prepare(chart)
+        return chart
+
+    @cached_property
+    def grid(self) -> Grid:
+        self.pages.addWidget(grid := Grid(self.about))
+        return grid
+
+    def prepare(self, chart: Chart) -> None:
+        """Connect to a chart that has just been made."""
+
+    def draw(self, fit: Fit) -> None:
+        raise NotImplementedError
+
+    def say(self, text: str) -> None:
+        self.message.setText(text)
+        self.pages.setCurrentWidget(self.message)
+
+    def ask(self, question: Callable[[Fitter, Fit], T], answered: Callable[[T], object]) -> None:
+        self.session.ask(question, answered, lambda error: self.say(str(error)))
+
+    def outdate(self) -> None:
+        self._stale = True
+        if self.session.gesture is None or not self._pace.isActive():
+            self._catch_up()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        fit = self.session.fit
+        if not (self._stale and self.isVisible()) or self.session.pending:
+            return
+        self._stale = False
+        self._pace.start()
+        if fit and (fit.found or fit.candidates):
+            self.draw(fit)
+        else:
+            self.say("There is no boundary to show.")

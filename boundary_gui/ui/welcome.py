@@ -1,0 +1,97 @@
+"""The empty window: open, draw, or pick an example."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QImage, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
+
+from ..engine.samples import Points
+from . import icons, theme
+from .canvas.raster import TWO_TONE, Raster, usual_span
+from .canvas.scatter import draw_points
+from .canvas.viewport import Viewport
+from .examples import EXAMPLES, Example
+from .scene import UNIT_SQUARE, with_data
+from .widgets import button, column, label, row
+
+THUMBNAIL = QSize(192, 128)
+ACROSS = 4
+
+
+class Card(QPushButton):
+    def __init__(self, example: Example) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.setAccessibleName(example.title)
+        self.setToolTip(example.lesson)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.example = example
+        self._thumbnail: QImage | None = None
+        self.setLayout(
+            lines := column(label(example.title, "heading"), label(example.blurb, "faint"), spacing=1)
+        )
+        lines.setContentsMargins(10, THUMBNAIL.height() + 8, 4, 8)
+        self.setFixedSize(THUMBNAIL.width() + 2, lines.sizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._thumbnail is None:
+            self._thumbnail = _thumbnail(self.example, self.devicePixelRatioF())
+        corners = QPainterPath()
+        corners.addRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 7, 7)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setClipPath(corners)
+            painter.drawImage(1, 1, self._thumbnail)
+
+
+def _thumbnail(example: Example, ratio: float) -> QImage:
+    image = QImage(THUMBNAIL * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(theme.colour("#808896", 30))
+    area, sample = QRectF(0, 0, THUMBNAIL.width(), THUMBNAIL.height()), with_data(example.make(), None).sample
+    view = Viewport.showing(UNIT_SQUARE, area, square=False, y_up=isinstance(sample, Points))
+    with QPainter(image) as painter:
+        if isinstance(sample, Points):
+            draw_points(painter, view, area, Points(sample.x[:600], sample.y[:600], sample.label[:600]), 3.5)
+        else:
+            Raster.of(sample, UNIT_SQUARE).draw(painter, view, area, TWO_TONE, usual_span(sample, (0, 1)))
+    return image
+
+
+class Welcome(QWidget):
+    def __init__(self, open_file: QAction, draw: QAction, show: Callable[[Example], object]) -> None:
+        super().__init__()
+        logo = QLabel(pixmap=icons.application().pixmap(QSize(60, 60), self.devicePixelRatioF()))
+        self.open, self.draw = (
+            button("Open a file…", open_file.trigger),
+            button("Draw your own", draw.trigger),
+        )
+        self.open.setObjectName("primary")
+        for each in (self.open, self.draw):
+            each.setMinimumSize(130, 34)
+        title = column(
+            label("Boundary", "title"), label("Find the boundary in a noisy image", "faint"), spacing=0
+        )
+        self.cards, grid = [Card(example) for example in EXAMPLES], QGridLayout()
+        grid.setSpacing(14)
+        for place, card in enumerate(self.cards):
+            card.clicked.connect(partial(_pick, show, card.example))
+            grid.addWidget(card, *divmod(place, ACROSS))
+        hint = label("You can also drop an image or a table of points here, or paste a picture.", "faint")
+        hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        page = column(
+            row(logo, title, None, self.open, self.draw, spacing=12),
+            column(label("Or start from an example", "heading"), grid, spacing=10),
+            hint,
+            spacing=24,
+        )
+        self.setLayout(column(None, row(None, page, None), None, margin=12))
+
+
+def _pick(show: Callable[[Example], object], example: Example, checked: bool = False) -> None:
+    show(example)

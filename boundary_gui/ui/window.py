@@ -1,0 +1,303 @@
+"""The main window, which joins the commands to the parts that carry them out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QByteArray, QSettings, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
+
+from ..engine.samples import Points
+from ..engine.simulation import Noise
+from ..files import command
+from ..files.document import Document
+from ..files.exporters import EXPORTERS
+from . import choices, exporting, icons, theme
+from .actions import Actions
+from .dialogs import questions
+from .examples import EXAMPLES, Example, blank
+from .filing import Filing, local_files
+from .notice import Notice
+from .panels.pages import count_pages
+from .panels.pins import pin
+from .recovery import Recovery
+from .session import Session
+from .status import Status
+from .tools.pointing import delete_curves
+from .welcome import Welcome
+from .worker import Worker
+from .workspace import Workspace
+
+SIZE = (1320, 820)  # at most; never more than the screen
+ZOOM_STEP = 1.5
+
+
+class Window(QMainWindow):
+    closed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self._apply_theme(str(QSettings().value("theme", "system")))
+        self.session, self.do = Session(self), Actions(self)
+        self.filing = Filing(self.session, self)
+        self.recovery = Recovery(self.filing)
+        self.welcome = Welcome(self.do.open, self.do.new, self.show_example)
+        self.space = Workspace(self.session, self.do)
+        self.canvas, self.layers = self.space.canvas, self.space.layers
+        self.notice = Notice(self.welcome)
+        self.stack = QStackedWidget()
+        self.stack.addWidget(self.welcome)
+        self.stack.addWidget(self.space)
+        self.setCentralWidget(self.stack)
+        self.status = Status(self.filing, self.canvas)
+        self.setStatusBar(self.status)
+        self.do.fill(self.menuBar(), list(self.space.tools.values()), self.space.explain)
+        self.space.export.setMenu(self.do.export)
+        self._leaving = False
+        self._connect_commands()
+        self._connect_news()
+        self._restore_layout()
+        self._follow_opening()
+
+    def show_example(self, example: Example) -> None:
+        def teach() -> None:
+            self.space.choose_view(example.view)
+            self._start(example.tool, example.lesson)
+
+        self.filing.show(example.make(), example.title, then=teach)
+
+    def offer_recovery(self) -> None:
+        if orphan := self.recovery.orphan():
+            ways = {
+                name: partial(act, orphan)
+                for name, act in (("Restore", self.recovery.restore), ("Discard", self.recovery.discard))
+            }
+            self.notice.say("Boundary closed with unsaved work last time. A copy was kept.", ways, "recovery")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if local_files(event.mimeData()) or event.mimeData().hasImage():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = local_files(event.mimeData())
+        if len(paths) > 1 or (paths and paths[0].is_dir()):
+            self._batch(paths)
+        else:
+            self.filing.accept(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._leaving:
+            self.filing.secure(self._leave)
+        event.setAccepted(self._leaving)
+
+    def _leave(self) -> None:
+        self._leaving = True
+        settings = QSettings()
+        settings.setValue("geometry", self.saveGeometry())
+        settings.setValue("splitter", self.space.splitter.saveState())
+        settings.setValue("tabs", self.do.tabs.isChecked())
+        self.hide()
+        self.filing.writer.close(finish=True)
+        for worker in self.findChildren(Worker):
+            worker.cancel()
+        for worker in self.findChildren(Worker):
+            worker.close()
+        self.recovery.close()
+        self.closed.emit()
+
+    def _restore_layout(self) -> None:
+        settings, room = QSettings(), self.screen().availableSize()
+        self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height() - 40))  # less the title bar
+        for name, restore in (
+            ("geometry", self.restoreGeometry),
+            ("splitter", self.space.splitter.restoreState),
+        ):
+            if isinstance(state := settings.value(name), QByteArray):
+                restore(state)
+        self.do.tabs.setChecked(bool(settings.value("tabs", True, bool)))
+        self.do.themes.get(self._theme, self.do.themes["system"]).setChecked(True)
+
+    def _connect_commands(self) -> None:
+        do, filing, session, canvas = self.do, self.filing, self.session, self.canvas
+        commands: dict[QAction, Callable[[], object]] = {
+            do.new: self._new_drawing,
+            do.new_points: self._new_points,
+            do.simulate: self._simulate,
+            do.open: filing.browse,
+            do.save: filing.save,
+            do.save_as: partial(filing.save, rename=True),
+            do.export_view: partial(exporting.export_view, filing, canvas),
+            do.batch: self._batch,
+            do.close: partial(filing.show, None),
+            do.quit: self.close,
+            do.undo: session.history.undo,
+            do.redo: session.history.redo,
+            do.paste: lambda: filing.accept(QGuiApplication.clipboard().mimeData()),
+            do.copy_measurements: partial(exporting.copy_measurements, filing),
+            do.copy_command: partial(exporting.copy_recipe, filing, command.as_command, "the command"),
+            do.copy_python: partial(exporting.copy_recipe, filing, command.as_python, "the Python code"),
+            do.delete: lambda: delete_curves(session, self.layers.look.selected),
+            do.zoom_in: partial(canvas.zoom, ZOOM_STEP),
+            do.zoom_out: partial(canvas.zoom, 1 / ZOOM_STEP),
+            do.whole: canvas.show_whole,
+            do.previous: partial(self.space.pages.step, -1),
+            do.next: partial(self.space.pages.step, 1),
+            do.auto: self._auto,
+            do.pin: partial(session.with_fit, partial(pin, session)),
+            do.renew: self._renew,
+            do.study: self._study,
+            do.manual: self._manual,
+            do.about: self._about,
+        }
+        commands |= {action: partial(self.show_example, each) for action, each in zip(do.examples, EXAMPLES)}
+        commands |= {
+            action: partial(exporting.export_fit, filing, kind) for kind, action in do.exports.items()
+        }
+        commands |= {action: partial(self._choose_theme, name) for name, action in do.themes.items()}
+        for action, act in commands.items():
+            action.triggered.connect(lambda _=False, act=act: act())
+        for name in ("overlay", "band", "partition", "truth"):
+            getattr(do, name).toggled.connect(lambda on, name=name: self.layers.adjust(**{name: on}))
+        do.tabs.toggled.connect(self.space.tabs.setVisible)
+        do.recent.aboutToShow.connect(partial(filing.list_recent, do.recent))
+
+    def _connect_news(self) -> None:
+        session, filing = self.session, self.filing
+        session.opened.connect(self._follow_opening)
+        for signal in (session.history.indexChanged, session.shown, filing.named, self.layers.look_changed):
+            signal.connect(self._follow_state)
+        session.fitted.connect(self._follow_fit)
+        session.changed.connect(partial(self.notice.drop, "problem"))
+        for source in (session, filing):
+            source.refused.connect(self.notice.say)
+        text = "This fit rests on a drawing, an edit or a mask, so it needs a saved project."
+        filing.needs_saving.connect(lambda save: self.notice.say(text, {"Save and copy": save}))
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+
+    def _follow_opening(self) -> None:
+        is_open = self.session.is_open
+        self.stack.setCurrentWidget(self.space if is_open else self.welcome)
+        if self.notice.topic != "recovery":
+            self.notice.hide()
+        self.notice.over(self.canvas if is_open else self.welcome)
+        for action in self.do.for_documents:
+            action.setEnabled(is_open)
+        self.space.choose_tool("Pan")
+        (self.canvas if is_open else self.welcome.open).setFocus()
+        self._follow_state()
+
+    def _follow_state(self) -> None:
+        session, do, history = self.session, self.do, self.session.history
+        name = self.filing.name.replace("[*]", "[*][*]")
+        self.setWindowTitle(f"{name}[*] – Boundary" if session.is_open else "Boundary")
+        self.setWindowModified(session.is_open and session.unsaved)
+        for action, verb, possible, text in (
+            (do.undo, "&Undo", history.canUndo(), history.undoText()),
+            (do.redo, "&Redo", history.canRedo(), history.redoText()),
+        ):
+            action.setEnabled(possible)
+            action.setText(f"{verb} {text.lower()}".strip())
+        do.overlay.setChecked(self.layers.look.overlay)
+        do.delete.setEnabled(bool(self.layers.look.selected))
+        for action in (do.previous, do.next):
+            action.setEnabled(count_pages(session) > 1)
+        for action in (do.renew, do.truth):
+            action.setEnabled(session.document.drawing is not None)
+        for kind, action in do.exports.items():
+            action.setVisible(not EXPORTERS[kind].images_only or bool(session.scene and session.scene.raster))
+
+    def _follow_fit(self) -> None:
+        """Give a way on from every dead end."""
+        session, fit, scene = self.session, self.session.fit, self.session.scene
+        self.notice.drop("none")
+        ways: dict[str, Callable[[], object]] = {}
+        untouched = scene and (not scene.truth if session.document.drawing is not None else not scene.raster)
+        if session.cancelled:
+            self.notice.say(session.reason, {"Fit again": session.retry}, "none")
+        elif (fit and (fit.found or session.settings.delete)) or (untouched and self.notice.isVisible()):
+            return
+        elif fit:
+            if not session.settings.force:
+                ways["Show the best fit anyway"] = partial(session.configure, "Force a boundary", force=True)
+            if scene and scene.raster:
+                ways["Trace it"] = partial(self.space.choose_tool, "Trace")
+            self.notice.say("No boundary found.", ways, "none")
+        elif not untouched:
+            self.notice.say(session.reason, topic="none")
+
+    def _start(self, tool: str, lesson: str) -> None:
+        self.space.choose_tool(tool)
+        self.notice.say(lesson, topic="lesson")
+
+    def _new_drawing(self, document: Document | None = None) -> None:
+        teach = partial(self._start, "Brush", "Paint any shape: the fit sees it only through the noise.")
+        self.filing.show(document or Document(drawing=blank(), noise=Noise()), "Drawing", then=teach)
+
+    def _new_points(self) -> None:
+        teach = partial(
+            self._start, "Add points", "Click points of both classes: the right button adds the other."
+        )
+        self.filing.show(Document(Points(*np.empty((3, 0)))), "Points", then=teach)
+
+    def _simulate(self) -> None:
+        if document := questions.ask_scene(self):
+            if document.drawing is not None and document.drawing.any():
+                self.filing.show(document, "Simulation")
+            else:
+                self._new_drawing(document)
+
+    def _auto(self) -> None:
+        if choices.model(self.session.settings) != choices.AUTOMATIC:
+            self.session.configure("Auto", **choices.AUTOMATIC)
+
+    def _renew(self) -> None:
+        if noise := self.session.document.noise:
+            self.session.edit("New noise", noise=replace(noise, seed=noise.seed + 1), data=None)
+
+    def _batch(self, paths: Sequence[Path] = ()) -> None:
+        from .dialogs.batch import BatchDialog
+
+        (self.findChild(BatchDialog) or BatchDialog(self.filing)).offer(paths)
+
+    def _study(self) -> None:
+        from .dialogs.study import StudyDialog
+
+        _bring_up(self.findChild(StudyDialog) or StudyDialog(self))
+
+    def _manual(self) -> None:
+        from .dialogs.manual import Manual
+
+        _bring_up(self.findChild(Manual) or Manual(self))
+
+    def _about(self) -> None:
+        from importlib import metadata
+
+        QMessageBox.about(
+            self,
+            "About Boundary",
+            f"<h3>Boundary {metadata.version('boundary-gui')}</h3><p>Finds the boundary in a noisy image.</p>"
+            "<p>Free software under the MIT licence. It uses Qt through PySide6, under the LGPL.</p>",
+        )
+
+    def _choose_theme(self, name: str) -> None:
+        QSettings().setValue("theme", name)
+        self._apply_theme(name)
+
+    def _follow_system(self) -> None:
+        self._apply_theme(self._theme)
+
+    def _apply_theme(self, name: str) -> None:
+        self._theme = name
+        theme.apply(theme.named(name))
+        icons.refresh(self)
+
+
+def _bring_up(dialog: QWidget) -> None:
+    dialog.show()
+    dialog.activateWindow()
