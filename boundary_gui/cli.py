@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import NoReturn
 
 from .engine.base import InputError
@@ -16,8 +17,10 @@ from .engine.measures import Scale
 from .engine.progress import watching
 from .engine.registry import FAMILIES, RULES
 from .engine.settings import GEOMETRIES, SIDES, Settings
+from .engine.simulation import SHAPES
 from .files import options as kinds
 from .files.document import Document
+from .files.plot import plot_suffix, save_plot
 from .files.project import load_project
 from .files.readers import Reading
 from .files.series import PLOTTED, frame_plot
@@ -52,6 +55,18 @@ HELP = {
     "positive": "the label that counts as 1",
     "decimal": "a table's decimal mark",
 }
+STUDY_HELP = {
+    "shape": ", ".join(SHAPES),
+    "vary": "the sample size, or the margin h with levels (1 - h)/2 and (1 + h)/2",
+    "values": "the images' sides, the numbers of points, or the margins",
+    "family": ", ".join(FAMILIES),
+    "rules": ", ".join(RULES),
+    "levels": "while the size varies",
+    "side": "while the margin varies: the image's side, or the root of the number of points",
+    "points": "scattered points instead of images",
+    "repeats": "draws at each value",
+    "seed": HELP["seed"],
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -65,7 +80,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = {"fit": _fit, "study": _study}
     try:
         if words and words[0] in commands:
-            logging.getLogger("tifffile").disabled = True  # it would add its own lines to a refusal
+            logging.basicConfig(handlers=[logging.NullHandler()])  # decoders would add their own lines
+            logging.captureWarnings(True)
             return commands[words[0]](words[1:])
         return _window(words)
     except InputError as error:
@@ -134,7 +150,6 @@ def _fit_parser() -> Parser:
 
 def _fit(words: list[str]) -> int:
     from .files.batch import Job, run_batch
-    from .files.plot import plot_suffix, save_plot
 
     options = _fit_parser().parse_intermixed_args(words)
     if options.workers is not None and options.workers < 1:
@@ -201,7 +216,30 @@ def _scale(sizes: list[float] | None, unit: str | None) -> Scale | None:
 
 
 def _study(words: list[str]) -> int:
-    raise InputError("Not yet.")
+    from .engine.study import Study, run
+    from .files.study import study_plot, study_table
+
+    parser = Parser(
+        prog="boundary-gui study",
+        description="Repeat a simulated scene over sample sizes or margins, and print each rule's risk.",
+    )
+    kinds.add_fields(parser, Study, STUDY_HELP, vary={"choices": ("size", "margin")})
+    text = "the table as .csv, or the plot as .png or .pdf; can be repeated"
+    parser.add_argument("--out", action="append", default=[], type=Path, metavar="PATH", help=text)
+    options = parser.parse_args(words)
+    for path in options.out:
+        if path.suffix.lower() not in (".csv", ".png", ".pdf"):
+            raise InputError(f"The name {path} must end in .csv, .png or .pdf.")
+    with _progress():
+        outcome = run(Study(**kinds.given(options, Study)))
+    table = study_table(outcome)
+    _print(table.text())
+    for path in options.out:
+        if path.suffix.lower() == ".csv":
+            table.save(path)
+        else:
+            save_plot(path, study_plot(outcome))
+    return 0
 
 
 @contextmanager

@@ -6,7 +6,6 @@ import argparse
 import csv
 import re
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
@@ -17,7 +16,7 @@ from . import plain
 from .command import option
 from .picture import Picture
 from .readers import read
-from .readers.base import decoding
+from .readers.text import read_curves
 
 
 def add_fields(parser: Any, kind: type, helps: Mapping[str, str], **special: dict[str, Any]) -> None:
@@ -70,17 +69,10 @@ def mask(path: str) -> Array:
 def strokes(text: str) -> list[Array]:
     """Curves, from "x,y x,y ..." or from a CSV file with the columns x, y and, for several curves, curve."""
     try:
-        if re.fullmatch(r"[-+.,;\seE\d]*", text):
-            return [np.array(re.findall(r"[^,;\s]+", text), float).reshape(-1, 2)]
-        with decoding(Path(text)), Path(text).open(encoding="utf-8-sig", newline="") as stream:
-            rows = [{key.strip().lower(): row[key] for key in row} for row in csv.DictReader(stream)]
-        curves = groupby(rows, lambda row: row.get("curve"))
-        if found := [np.array([(row["x"], row["y"]) for row in own], float) for _, own in curves]:
-            return found
+        if not re.fullmatch(r"[-+.,;\seE\d]*", text):
+            return read_curves(Path(text))
+        return [np.array(re.findall(r"[^,;\s]+", text), float).reshape(-1, 2)]
     except InputError as error:
         raise argparse.ArgumentTypeError(error) from error
-    except (ValueError, KeyError):
-        pass
-    raise argparse.ArgumentTypeError(
-        'A stroke is "x,y x,y ...", or a comma-separated file with columns x and y.'
-    )
+    except ValueError:
+        raise argparse.ArgumentTypeError('A stroke is pairs of numbers: "x,y x,y ...".') from None

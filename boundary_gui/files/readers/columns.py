@@ -52,6 +52,7 @@ def choose(names: Sequence[str], columns: Sequence[Sequence[str]], asked: Sequen
         [k for k in used if names[k].lower() in ("label", "class")],
         [k for k in few if counts[k] == 2],
         [k for k in few if len(used) == 3 and k == used[-1]],
+        [k for k in used if not few and not is_numeric(columns[k])],  # a stray third word is named later
     )
     numeric = [k for k in used if k != label and is_numeric(columns[k])]
     if label is not None and len(numeric) < 2:

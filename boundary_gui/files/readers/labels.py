@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,7 +22,7 @@ NEGATIVE = re.compile(
 
 def meaning(label: str) -> float | str | None:
     """A label as a number, or as a word in lower case; None if it is missing."""
-    word = label.strip().casefold()
+    word = unicodedata.normalize("NFKC", label).strip().casefold()
     if word in MISSING and word != "-":
         return None
     number = parse(word.replace(",", "."), ".")

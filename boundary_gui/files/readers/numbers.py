@@ -12,6 +12,7 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null", "-", "–",
 _WHOLE = r"(?:[1-9]\d{{0,2}}(?:[{group} '’\u00a0\u202f]\d{{3}})+|\d+)"  # in groups of three, or not
 _NUMBER = r"[+-]?(?:" + _WHOLE + r"(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[+-]?\d+)?"
 FORMS = {mark: re.compile(_NUMBER.format(mark=mark, group=group)) for mark, group in (".,", ",.")}
+PLAIN = {mark: str.maketrans(mark, ".", group + " '’\u00a0\u202f") for mark, group in (".,", ",.")}
 
 
 def parse(cell: str, decimal: str) -> float | None:
@@ -21,7 +22,7 @@ def parse(cell: str, decimal: str) -> float | None:
         return math.nan
     if not FORMS[decimal].fullmatch(cell):
         return None
-    return float(re.sub(rf"[^\de+\-{decimal}]", "", cell).replace(",", "."))
+    return float(cell.translate(PLAIN[decimal]))
 
 
 def is_number(cell: str) -> bool:

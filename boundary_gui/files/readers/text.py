@@ -1,38 +1,22 @@
-"""Delimited text: a table of labelled points, or a matrix of pixel values."""
+"""Delimited text: a table of labelled points, a matrix of pixel values, or the vertices of curves."""
 
 from __future__ import annotations
 
-import csv
 import re
-import warnings
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
 
 from ...engine.base import Array, InputError
-from ...engine.progress import report
 from ...engine.samples import Points
 from . import columns as roles
-from .base import Page, Reading, check_points, check_size, page_index
+from .base import Page, Reading, check_points, check_size, decoding, page_index
+from .delimited import Layout, count_lines, find_layout, is_numbering, read_columns
 from .labels import classes
-from .numbers import FORMS, MISSING, decimal_mark, is_number, parse
+from .numbers import FORMS, is_number
 
-SEPARATORS = "\t;|, "  # of two that fit equally, the earlier is taken; a space stands for any white space
-BLOCK = 1 << 19  # characters read at a time: some 20 ms of work, and what the layout is judged from
 WIDEST_POINTS = 12  # a wider table of bare numbers is a matrix, whatever its columns hold
-
-
-@dataclass(frozen=True)
-class Layout:
-    separator: str
-    start: int  # the number of lines before the data
-    header: list[str]  # empty if there is none
-    rows: list[list[str]]  # the first of the data
 
 
 def count(path: Path) -> int:
@@ -43,26 +27,26 @@ def read(path: Path, reading: Reading) -> Page | Points:
     page_index(reading.page, 1)
     if reading.decimal not in (None, *FORMS):
         raise InputError("The decimal mark must be '.' or ','.")
-    lines = _count_lines(path)
-    layout = _layout(next(_blocks(path, 0), (0, []))[1], path.name)
+    lines = count_lines(path)
+    layout = find_layout(path)
     check_points(lines - layout.start)
-    columns = list(zip_longest(*layout.rows, fillvalue=""))
-    if reading.columns is None and (places := _matrix_columns(layout, columns)):
+    columns = layout.columns
+    if reading.columns is None and (places := _matrix_columns(layout)):
         check_size(lines - layout.start, len(places))
-        decimal = reading.decimal or decimal_mark(
-            [cell for row in layout.rows for cell in row], layout.separator
+        decimal = reading.decimal or layout.decimal(places)
+        return Page(
+            np.concatenate([numbers for numbers, _ in read_columns(path, layout, places, None, decimal)])
         )
-        return Page(np.concatenate([numbers for numbers, _ in _parse(path, layout, places, None, decimal)]))
 
     header = layout.header
     if header and len(header) == len(columns) - 1 and len(set(columns[0])) == len(columns[0]):
         header = ["", *header]  # R writes no heading over its row names
     names = [name or str(k + 1) for k, (name, _) in enumerate(zip_longest(header[: len(columns)], columns))]
     x, y, label = roles.choose(names, columns, reading.columns)
-    decimal = reading.decimal or decimal_mark(columns[x] + columns[y], layout.separator)
+    decimal = reading.decimal or layout.decimal([x, y])
     spellings: dict[str, int] = {}
     parts, codes = [], []
-    for numbers, labels in _parse(path, layout, [x, y], label, decimal):
+    for numbers, labels in read_columns(path, layout, [x, y], label, decimal):
         for spelling in dict.fromkeys(labels):
             spellings.setdefault(spelling, len(spellings))
         parts.append(numbers)
@@ -74,88 +58,24 @@ def read(path: Path, reading: Reading) -> Page | Points:
     return Points(xy[whole, 0], xy[whole, 1], ones[whole] > 0)
 
 
-def _count_lines(path: Path) -> int:
-    lines, last = 0, b"\n"
-    with path.open("rb") as stream:
-        while block := stream.read(8 * BLOCK):
-            report()
-            lines, last = lines + (block.count(b"\n") or block.count(b"\r")), block[-1:]
-    return lines + (last not in b"\r\n")
+def read_curves(path: Path) -> list[Array]:
+    """The curves in a table with the columns x, y and, if there are several, curve."""
+    with decoding(path):
+        layout = find_layout(path)
+        names = [name.lower() for name in layout.header] or ["x", "y"][: 2 * (layout.width == 2)]
+        if not {"x", "y"} <= set(names):
+            raise InputError(f"{path.name} needs the columns x and y.")
+        places = [names.index(name) for name in ("x", "y", "curve") if name in names]
+        parts = read_columns(path, layout, places, None, layout.decimal(places))
+        rows = np.concatenate([numbers for numbers, _ in parts])
+    rows = rows[np.isfinite(rows).all(axis=1)]
+    return np.split(rows[:, :2], np.flatnonzero(np.diff(rows[:, 2:], axis=0)) + 1)
 
 
-def _blocks(path: Path, start: int) -> Iterator[tuple[int, list[str]]]:
-    """The lines from `start` on, a block at a time, each with the number of lines before it."""
-    with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        list(islice(stream, start))
-        while lines := stream.readlines(BLOCK):
-            report()
-            yield start, lines
-            start += len(lines)
-
-
-def _split(line: str, separator: str) -> list[str]:
-    """The cells of a line, less empty ones at its end. A comment has none."""
-    if line.lstrip().startswith(("#", "%", "//")) and not line.lstrip().startswith("#N/A"):
-        return []
-    if separator == " ":
-        line = line.strip().replace("\t", " ")
-    quoted = '"' in line or separator == " "
-    row = (
-        next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        if quoted
-        else line.split(separator)
-    )
-    cells = [cell.strip() for cell in row]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _numerals(row: Sequence[str]) -> int:
-    return sum(map(is_number, row[:32]))
-
-
-def _layout(lines: list[str], name: str) -> Layout:
-    """Find the separator, and where the titles end and the data begin."""
-    spread = [line[:2000] for line in lines[:: len(lines) // 40 + 1]]
-    separator = max(SEPARATORS, key=lambda mark: sum(_numerals(_split(line, mark)) for line in spread))
-    rows = [_split(line, separator) for line in lines[:5000]]
-    usual = Counter((len(row), _numerals(row)) for row in rows[:200] if len(row) > 1 and _numerals(row))
-    if not usual:
-        raise InputError(f"{name} is neither an image nor a table of numbers in two or more columns.")
-    width, numerals = usual.most_common(1)[0][0]
-
-    def is_data(row: list[str]) -> bool:
-        gaps = sum(cell.lower() in MISSING for cell in row[:32])
-        return (
-            len(row) >= min(width, 3)
-            and (_numerals(row) > 0 or gaps == len(row[:32]))
-            and (_numerals(row) + gaps >= numerals or _numerals(row) >= 2)
-        )
-
-    start = next(k for k, row in enumerate(rows) if is_data(row))
-    # numpy writes its header as a comment, and a row of units may follow the headings.
-    above = [_split(line.lstrip("#% "), separator) for line in lines[:start]]
-    above = [row for row in above if len(row) >= max(width - 1, 2)][-2:]
-    named = [row for row in above if {cell.lower() for cell in row} & (roles.X | roles.LABEL)]
-    header = (named or above or [[]])[-1]
-    first, *rest = [row for row in rows[start:] if row]
-    if not header and rest and _is_numbering(first) and not _is_numbering(rest[0]):
-        return Layout(separator, start + 1, first, rest)
-    return Layout(separator, start, header, [first, *rest])
-
-
-def _is_numbering(row: Sequence[str]) -> bool:
-    """Whether the cells only number the columns, as 0, 1, 2 or V1, V2, V3 do, after a corner cell if any."""
-    stems = [re.sub(r"^\D*", "", cell) for cell in row]
-    stems = stems if stems[0] else stems[1:]
-    return len(stems) > 2 and roles.is_counting(stems)
-
-
-def _matrix_columns(layout: Layout, columns: list[tuple[str, ...]]) -> list[int]:
+def _matrix_columns(layout: Layout) -> list[int]:
     """The columns that hold pixel values, or none if this is a table of points."""
-    header = layout.header
-    if header and not _is_numbering(header):
+    header, columns = layout.header, layout.columns
+    if header and not is_numbering(header):
         return []
     places = list(range(len(columns)))
     if not header:
@@ -167,59 +87,6 @@ def _matrix_columns(layout: Layout, columns: list[tuple[str, ...]]) -> list[int]
         labelled = 2 in counts or (len(counts) == 3 and counts[-1] == 1)
         if (labelled and counts.count(3) >= 2) or (len(places) <= 3 and len(layout.rows) > 10 * len(places)):
             return []
-        if any(not roles.is_numeric(columns[k]) and n for k, n in zip(places, counts)):
+        if any(count and not any(map(is_number, columns[k])) for k, count in zip(places, counts)):
             return []
     return places
-
-
-def _parse(
-    path: Path, layout: Layout, places: list[int], label: int | None, decimal: str
-) -> Iterator[tuple[Array, list[str]]]:
-    """Block by block, the numbers in the columns at `places`, and the text in the column `label`."""
-    separator = layout.separator
-    record = [("numbers", float, (len(places),))] + ([] if label is None else [("label", object)])
-    for before, lines in _blocks(path, layout.start):
-        text = "".join(lines)
-        # numpy reads a clean block five times as fast. It cannot count the columns that it leaves out.
-        regular = separator == " " or text.count(separator) == len(lines) * (len(layout.rows[0]) - 1)
-        if regular and (decimal == "." or (separator != "," and "." not in text)):
-            with suppress(ValueError), warnings.catch_warnings(action="ignore"):
-                block = np.loadtxt(
-                    lines if decimal == "." else text.replace(",", ".").split("\n"),
-                    record,
-                    comments=None,
-                    delimiter=None if separator == " " else separator,
-                    usecols=places if label is None else [*places, label],
-                    quotechar='"',
-                    ndmin=1,
-                )
-                yield block["numbers"], [] if label is None else block["label"].tolist()
-                continue
-        yield _parse_cells(lines, before, layout, places, label, decimal)
-
-
-def _parse_cells(
-    lines: list[str], before: int, layout: Layout, places: list[int], label: int | None, decimal: str
-) -> tuple[Array, list[str]]:
-    numbers, labels = [], []
-    width = max(len(layout.header), Counter(map(len, layout.rows)).most_common(1)[0][0])
-    for number, line in enumerate(lines, before + 1):
-        if number % 1024 == 0:
-            report()
-        row = _split(line, layout.separator)
-        if not row or row == layout.header or (len(row) == 1 and not is_number(row[0])):
-            continue  # a blank, a repeated header or a note
-        given = len(row) if layout.separator == " " else max(len(row), line.count(layout.separator) + 1)
-        # A surplus cell is harmless only after the label: between numbers it may be a decimal comma.
-        if (len(row) > width and (label is None or is_number(row[-1]))) or given <= max(*places, label or 0):
-            raise InputError(f"Line {number} has {len(row)} cells where {width} were expected.")
-        row += [""] * (given - len(row))
-        values = [parse(row[k], decimal) for k in places]
-        if None in values:
-            cell = row[places[values.index(None)]]
-            hint = f" with '{decimal}' as its decimal mark" if is_number(cell) else ""
-            raise InputError(f"Line {number} has '{cell[:40]}' where a number{hint} was expected.")
-        numbers.append(values)
-        if label is not None:
-            labels.append(row[label])
-    return np.array(numbers, float).reshape(-1, len(places)), labels
