@@ -30,17 +30,24 @@ def best_mix(colours: Array, brightness: Array, valid: Array | None = None) -> A
     best, chosen = GAIN * seen, brightness
     for blocks, steps in scales:
         # Edges that brightness shows are the ones to sharpen, or a coloured label could take their place.
-        whitened = steps @ np.linalg.inv(np.linalg.cholesky(_spread(steps, steps))).T
-        sizes = np.abs(steps @ brightness) if seen > PLAIN else np.linalg.norm(whitened, axis=1)
-        edges, rest = _parted(steps, sizes)
-        whitening = np.linalg.inv(np.linalg.cholesky(_spread(rest, steps))).T
-        weights = whitening @ np.linalg.svd(edges @ whitening, full_matrices=False)[2][0]
-        if (score := _prominence(steps, weights)) > best:
+        guide = brightness if seen > PLAIN else _oddest(steps)
+        edges, rest = _parted(steps, np.abs(steps @ guide))
+        step, spread = np.median(edges * np.sign(edges @ guide)[:, None], axis=0), _spread(rest, steps)
+        weights = np.linalg.solve(spread, step)
+        gain = np.sqrt((step @ weights) * (guide @ spread @ guide)) / (abs(step @ guide) or np.inf)
+        if (score := gain * _prominence(steps, guide)) > best:
             mixed = blocks @ weights
             high = mixed > (mixed.min() + mixed.max()) / 2
             sign = 1 if (high - high.mean()) @ (blocks @ brightness) >= 0 else -1
             best, chosen = score, sign * weights / np.abs(weights).sum()
     return chosen
+
+
+def _oddest(steps: Array) -> Array:
+    """The mix in which the steps that are least like the others are largest."""
+    whitening = np.linalg.inv(np.linalg.cholesky(_spread(steps, steps))).T
+    edges, _ = _parted(steps, np.linalg.norm(steps @ whitening, axis=1))
+    return np.asarray(whitening @ np.linalg.svd(edges @ whitening, full_matrices=False)[2][0])
 
 
 def _prominence(steps: Array, weights: Array) -> float:

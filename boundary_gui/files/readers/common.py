@@ -18,6 +18,7 @@ DECODERS: dict[bytes, type[ImageFile.ImageFile]] = {
     b"G": GifImagePlugin.GifImageFile,
     b"R": WebPImagePlugin.WebPImageFile,
 }
+BILEVEL = ([0] * 3 + [255] * 3, [255] * 3 + [0] * 3)  # palettes that make it an image of 0 and 1, like others
 
 
 def count(path: Path) -> int:
@@ -37,6 +38,10 @@ def read(path: Path, reading: Reading) -> Page:
             import imagecodecs
 
             planes = imagecodecs.png_decode(path.read_bytes())
+        elif image.format == "GIF":  # a later frame's mode may be wrong until it is loaded
+            planes = np.array(image.convert("RGBA"))
+        elif image.mode == "P" and not transparent and image.getpalette() in BILEVEL:
+            planes = np.array(image.convert("L")) > 0
         elif image.mode in ("LA", "RGBA") or (image.mode in ("1", "L", "I;16", "RGB") and not transparent):
             planes = np.array(image)
         else:

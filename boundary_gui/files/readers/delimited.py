@@ -35,7 +35,7 @@ class Layout:
 
     @cached_property
     def columns(self) -> list[tuple[str, ...]]:
-        return list(zip_longest(*self.rows, fillvalue=""))
+        return list(zip_longest(*self.rows, fillvalue=""))[: self.width]
 
     @cached_property
     def width(self) -> int:
@@ -138,7 +138,6 @@ def read_columns(
         filled, cells = len(lines) - lines.count("\n"), len(layout.columns)
         gaps = text.count(separator) - text.count(separator + "\n")
         regular = gaps == filled * (cells - 1) if separator != " " else len(text.split()) == filled * cells
-        regular = regular and cells <= layout.width
         if regular and (decimal == "." or (separator != "," and "." not in text)):
             with suppress(ValueError), warnings.catch_warnings(action="ignore"):
                 block = np.loadtxt(

@@ -85,7 +85,9 @@ def _matrix_columns(layout: Layout) -> list[int]:
     if len(places) <= WIDEST_POINTS:
         counts = [roles.distinct(columns[k]) for k in places]
         labelled = 2 in counts or (len(counts) == 3 and counts[-1] == 1)
-        if (labelled and counts.count(3) >= 2) or (len(places) <= 3 and len(layout.rows) > 10 * len(places)):
+        if labelled and counts.count(3) >= 2 and len(layout.rows) > len(places):
+            return []
+        if len(places) <= 3 and 3 in counts and len(layout.rows) > 10 * len(places):  # too thin for an image
             return []
         if any(count and not any(map(is_number, columns[k])) for k, count in zip(places, counts)):
             return []

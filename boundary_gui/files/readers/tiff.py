@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import struct
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +17,9 @@ from ...engine.base import Array, InputError
 from ..colour import RGB
 from .base import Page, Reading, check_size, page_index
 from .calibration import calibration
+
+DESCRIPTION = 270  # the tag that holds ImageJ's and OME's notes
+LOST = "its last pages are lost"
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ def count(path: Path) -> int:
 def read(path: Path, reading: Reading) -> Page:
     places = _places(path)
     place = places[page_index(reading.page, len(places))]
+    if not place.images:
+        raise ValueError(LOST)
     with tifffile.TiffFile(path) as file:
         series: Any = None if place.series is None else file.series[place.series]
         first: Any = file.pages[place.images[0]] if series is None else series.keyframe
@@ -61,13 +67,15 @@ def _places(path: Path) -> list[Place]:
 @lru_cache(maxsize=4)  # or a batch would list a stack's pages once for each of them
 def _list_places(path: Path, size: int, changed: int) -> list[Place]:
     with tifffile.TiffFile(path) as file:
+        whole = _is_whole(file)
         if not (file.is_imagej or file.is_ome or file.is_lsm):
             kinds = [getattr(page, "subfiletype", 0) for page in file.pages]
-            if not kinds:
-                raise ValueError("no pages")
             # Bits 1 and 4 mark thumbnails and masks.
             numbers = [number for number, kind in enumerate(kinds) if not kind & 5] or [0]
-            return [Place(None, (number,)) for number in numbers]
+            # The pages before a cut are good, and one more stands for those that are lost.
+            return [Place(None, (number,)) for number in numbers] + [Place(None, ())] * (not whole)
+        if not whole:
+            raise ValueError(LOST)
         places = []
         for number, series in enumerate(file.series):
             if series.keyframe.is_reduced and number:
@@ -82,6 +90,18 @@ def _list_places(path: Path, size: int, changed: int) -> list[Place]:
             rows = images.reshape(-1, images.shape[-1]).tolist()
             places += [Place(number, tuple(row), frames[row[0]]) for row in rows]
         return places
+
+
+def _is_whole(file: Any) -> bool:
+    """Whether the chain of pages reaches its end. tifffile only logs a cut, and reads on."""
+    first, layout, stream = file.pages.first, file.tiff, file.filehandle
+    stream.seek(first.offset)
+    (tags,) = struct.unpack(layout.tagnoformat, stream.read(layout.tagnosize))
+    codes = np.frombuffer(stream.read(tags * layout.tagsize), file.byteorder + "u2")[:: layout.tagsize // 2]
+    if DESCRIPTION in codes and DESCRIPTION not in first.tags:
+        raise ValueError("its description is lost")
+    stream.seek(file.pages.next_page_offset)
+    return bool(stream.read(layout.offsetsize) == bytes(layout.offsetsize))
 
 
 def _decode(file: tifffile.TiffFile, first: Any, series: Any, number: int) -> Array:

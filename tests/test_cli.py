@@ -1,0 +1,117 @@
+import csv
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import boundary_gui
+from boundary_gui import InputError, Scale
+from boundary_gui.cli import main
+from boundary_gui.engine import simulation
+from boundary_gui.engine.settings import Settings
+from boundary_gui.files.project import open_document, save_project
+
+TRUTH = simulation.region("wave", (64, 96))
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(simulation.noisy(TRUTH, (0.1, 0.9)) > 0).save("a.png")
+    Image.fromarray(TRUTH).save("mask.png")
+    Image.fromarray(TRUTH[:1, :1]).save("dot.png")
+    (tmp_path / "cut.tif").write_bytes(b"II*\0\x08\0\0\0\x09")
+
+
+def test_outputs_follow_their_extensions(tmp_path, capsys):
+    words = "fit a.png --pieces 24 --out out/{stem}.png --out b.CSV --out b.json --figure b.png"
+    assert main(words.split()) == 0
+    fit = boundary_gui.fit(boundary_gui.load("a.png"), pieces=24)
+    assert capsys.readouterr().out == f"a.png: {fit.summary}\n"
+    np.testing.assert_array_equal(Image.open("out/a.png"), 255 * fit.mask)
+    assert (fit.mask != TRUTH).mean() < 0.03
+    assert (tmp_path / "b.CSV").read_text().startswith("curve,x,y")
+    assert json.loads((tmp_path / "b.json").read_text())["chosen"]["size"] == 24
+    assert Image.open("b.png").mode == "RGB"
+
+
+@pytest.mark.parametrize(
+    "words, cause",
+    [
+        ("fit", "FILE"),
+        ("fit gone.png", "gone.png"),
+        ("fit cut.tif", "damaged or cut short"),
+        ("fit dot.png", "pixel"),
+        ("fit a.png --geometry horizon --pieces 500", "500"),
+        ("fit a.png --constant -1", "constant"),
+        ("fit a.png --pieces many", "--pieces"),
+        ("fit a.png --family splines", "splines"),
+        ("fit a.png --colour red", "--colour"),
+        ("fit a.png --page 2", "no page 2"),
+        ("fit a.png --trace 1,2,3", "pairs of numbers"),
+        ("fit a.png --exclude gone.png", "gone.png"),
+        ("fit a.png --pixel-size 2", "--unit"),
+        ("fit a.png --workers 0", "--workers"),
+        ("fit a.png --out a.png", "is an input"),
+        ("fit a.png --plot a.png", "is an input"),
+        ("fit a.png --exclude mask.png --out ./mask.png", "is an input"),
+        ("fit a.png --out a.png/b.csv", "Cannot write"),
+        ("fit a.png --figure b.svg", ".png, .pdf"),
+        ("fit a.png mask.png --out b.png", "{stem}"),
+        ("study --rules guess", "guess"),
+        ("study --out b.doc", ".csv, .png or .pdf"),
+    ],
+)
+def test_a_refusal_is_one_line_and_status_2(words, cause, capsys, tmp_path):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert main(words.split()) == 2
+    out, error = capsys.readouterr()
+    assert (out, error.count("\n")) == ("", 1) and cause in error
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_real_process_runs_a_batch_and_tells_of_the_file_that_failed():
+    words = ["fit", "a.png", "cut.tif", "m*.png", "--workers", "2"]
+    done = subprocess.run([sys.executable, "-m", "boundary_gui", *words], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "cut.tif" in done.stderr
+    rows = {row["file"]: row["status"] for row in csv.DictReader(done.stdout.splitlines())}
+    assert rows == {"a.png": "found", "cut.tif": "failed", "mask.png": "found"}
+
+
+def test_a_project_lends_its_settings_and_options_override_them(tmp_path):
+    document = replace(
+        open_document("a.png"), settings=Settings("horizon", pieces=3, seed=5), scale=Scale(2, 2, "mm")
+    )
+    save_project("work.boundary", document)
+    for inputs in (["work.boundary"], ["mask.png", "--settings", "work.boundary"]):
+        assert main(["fit", *inputs, "--pieces", "4", "--crop", "0", "0", "90", "64", "--out", "b.json"]) == 0
+        result = json.loads((tmp_path / "b.json").read_text())
+        assert (result["settings"]["pieces"], result["settings"]["seed"], result["scale"]["x"]) == (4, 5, 2)
+        assert result["settings"]["exclude"]["runs"][:2] == [90, 6]
+    assert main(["fit", "work.boundary", "--out", "a.png"]) == 2
+
+
+def test_a_study_prints_and_exports(tmp_path, capsys):
+    words = "study --values 24 48 --rules penalty vc --repeats 2 --out s.csv --out s.pdf --out s.png"
+    assert main(words.split()) == 0
+    printed = capsys.readouterr().out
+    header, small, large, exponents = csv.reader(printed.splitlines())
+    assert (header[1:4], small[0], large[0]) == (["penalty", "vc", "best"], "576", "2304")
+    assert float(exponents[3]) == pytest.approx(np.log(float(large[3]) / float(small[3])) / np.log(4))
+    assert (tmp_path / "s.csv").read_text() == printed
+    assert (tmp_path / "s.pdf").read_bytes()[:4] == b"%PDF" and Image.open("s.png").width == 1500
+
+
+def test_starting_imports_nothing_heavy():
+    code = "import sys, boundary_gui.cli; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not loaded & {"scipy", "PySide6", "PIL", "tifffile", "shapely", "imagecodecs", "roifile"}
+
+
+def test_python_refuses_unknown_keywords():
+    with pytest.raises(InputError, match="no keyword 'peices'"):
+        boundary_gui.fit(TRUTH, peices=3)
