@@ -51,14 +51,14 @@ def contours(field: Array) -> list[Array]:
         values.append(field[np.clip(row - 1, 0, rows - 1), np.clip(column - 1, 0, columns - 1)].astype(float))
     share = np.clip(values[0] / (values[0] - values[1]), 0.01, 0.99)  # never on a sample itself
     xy = places[0] + share[:, None] * (places[1] - places[0])
-    return [xy[path] for path in _paths(following)]
+    return [xy[path] for path in paths(following)]
 
 
-def _paths(following: Array) -> list[list[int]]:
+def paths(following: Array) -> list[list[int]]:
     """The chains, then the cycles, that each node's successor (-1 for none) makes."""
     heads = np.ones(len(following), bool)
     heads[following[following >= 0]] = False
-    successor, paths = following.tolist(), []
+    successor, found = following.tolist(), []
     for node in [*np.flatnonzero(heads).tolist(), *range(len(successor))]:
         if successor[node] < 0:
             continue
@@ -66,5 +66,5 @@ def _paths(following: Array) -> list[list[int]]:
         while (step := successor[node]) >= 0:
             successor[node], node = -1, step
             path.append(node)
-        paths.append(path)
-    return paths
+        found.append(path)
+    return found

@@ -34,6 +34,7 @@ class Candidate:
     error: float = np.nan  # share of the fitted labels that it gets wrong; NaN on grey data
     held_out: float = np.nan  # its loss on data that it did not see, if the rule held any out
     trained: float = np.nan  # the same loss on the data that it did see
+    note: str = ""  # what the curve is, in words, where family and size do not say
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,29 +1,146 @@
-"""The automatic fit of an image."""
+"""The automatic fit of an image: a pilot finds rough curves, and each is then refined in its own tube."""
 
 from __future__ import annotations
 
-from .. import planar
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import planar, tangles
 from ..base import Array
-from ..result import Curve, Fit
+from ..progress import report
+from ..result import Candidate, Curve, Fit
 from ..settings import Settings
-from . import noise, pilot, pixels
+from . import noise, noiseless, pilot, pixels, strokes, topology
+from .evidence import Evidence
+from .grid import extend
 from .light import Light
+from .proposal import Proposal, exact
+from .refine import refine
+
+Fitted = list[tuple[Array, list[Proposal]]]  # each curve's rows, and what was proposed for it, best first
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Rough curves that share their levels."""
+
+    curves: list[Array]
+    evidence: Evidence | None = None  # None if the curves are exact already
+    way: topology.Way | None = None
+    snap: float = np.inf  # how near the frame an open curve must stop to be led on to it
+
+    def finished(self, refined: bool) -> Fitted:
+        if self.evidence is None:
+            return [(offer.rows, [offer]) for offer in map(exact, self.curves)]
+        return refine(self.evidence, self.curves, self.way, self.snap) if refined else [(xy, []) for xy in self.curves]
+
+
+def fit_image(values: Array, valid: Array | None, settings: Settings) -> Fit:
+    """The whole automatic fit. Pixels that are not `valid` may hold anything."""
+    return _fit(values, valid, settings, refined=True)
 
 
 def locate(values: Array, valid: Array | None, settings: Settings) -> Fit:
     """The pilot alone: rough curves, the levels and the geometry."""
+    return _fit(values, valid, settings, refined=False)
+
+
+def _fit(values: Array, valid: Array | None, settings: Settings, refined: bool) -> Fit:
     image = pixels.read(values, valid)
-    given = None
-    if settings.levels:
-        given = Light.even(values.shape, *((level - image.offset) / image.span for level in settings.levels))
-    found = pilot.find(image, noise.measure(image), settings.geometry, given, settings.force)
-    curves = tuple(Curve(xy, planar.is_closed(xy)) for xy in (found.curves() if found else ()))
-    low, high = (image.offset + image.span * level for level in (found.light.means if found else (0, 0)))
-    geometry = settings.geometry
+    grain = noise.measure(image)
+    width = settings.trace_width or strokes.usual_width(values.shape)
+    given = settings.levels and Light.even(values.shape, *((x - image.offset) / image.span for x in settings.levels))
+
+    def snapped(stroke: Array, directed: bool) -> Draft:
+        evidence, xy = strokes.snap(image, grain, stroke, width, directed)
+        return Draft([xy], replace(evidence, light=given, adapt=False) if given else evidence, snap=width)
+
+    drafts = [snapped(stroke, False) for stroke in settings.trace] or _drafts(image, grain, given, settings)
+    report(0.2, [xy for draft in drafts for xy in draft.curves] if refined else ())
+    fitted = [entry for draft in drafts for entry in draft.finished(refined)]
+    for stroke in settings.mend if fitted else ():
+        index, stroke = strokes.nearest_stretch([rows for rows, _ in fitted], np.asarray(stroke, float))
+        for patch, _ in snapped(stroke, True).finished(refined)[:1]:
+            rows, offers = fitted[index]
+            patch = np.tile(patch, 3)[:, : rows.shape[1]]
+            on_frame = np.isin(patch[[0, -1], :2], 0).any(axis=1) | (patch[[0, -1], :2] == image.frame[2:]).any(axis=1)
+            fitted[index] = (patch if planar.is_closed(patch) else strokes.splice(rows, patch, on_frame)), offers
+    if len(drafts) > 1 or len(settings.mend):
+        fitted = [(rows, fitted[i][1]) for i, rows in tangles.untangle([rows for rows, _ in fitted], image.frame)]
+    evidence = drafts[0].evidence if drafts else None
+    return _result(image, evidence, fitted, settings)
+
+
+def _drafts(image: pixels.Pixels, grain: noise.Noise, given: Light | None, settings: Settings) -> list[Draft]:
+    if image.binary:
+        high = image.unit.view(bool) if image.valid is None else extend(image.unit.view(bool), image.valid)
+        if noiseless.is_noiseless(high):
+            return [Draft(noiseless.outlines(topology.constrain(high, 2 * high.view(np.int8) - 1, settings.geometry)))]
+    found = pilot.find(image, grain, settings.geometry, given, settings.force)
+    if not found:
+        return []
+    curves, way = found.curves(settings.geometry)
+    return [Draft(curves, Evidence(image, found.light, found.variances, grain.grain, found.grid.bandwidth, not given), way)]
+
+
+def _result(image: pixels.Pixels, evidence: Evidence | None, fitted: Fitted, settings: Settings) -> Fit:
+    fitted = sorted(fitted, key=lambda entry: -planar.arc(entry[0])[-1])
+    shape, geometry = image.unit.shape, settings.geometry
+    levels = evidence.light.means if evidence else (0.0, 1.0) if fitted else (image.mean,) * 2
+    low, high = settings.levels or (image.offset + image.span * level for level in levels)
+    curves = tuple(Curve(rows[:, :2].copy(), planar.is_closed(rows)) for rows, _ in fitted)
     if geometry == "auto":
-        geometry = "regions" if len(curves) != 1 else "outline" if curves[0].closed else "horizon"
-    rows, columns = values.shape
-    return Fit(curves, (low, high), geometry, image.frame, (rows, columns), settings, "A rough fit.")
+        geometry = _geometry(curves, shape)
+    fit = Fit(curves, (low, high), geometry, image.frame, (shape[0], shape[1]), settings, _summary(fitted))
+    if evidence and evidence.light.size > 2:
+        fit = replace(fit, midway=lambda x, y: image.offset + image.span * evidence.light.middle(x, y))
+    if not fitted or not fitted[0][1]:
+        return fit
+    contrast = image.contrast(fit.mask, levels)
+    per_nat = evidence.squares_per_nat / image.count if evidence else 0.0
+    curves = tuple(_scored(curve, *entry, contrast, per_nat) for curve, entry in zip(curves, fitted))
+    return replace(fit, curves=curves, candidates=curves[0].candidates, chosen=curves[0].chosen)
 
 
-fit_image = locate
+def _geometry(curves: tuple[Curve, ...], shape: tuple[int, ...]) -> str:
+    if len(curves) != 1:
+        return "regions"
+    across = np.abs(curves[0].xy[-1] - curves[0].xy[0]) / shape[::-1]
+    return "outline" if curves[0].closed else "horizon" if across.max() > 0.5 else "regions"
+
+
+def _scored(curve: Curve, rows: Array, offers: list[Proposal], contrast: float, per_nat: float) -> Curve:
+    """The curve with its band and its candidates, whose nats are put on the scale of the contrast."""
+    best = offers[0]
+    candidates = tuple(
+        Candidate(
+            offer.family,
+            offer.size,
+            round(offer.dimension, 1),
+            contrast + (best.gain - offer.gain) * per_nat,
+            score=contrast + (best.gain - offer.merit) * per_nat,
+            xy=curve.xy if offer is best else offer.rows[:, :2],
+            penalty=offer.charge * per_nat,
+            held_out=contrast + (best.gain - offer.held_out) * per_nat,
+            note=offer.note,
+        )
+        for offer in offers
+    )
+    band = np.stack([rows[:, 2:4], rows[:, 4:]])
+    return replace(curve, candidates=candidates, chosen=candidates[0], band=band, area_error=best.area_variance**0.5, breaks=best.breaks)
+
+
+def _summary(fitted: Fitted) -> str:
+    if not fitted:
+        return "No boundary found: nothing in the image stands out from its noise."
+    offers = [offers[0] for _, offers in fitted if offers]
+    if not offers:
+        return "A rough fit."
+    if len(fitted[0][1]) == 1 and offers[0].family == "rough":
+        return "The image has no noise, so its outline is followed exactly."
+    if len(offers) == 1:
+        return f"Auto chose {offers[0].note}, because it best predicts data that it was not shown."
+    counts = ", ".join(f"{count} {family}" for family, count in Counter(o.family for o in offers).most_common())
+    return f"Auto found {len(offers)} curves ({counts}), each of the kind that best predicts held-out data."

@@ -41,6 +41,10 @@ class Light:
         """The same over a grid, as arrays that broadcast to it."""
         return surface(self.shape, x, y, self.low), self._floored(surface(self.shape, x, y, self.contrast))
 
+    def middle(self, x: Array, y: Array) -> Array:
+        low, contrast = self.over(x, y)
+        return np.asarray(low + contrast / 2)
+
     def _floored(self, contrast: Array) -> Array:
         return np.maximum(contrast, max(LEAST_CONTRAST * (self.means[1] - self.means[0]), 1e-6))
 
@@ -65,8 +69,8 @@ def surface(shape: tuple[int, ...], x: Array, y: Array, coefficients: Array) -> 
 
 def best_model(
     design: Array, mean: Array, weight: Array, models: list[Array], variance: float
-) -> tuple[Array, Array, float]:
-    """Of some sets of columns, the one that BIC picks: it, its coefficients, and its cost in nats.
+) -> tuple[Array, Array]:
+    """Of some sets of columns, the one that BIC picks, and its coefficients.
 
     A term must pay against the misfit where that exceeds the noise, or texture would pass for light.
     """
@@ -76,16 +80,16 @@ def best_model(
     misfit = np.array([total - moment[m] @ beta for m, beta in zip(models, solved)])
     charge = np.array([len(m) for m in models]) * np.log(max(weight.sum(), 2)) / 2
     best = int(np.argmin(misfit / (2 * max(variance, misfit.min() / len(mean))) + charge))
-    return models[best], solved[best], float(misfit[best] / (2 * variance) + charge[best])
+    return models[best], solved[best]
 
 
 def estimate(shape: tuple[int, ...], design: Array, mean: Array, weight: Array, high: Array, variance: float) -> Light:
     """The light that best explains block means, given which are `high`. `design` is their `terms`."""
     count = design.shape[1]
-    sizes = ((1, 1), (3, 1), (3, 3), (6, 1), (6, 3), (6, 6), (10, 1), (10, 3), (10, 6))
+    sizes = ((1, 1), (3, 1), (3, 3), (6, 1), (6, 3), (6, 6), (10, 1), (10, 3), (10, 6), (15, 1), (15, 6))
     models = [np.r_[:low, count : count + contrast] for low, contrast in sizes]
     both = np.hstack([design, design[:, :6] * high[:, None]])
-    model, beta, _ = best_model(both, mean, weight, models, variance)
+    model, beta = best_model(both, mean, weight, models, variance)
     low, contrast = beta[model < count], beta[model >= count]
     centre = [(weight * side) @ design / (weight @ side) for side in (~high, high)]
     dark = float(centre[0][: len(low)] @ low)

@@ -18,6 +18,7 @@ SAMPLES = 1 << 14  # differences at each scale: a variance to about 1%
 FLAT = 1.6  # growth of the variance, per doubling of the side, below which it has reached a plateau
 SHORTFALL = 1.4  # at its plateau, correlated noise still shows about 1/1.4 of its long-run variance
 OUTLIER = 5.5  # in median sizes of a difference; 3.7 standard deviations if Gaussian
+SEPARATION = 3.2  # standard deviations of smoothed noise from either level to their midpoint
 LEAST_VARIANCE = 1e-7  # on the unit scale; below that of 8-bit rounding, and keeps divisions finite
 
 
@@ -29,6 +30,10 @@ class Noise:
     grain: float  # about how many pixels wide one independent sample is
     xy: Array  # places across the image, and a noisy reading of `variance` at each
     readings: Array
+
+    def bandwidth(self, contrast: float) -> float:
+        """The least Gaussian smoothing that keeps two levels this far apart distinct."""
+        return float(SEPARATION * np.sqrt(self.variance / np.pi) / max(contrast, 1e-9))
 
     def within(self, chosen: Array) -> float:
         """The variance at the `chosen` ones of `xy`, drawn towards the whole image's if they are few."""
@@ -80,7 +85,7 @@ def _differences(pixels: Pixels, side: int) -> tuple[Array, Array, float]:
     weight = 1 / (1 / count).sum(axis=0)
     squares = (means[0] - means[1] - means[2] + means[3]) ** 2 * weight
     if not squares.any():
-        return np.empty((0, 2)), np.zeros(min(len(squares), 1))[:0], 0.0
+        return np.argwhere(whole)[:, ::-1] * step + side, squares, 0.0
     limit = OUTLIER**2 * np.median(squares[squares > 1e-12 * squares.max()])
     # Four samples' third central moment is 3/8 of the third cumulant; an edge through them adds none.
     reach = np.sqrt(limit / weight)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -30,6 +31,26 @@ class Pixels:
     def frame(self) -> Frame:
         return (0.0, 0.0, float(self.unit.shape[1]), float(self.unit.shape[0]))
 
+    @property
+    def count(self) -> int:
+        return self.unit.size if self.valid is None else int(np.count_nonzero(self.valid))
+
+    @property
+    def mean(self) -> float:
+        return float(self.unit.sum(dtype=float)) / max(self.count, 1)
+
+    def contrast(self, high: Array, levels: tuple[float, float]) -> float:
+        """The mean squared residual from two levels."""
+        sums = np.zeros(4)
+        for part in slabs(self.unit.shape):
+            y, side = self.unit[part], high[part] if self.valid is None else high[part] & self.valid[part]
+            if self.binary:
+                sums += [ones := np.count_nonzero(y), ones, np.count_nonzero(y & side), np.count_nonzero(side)]
+            else:
+                sums += [(y * y).sum(dtype=float), y.sum(dtype=float), (y * side).sum(dtype=float), np.count_nonzero(side)]
+        (a, b), (squares, total, inside, area) = levels, sums
+        return max(float(squares - 2 * a * total - 2 * (b - a) * inside + (b * b - a * a) * area) / self.count + a * a, 0)
+
     def blocks(self, side: int) -> tuple[Array, Array]:
         """The sum and the number of the valid pixels in each square of `side` pixels, a power of two."""
         if side not in self._blocks:
@@ -44,6 +65,13 @@ class Pixels:
                 count = np.outer(tall.astype(np.float32), wide.astype(np.float32))
             self._blocks[side] = total, count
         return self._blocks[side]
+
+
+def slabs(shape: tuple[int, ...]) -> Iterator[slice]:
+    tall = max(SLAB // shape[1], 1)
+    for top in range(0, shape[0], tall):
+        report()
+        yield slice(top, top + tall)
 
 
 def block_sums(values: Array, side: int) -> Array:
@@ -86,10 +114,7 @@ def _scaled(values: Array, valid: Array | None) -> Pixels:
         high = values > least
         return Pixels((high if valid is None else high & valid).view(np.uint8), valid, float(least), span)
     unit = np.zeros(values.shape, np.float32)
-    tall = max(SLAB // values.shape[1], 1)
-    for top in range(0, len(unit), tall):
-        report()
-        part = np.s_[top : top + tall]
+    for part in slabs(values.shape):
         np.copyto(unit[part], (values[part] - float(least)) / span, where=True if valid is None else valid[part])
     return Pixels(unit, valid, float(least), span)
 

@@ -1,0 +1,32 @@
+"""The strongest step across a chart, found from local levels alone, so whatever the light."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import ndimage
+
+from ..base import Array
+from ..progress import report
+
+
+def step_heights(mean: Array, count: Array, depth: float) -> Array:
+    """At each gap between rows, about how much higher the `depth` rows after it are than those before."""
+    total, weight = (ndimage.gaussian_filter1d(a, depth, axis=0, mode="nearest") for a in (mean * count, count))
+    detail = (mean - total / np.maximum(weight, 1e-9)) * count / max(count.max(), 1)
+    # A unit step, less its Gaussian blur, sums to depth / sqrt(2 pi) on either side.
+    return np.pad(detail.cumsum(axis=0), ((1, 0), (0, 0))) * (-np.sqrt(2 * np.pi) / depth)
+
+
+def best_path(score: Array, charge: float) -> tuple[float, Array]:
+    """The row in each column that maximises the total score less `charge` for each row moved, by Viterbi."""
+    ramp = charge * np.arange(len(score))
+    totals = np.array(score.T, float, order="C")
+    for u in range(1, len(totals)):
+        if not u % 1024:
+            report()
+        down = np.maximum.accumulate(totals[u - 1] + ramp) - 2 * ramp
+        totals[u] += np.maximum.accumulate(down[::-1])[::-1] + ramp
+    path = [int(totals[-1].argmax())]
+    for before in totals[-2::-1]:
+        path.append(int((before - np.abs(ramp - ramp[path[-1]])).argmax()))
+    return float(totals[-1].max()), np.array(path[::-1])

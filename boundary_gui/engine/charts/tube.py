@@ -1,0 +1,215 @@
+"""The tube chart: columns across a set of curves, with each pixel binned once, to its nearest curve."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import spatial
+
+from .. import planar
+from ..base import Array
+from ..progress import report
+
+LEAST_COLUMNS = 8
+QUERIES = 1 << 16  # nearest-curve searches between two chances to cancel
+
+
+@dataclass(frozen=True, eq=False)
+class Tube:
+    """The columns of all curves, end to end. Column u holds the places `xy[u] + v * normal[u]`.
+
+    With a `way`, every normal is that axis of the image, and the one curve is a graph over the other.
+    """
+
+    xy: Array
+    sizes: Array  # columns of each curve
+    closed: Array
+    spacing: Array  # of each curve's columns
+    way: tuple[int, int] | None = None
+
+    @cached_property
+    def starts(self) -> Array:
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def curve(self) -> Array:
+        """Which curve each column belongs to."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+    def span(self, curve: int) -> slice:
+        return slice(self.starts[curve], self.starts[curve] + self.sizes[curve])
+
+    def part(self, curve: int) -> Tube:
+        one = slice(curve, curve + 1)
+        return Tube(self.xy[self.span(curve)], self.sizes[one], self.closed[one], self.spacing[one], self.way)
+
+    def sums(self, values: Array) -> Array:
+        return np.add.reduceat(values, self.starts)
+
+    def column(self, curve: Array, along: Array) -> Array:
+        """The column that is `along` a curve, going round a closed one and stopping at an open one's ends."""
+        size = self.sizes[curve]
+        return np.asarray(self.starts[curve] + np.where(self.closed[curve], along % size, along.clip(0, size - 1)))
+
+    @cached_property
+    def neighbours(self) -> tuple[Array, Array]:
+        along = np.arange(len(self.xy)) - self.starts[self.curve]
+        return self.column(self.curve, along - 1), self.column(self.curve, along + 1)
+
+    @cached_property
+    def ends(self) -> Array:
+        before, after = self.neighbours
+        here = np.arange(len(self.xy))
+        return np.asarray((before == here) | (after == here))
+
+    def slope(self, rows: Array) -> Array:
+        """The change of each row per column."""
+        before, after = self.neighbours
+        return np.asarray((rows[after] - rows[before]) * np.where(self.ends, 1, 0.5)[:, None])
+
+    @cached_property
+    def normal(self) -> Array:
+        if self.way:
+            return np.tile(np.array(self.way, float), (len(self.xy), 1))
+        before, after = self.neighbours
+        tangent = self.slope(self.xy)
+        tangent = tangent[before] + 2 * tangent + tangent[after]
+        return np.asarray(tangent[:, ::-1] * (-1, 1) / (np.hypot(*tangent.T)[:, None] + 1e-12))
+
+    @cached_property
+    def bend(self) -> Array:
+        """The curve's second difference, along the normal."""
+        before, after = self.neighbours
+        return np.asarray(((self.xy[before] + self.xy[after] - 2 * self.xy) * self.normal).sum(axis=1) * ~self.ends)
+
+    def eased(self, times: int) -> Tube:
+        """The same curves without wiggles shorter than about 3 sqrt(times) columns, and hardly shrunk."""
+        before, after = self.neighbours
+        # A short curve is eased less, or it would collapse.
+        rate = (np.minimum((self.sizes / 10) ** 2 / max(times, 1), 1)[self.curve] * ~self.ends / 4)[:, None]
+
+        def blur(xy: Array) -> Array:
+            for _ in range(times):
+                xy = xy + (xy[before] + xy[after] - 2 * xy) * rate
+            return xy
+
+        once = blur(self.xy)
+        return replace(self, xy=once + blur(self.xy - once))
+
+    def at(self, offset: Array) -> Array:
+        return np.asarray(self.xy + offset[..., None] * self.normal)
+
+    def trace(self, rows: Array, step: float, beyond: float) -> list[Array]:
+        """Each curve's rows, by cubic interpolation about every `step`. Open curves run `beyond` their ends."""
+        parts = np.clip(np.ceil(self.spacing / step), 1, 16).astype(int)
+        curve, k = planar.expand(np.zeros_like(parts), (self.sizes - ~self.closed) * parts + 1)
+        left, t = self.column(curve, k // parts[curve]), (k % parts[curve] / parts[curve])[:, None]
+        right, slope = self.neighbours[1][left], self.slope(rows)
+        rise = rows[right] - rows[left]
+        dense = rows[left] + t * (rise + (1 - t) * ((1 - t) * (slope[left] - rise) - t * (slope[right] - rise)))
+        curves = np.split(dense, np.flatnonzero(k == 0)[1:])
+        for index in np.flatnonzero(~self.closed):
+            ends = [self.starts[index], self.starts[index] + self.sizes[index] - 1]
+            tips = rows[ends] + slope[ends] * [[-1], [1]] * (0.5 + beyond / self.spacing[index])
+            curves[index] = np.concatenate([tips[:1], curves[index], tips[1:]])
+        return curves
+
+    def pixels(self, shape: tuple[int, ...], reach: float, block: int) -> tuple[Array, Array, Array, Array]:
+        """The row, the image column, u and v of each pixel within `reach`.
+
+        Pixels share the search for their nearest curve in squares of `block`.
+        """
+        if self.way:
+            return self._upright_pixels(shape, reach)
+        grid = (-(-shape[0] // block), -(-shape[1] // block))
+        places, _ = self._skeleton(block)
+        marks = np.zeros(grid, bool)
+        marks[tuple(np.clip(places[:, ::-1] // block, 0, np.subtract(grid, 1)).astype(int).T)] = True
+        top, left = np.divmod(np.flatnonzero(_dilate(marks, int(reach / block) + 1)), grid[1])
+        top, left = top * block, left * block
+        near = self.nearest(left + block / 2, top + block / 2, reach + block / 2, block)
+        down, across = np.divmod(np.arange(block * block), block)
+        rows, columns = (top[near >= 0, None] + down).ravel(), (left[near >= 0, None] + across).ravel()
+        u = np.repeat(near[near >= 0], block * block)
+        if shape[0] % block or shape[1] % block:
+            inside = (rows < shape[0]) & (columns < shape[1])
+            rows, columns, u = rows[inside], columns[inside], u[inside]
+        x, y = columns.astype(np.float32) + 0.5, rows.astype(np.float32) + 0.5
+        return rows, columns, *self.coordinates(x, y, u, block)
+
+    def _upright_pixels(self, shape: tuple[int, ...], reach: float) -> tuple[Array, Array, Array, Array]:
+        assert self.way
+        axis = abs(self.way[1])  # of the heights, in (x, y)
+        lines = np.arange(shape[axis])
+        ahead = self.xy[-1, 1 - axis] - self.xy[0, 1 - axis]
+        u = np.rint((lines + 0.5 - self.xy[0, 1 - axis]) / np.copysign(self.spacing[0], ahead)).astype(int)
+        lines, u = (a[(u >= 0) & (u < len(self.xy))] for a in (lines, u))
+        centre = self.xy[u, axis]
+        wide = reach + np.abs(self.slope(self.xy)[u, axis]) / 2
+        first, last = (np.clip(centre + side, 0, shape[1 - axis]).astype(int) for side in (-wide, wide + 1))
+        line, height = planar.expand(first, last - first)
+        rows, columns = (height, lines[line]) if axis else (lines[line], height)
+        x, y = columns.astype(np.float32) + 0.5, rows.astype(np.float32) + 0.5
+        return rows, columns, *self.coordinates(x, y, u[line], 0)
+
+    def _skeleton(self, step: float) -> tuple[Array, Array]:
+        """Places along the curves at most `step` apart, and their columns."""
+        parts = np.ceil(self.spacing / step).astype(int)[self.curve]
+        u, k = planar.expand(np.zeros_like(parts), parts)
+        return self.xy[u] + self.slope(self.xy)[u] * ((k + 0.5) / parts[u] - 0.5)[:, None], u
+
+    def nearest(self, x: Array, y: Array, reach: float, precision: float) -> Array:
+        """The column nearest to each place, or -1 if none is within `reach`."""
+        places, u = self._skeleton(2 * precision)
+        tree, found = spatial.KDTree(places, balanced_tree=False), [np.empty(0, int)]
+        for start in range(0, len(x), QUERIES):
+            report()
+            part = np.stack([x[start : start + QUERIES], y[start : start + QUERIES]], axis=1)
+            found.append(tree.query(part, distance_upper_bound=reach)[1])
+        return np.append(u, -1)[np.concatenate(found)]
+
+    def coordinates(self, x: Array, y: Array, u: Array, slack: float) -> tuple[Array, Array]:
+        """The u and v of some places, given columns that are within `slack` of the right ones."""
+        report()
+        cx, cy, nx, ny = (np.ascontiguousarray(part, x.dtype) for part in (*self.xy.T, *self.normal.T))
+        pace = (1 / self.spacing[self.curve]).astype(x.dtype)
+        if slack > 1:
+            along = ((x - cx[u]) * ny[u] - (y - cy[u]) * nx[u]).clip(-slack, slack) * pace[u]
+            if slack * pace.max() < 1.5:
+                u = np.where(along > 0.5, self.neighbours[1][u], np.where(along < -0.5, self.neighbours[0][u], u))
+            else:
+                curve = self.curve[u]
+                u = self.column(curve, u - self.starts[curve] + np.rint(along).astype(int))
+        dx, dy, nx, ny = x - cx[u], y - cy[u], nx[u], ny[u]
+        along = ((dx * ny - dy * nx) * pace[u]).clip(-1, 1)
+        slope = (self.slope(self.xy) * self.normal).sum(axis=1).astype(x.dtype)
+        return u, dx * nx + dy * ny - along * (slope[u] + along * (self.bend / 2).astype(x.dtype)[u])
+
+
+def _dilate(marks: Array, radius: int) -> Array:
+    for _ in range(2):
+        done = 0
+        while done < radius:
+            step = min(2 * done + 1, radius - done)
+            grown = marks.copy("K")
+            grown[step:] |= marks[:-step]
+            grown[:-step] |= marks[step:]
+            marks, done = grown, done + step
+        marks = marks.T
+    return marks
+
+
+def around(curves: Sequence[Array], spacing: Array | float, way: tuple[int, int] | None = None) -> Tube:
+    """Columns about `spacing` apart along each curve."""
+    points, steps = [], []
+    for xy, wanted in zip(curves, np.broadcast_to(spacing, len(curves))):
+        along = planar.arc(xy) if way is None else np.maximum.accumulate((xy - xy[0]) @ (way[1], -way[0]))
+        count = max(round(along[-1] / wanted), LEAST_COLUMNS)
+        steps.append(max(along[-1] / count, 1e-6))
+        places = (np.arange(count) + 0.5) * steps[-1]
+        points.append(np.stack([np.interp(places, along, xy[:, 0]), np.interp(places, along, xy[:, 1])], axis=1))
+    sizes, closed = np.array([len(xy) for xy in points]), np.array([planar.is_closed(xy) for xy in curves])
+    return Tube(np.concatenate(points), sizes, closed, np.array(steps), way)
