@@ -5,6 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from .base import Array
+from .progress import report
+
+BAND = 1 << 17  # pixels at a time, which keeps the work in the cache
 
 
 def texture(values: Array, valid: Array | None = None) -> Array:
@@ -13,14 +16,26 @@ def texture(values: Array, valid: Array | None = None) -> Array:
     Nothing is smoothed, so the edge stays where it is and the fit does the averaging. The square root
     of the difference evens out its long tail. Missing pixels are NaN, and are no one's neighbours.
     """
+    grain = np.empty(values.shape, np.float32)
+    height = max(BAND // values.shape[1], 8)
+    for top in range(0, len(values), height):
+        report()
+        rows = slice(max(top - 1, 0), top + height + 1)
+        band = _grain(values[rows], None if valid is None else valid[rows])
+        grain[top : top + height] = band[top - rows.start :][:height]
+    return grain
+
+
+def _grain(values: Array, valid: Array | None) -> Array:
+    known = np.isfinite(values) if valid is None else np.isfinite(values) & valid
     grey = values.astype(np.result_type(values.dtype, np.float32))
-    grey[~np.isfinite(grey) if valid is None else ~(valid & np.isfinite(grey))] = np.nan
+    grey[~known] = 0
     total, count = np.zeros(grey.shape, np.float32), np.zeros(grey.shape, np.uint8)
-    for image, sums, counts in ((grey, total, count), (grey.T, total.T, count.T)):
-        step = np.sqrt(np.abs(image[1:] - image[:-1]))
-        known = ~np.isnan(step)
-        step[~known] = 0
-        for side in (slice(1, None), slice(None, -1)):
-            sums[side] += step
-            counts[side] += known
-    return np.asarray(np.divide(total, count, out=np.full_like(total, np.nan), where=count > 0))
+    for before, after in ((np.s_[:-1, :], np.s_[1:, :]), (np.s_[:, :-1], np.s_[:, 1:])):
+        both = known[before] & known[after]
+        step = np.sqrt(np.abs(grey[after] - grey[before])) * both
+        for side in (before, after):
+            total[side] += step
+            count[side] += both
+    with np.errstate(invalid="ignore"):
+        return np.asarray(total / count)

@@ -11,6 +11,11 @@ def test_grain_is_the_mean_root_difference_from_known_neighbours():
     assert_array_equal(texture(values, values != 200), [[2.5, 1.5, 2], [2, np.nan, 4]])
 
 
+def test_bands_leave_no_seams():
+    image = np.random.default_rng(0).random((30, 20_000))
+    np.testing.assert_allclose(texture(image), texture(image.T).T, rtol=1e-6)
+
+
 def test_regions_of_one_brightness_are_told_apart_by_their_grain():
     truth = simulation.region("disc", (128, 160))
     image = np.random.default_rng(0).normal(100, np.where(truth, 20, 8))

@@ -32,13 +32,14 @@ def render(document: Document, fit: Fit) -> bytes:
         **{name: _plain(getattr(fit, name)) for name in ("levels", "frame", "shape")},
         **_choice(fit.chosen, fit.candidates),
         "measurements": measurement_table(fit, document.units).rows,
-        "curves": [
-            _fields(curve, "chosen", "candidates") | _choice(curve.chosen, curve.candidates)
-            for curve in fit.curves
-        ],
     }
-    lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in result.items())
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+    # A line for each key and each curve: easy to read, and no one call holds up the window.
+    lines = "".join(f"{json.dumps(key)}: {json.dumps(value)},\n" for key, value in result.items())
+    curves = ",\n".join(
+        json.dumps(_fields(curve, "chosen", "candidates") | _choice(curve.chosen, curve.candidates))
+        for curve in fit.curves
+    )
+    return f'{{\n{lines}"curves": [\n{curves}\n]}}\n'.encode()
 
 
 def _choice(chosen: Candidate | None, candidates: tuple[Candidate, ...]) -> dict[str, Any]:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...engine.base import Array, InputError
+from ...engine.checks import MAX_PIXELS
 from ...engine.progress import Cancelled
 from ...engine.samples import MAX_POINTS
 
-MAX_PIXELS = 256_000_000  # a page
 MAX_VALUES = 4 * MAX_PIXELS  # a page with all its channels: the largest colour image with alpha
 
 

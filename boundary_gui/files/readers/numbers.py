@@ -17,6 +17,11 @@ PLAIN = {mark: str.maketrans(mark, ".", group + " '’\u00a0\u202f") for mark, g
 
 def parse(cell: str, decimal: str) -> float | None:
     """The number in a cell, given the decimal mark: NaN if it is marked as missing, None if it is text."""
+    if decimal == "." and "_" not in cell:
+        try:
+            return float(cell)  # ten times as fast as what follows, for the usual cell
+        except ValueError:
+            pass
     cell = cell.strip().lower().replace("−", "-")
     if cell in MISSING or cell.lstrip("+-") in ("inf", "nan"):
         return math.nan

@@ -11,6 +11,7 @@ from . import INK, Areas, Dots, Lines, Raster, Sketch, Text
 from .lettering import stencil
 
 DPI = 300
+FEW_VERTICES = 5000
 OVERSAMPLING = 2  # Pillow's lines have hard edges, so they are drawn larger and averaged down
 
 
@@ -26,8 +27,10 @@ def to_png(sketch: Sketch) -> bytes:
                 size = max(right - left, 1), max(bottom - top, 1)
                 page.paste(Image.fromarray(pixels).resize(size, Image.Resampling.NEAREST), (left, top))
             case Lines(paths, colour, width):
+                # Round joints are slow, and show only between long segments.
+                joint = "curve" if sum(map(len, paths)) < FEW_VERTICES else None
                 for xy in paths:
-                    draw.line((xy * zoom).ravel().tolist(), colour, round(width * zoom), "curve")
+                    draw.line((xy * zoom).ravel().tolist(), colour, round(width * zoom), joint)
             case Areas(rings, colour, opacity):
                 for xy in rings:
                     draw.polygon(
