@@ -64,9 +64,7 @@ def readers(folder, *sides):
             ".csv": partial(np.loadtxt, delimiter=","),
             ".boundary": None,
         }
-        print(
-            f"\nReading, {side}² pixels (a quarter as text; {len(points.x):,} points): seconds, and the peer's"
-        )
+        print(f"\nReading, {side}² pixels (text: a quarter; {len(points.x):,} points): ours, the peer's")
         for path in sorted(folder.iterdir()):
             peer = peers.get(path.suffix, pillow)
             beside = f"{seconds(partial(peer, path)):9.4f}" if peer else ""
@@ -95,9 +93,7 @@ def batch(folder, frames=200, side=512):
     work = ("fit", folder / "stack.tif", "--measurements", folder / "all.csv", "--out", folder / "all.zip")
     print(f"\n--help {command('--help'):.2f} s; one page {command(*work, '--page', 1):.2f} s")
     one, two = (command(*work, "--workers", workers) for workers in (1, 2))
-    print(
-        f"{frames} pages of {side}²: {one:.1f} s on one process, {two:.1f} s on two, {one / two:.2f} times as fast"
-    )
+    print(f"{frames} pages of {side}²: one process {one:.1f} s, two {two:.1f} s, ratio {one / two:.2f}")
 
 
 if __name__ == "__main__":
