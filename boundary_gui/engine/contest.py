@@ -2,37 +2,46 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from . import selection
 from .ladder import Ladder, indexes
-from .models import Losses
+from .models import Index
 from .registry import FAMILIES, refusal
 from .result import Fit
-from .rules import Choice
+from .rules import holdout
 from .settings import Settings
 from .survey import Split, Survey
 
-EVERY = 6
+EVERY = 10  # sizes up to here all compete, then a geometric ladder up to the root of the number of points
+MOST_UNITS = 6  # larger networks would take as long as all the rest, and lose to the curves
 
 
 def fit_points(survey: Survey, settings: Settings) -> Fit:
-    wanted = {}
-    for family in FAMILIES:
-        if not refusal(family, geometry=settings.geometry):
-            wanted[family] = [i for i in indexes(survey, family, None, None, EVERY) if i.size <= 32]
-    wanted = {family: found for family, found in wanted.items() if found}
-    scores = survey.validate(wanted, Split(folds=settings.folds))
-    entries = []
-    for family, found in wanted.items():
-        held_out, trained = (
-            Losses(*table.T).error for table in (scores[family].held_out, scores[family].trained)
-        )
-        reason = f"has the least error rate over {settings.folds} held-out folds"
-        entries.append(
-            (Ladder(survey, family, found), Choice(held_out, np.zeros(len(found)), reason, trained=trained))
-        )
-    fit = selection.assemble(*min(entries, key=lambda entry: entry[1].scores.min()), settings)
-    return replace(fit, candidates=tuple(c for entry in entries for c in selection.candidates(*entry)))
+    one_curve = settings.geometry in ("horizon", "outline")
+    most, wanted = max(math.isqrt(survey.sample.n), 2), {"histogram": [Index(1)]}
+    for family, entry in FAMILIES.items():
+        if refusal(family, geometry=settings.geometry) or (one_curve and entry.kind == "classifier"):
+            continue
+        limit = min(most, MOST_UNITS) if family == "network" else most
+        if found := [index for index in indexes(survey, family, None, None, EVERY) if index.size <= limit]:
+            wanted[family] = found
+    split = Split(folds=settings.folds)
+    ladders = [Ladder(survey, family, found) for family, found in wanted.items()]
+    for ladder, scores in zip(ladders, survey.validate(wanted, split).values()):
+        ladder.known_scores[split] = scores
+    entries = [(ladder, holdout.vfold(ladder, settings)) for ladder in ladders]
+    listed = [selection.candidates(*entry) for entry in entries]
+
+    best = [choice.scores.min() for _, choice in entries]
+    winner, n = int(np.argmin(best)), survey.sample.n
+    fit = selection.assemble(*entries[winner], settings, listed[winner])
+    # The best of hundreds gains by luck, so it must beat one class everywhere by 1 + ln n nats.
+    if not settings.force and best[winner] >= listed[0][0].score * math.exp(-2 * (1 + math.log(n)) / n):
+        fit = selection.assemble(Ladder(survey, "histogram", [Index(1)]), None, settings)
+        fit = replace(fit, summary="No boundary found.", chosen=listed[0][0])
+    return replace(fit, candidates=tuple(itertools.chain(*listed)))

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import planar, registry, samples, selection
-from .auto import fit_image
+from .auto import fit_image, pixels
 from .base import Array, InputError
 from .checks import FEWEST, checked_data, checked_settings
 from .contest import fit_points
@@ -74,7 +74,7 @@ class Fitter:
         data = self.data
         if isinstance(data, Points):
             return self.cached("sample", s, (), lambda: samples.from_points(data))
-        return self.cached("sample", s, PIXELS, lambda: samples.from_image(*self._pixels(data, s)))
+        return self.cached("sample", s, PIXELS, lambda: _from_image(*self._pixels(data, s)))
 
     def survey(self, s: Settings) -> Survey:
         return self._surveyed(s)[0]
@@ -134,6 +134,12 @@ class Fitter:
         if s.pieces > most:
             raise InputError(f"These data allow at most {most} {entry.noun} for {family}, not {s.pieces}.")
         return Ladder(survey, family, [Index(max(int(s.pieces), least), degree, reach)])
+
+
+def _from_image(values: Array, valid: Array | None) -> Sample:
+    image = pixels.read(values, valid)
+    counts = np.broadcast_to(True, values.shape) if valid is None else valid
+    return Sample(image.unit, counts, image.frame, image.binary, (image.offset, image.span))
 
 
 def _same(one: Any, other: Any) -> bool:

@@ -53,7 +53,7 @@ class Ladder:
         self.models = survey.propose(family, wanted)
         self.n = self.stage.sample.n
         self.memo: dict[str, tuple[float, float]] = {}  # what rules have read from it
-        self._scores: dict[Split, Scores] = {}
+        self.known_scores: dict[Split, Scores] = {}
 
     def _column(self, name: str) -> Array:
         return np.array([getattr(model, name) for model in self.models], float)
@@ -67,11 +67,15 @@ class Ladder:
     def dimension(self) -> Array:
         return self._column("dimension")
 
+    @property
+    def choices(self) -> Array:
+        return self._column("choices")
+
     @cached_property
     def weight(self) -> Array:
         """x: the dimension, plus the log of the number of models that share it."""
         shared = Counter(self.dimension)
-        return self.dimension + self._column("choices") + np.log([shared[d] for d in self.dimension])
+        return self.dimension + self.choices + np.log([shared[d] for d in self.dimension])
 
     @property
     def gap(self) -> float:
@@ -124,9 +128,9 @@ class Ladder:
         return found
 
     def scores(self, split: Split) -> Scores:
-        if split not in self._scores:
-            self._scores[split] = self.survey.validate({self.family: self.indexes}, split)[self.family]
-        return self._scores[split]
+        if split not in self.known_scores:
+            self.known_scores[split] = self.survey.validate({self.family: self.indexes}, split)[self.family]
+        return self.known_scores[split]
 
     @cached_property
     def signed_fit(self) -> Array:

@@ -6,17 +6,28 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage, spatial
 
-from . import tables
+from . import planar, tables
+from .auto.strokes import usual_width
+from .base import Array
 from .result import Fit
 from .samples import Sample
+
+SAMPLES = 8  # places read on each side of a traced curve, and cells of its light, to a trace's width
+DEPTH = 0.6  # of a trace's width, within which its levels are read
+STRETCH = 2  # trace widths along the curve over which they are averaged
 
 Shade = Callable[[Sample], Sample]
 
 
 def shade(sample: Sample, pilot: Fit) -> Shade | None:
-    """What evens out the light that the pilot found, or None if it is even already."""
-    if (midway := pilot.midway) is None:
+    """What evens out the light that the pilot found, or None if it is even already.
+
+    A trace has the levels on either side of it, and the pixels far from every trace are left out.
+    """
+    midway = _beside_traces(sample, pilot) if len(pilot.settings.trace) else pilot.midway
+    if midway is None:
         return None
 
     def evened(sample: Sample) -> Sample:
@@ -29,3 +40,35 @@ def shade(sample: Sample, pilot: Fit) -> Shade | None:
         return replace(sample, sums=sums, counts=counts, binary=False)
 
     return evened
+
+
+def _beside_traces(sample: Sample, pilot: Fit) -> Callable[[Array, Array], Array]:
+    width = pilot.settings.trace_width or usual_width(sample.shape)
+    step, places, midpoints = max(width / SAMPLES, 1), [], []
+    for curve in pilot.curves:
+        z = planar.subdivide(curve.xy, step) @ (1, 1j)
+        places_a_width = width * len(z) / planar.arc(curve.xy)[-1]
+        across = 1j * np.sign(ndimage.gaussian_filter1d(np.gradient(z), places_a_width / 2))
+        levels = []
+        for side, otherwise in zip((-1, 1), pilot.levels):
+            read = z + side * np.linspace(0, DEPTH * width, SAMPLES + 1)[1:, None] * across
+            at = tuple(
+                np.clip(axis, 0, n - 1).astype(int) for axis, n in zip((read.imag, read.real), sample.shape)
+            )
+            sums, counts = (
+                ndimage.gaussian_filter1d(image[at].sum(axis=0, dtype=float), STRETCH * places_a_width)
+                for image in (sample.sums, sample.counts)
+            )
+            levels.append((sums + 1e-3 * otherwise) / (counts + 1e-3))
+        places.append(np.c_[z.real, z.imag])
+        midpoints.append(np.mean(levels, axis=0))
+    tree, known = spatial.KDTree(np.concatenate(places)), np.r_[np.concatenate(midpoints), np.nan]
+    if pilot.settings.levels:
+        known[:-1] = np.mean(pilot.levels)
+
+    def midway(x: Array, y: Array) -> Array:
+        (columns, left), (rows, top) = (np.unique(axis // step, return_inverse=True) for axis in (x, y))
+        centres = (np.stack(np.meshgrid(columns, rows), axis=-1) + 0.5) * step
+        return np.asarray(known[tree.query(centres, distance_upper_bound=width)[1]][top][:, left])
+
+    return midway

@@ -40,7 +40,7 @@ COMPLEXITIES = {
 FAMILIES = {
     "steps": Family("Equal steps", "pieces", "Constant on m equal pieces. D = m.", "rigid", 65536, 4.5),
     "adaptive-steps": Family(
-        "Free steps", "pieces", "Constant on m pieces with free breaks. D = m.", "rigid", 256, 2.5
+        "Free steps", "pieces", "Constant on m pieces with free breaks. D = m.", "rigid", 256, 4.5
     ),
     "polynomial": Family(
         "Polynomial pieces",
@@ -65,7 +65,7 @@ FAMILIES = {
     "polygon": Family("Polygon", "corners", "Straight between m free corners. D = 2m.", "curve", 1024, 4.5),
     "rough": Family("Rough curve", "knots", "Straight between m even knots. D = m.", "curve", 4096, 4.5),
     "histogram": Family(
-        "Grid", "cells a side", "The mean in each cell of an m × m grid. D = m².", "classifier", 256, 2
+        "Grid", "cells a side", "The mean in each cell of an m × m grid. D = m².", "classifier", 256, 1.6
     ),
     "tree": Family("Tree", "leaves", "The mean in m cells made by halving. D = m.", "classifier", 1024, 4),
     "kernel": Family(
@@ -83,7 +83,7 @@ FAMILIES = {
         "A sum of k sigmoids with bounded weights, by least squares. D = 4k + 1.",
         "classifier",
         16,
-        3,
+        2,
         lacks=("vc", "signs"),
     ),
 }

@@ -109,6 +109,10 @@ class Sample:
         share = xy / self.shape[::-1]
         return np.asarray((1 - share) * self.frame[:2] + share * self.frame[2:])
 
+    def to_lattice(self, xy: Array) -> Array:
+        low, high = np.array(self.frame[:2]), np.array(self.frame[2:])
+        return np.asarray((xy - low) * (self.shape[::-1] / (high - low)))
+
     def lots(self, seed: int, block: int = 1) -> Array:
         """A random lot below LOTS for each point, or for each pixel with one lot to a square block."""
         rng = np.random.default_rng([seed, 3])
@@ -152,11 +156,3 @@ def from_points(points: Points) -> Sample:
 def _binned(cell: Array, label: Array, side: int, frame: Frame) -> Sample:
     sums, counts = (np.bincount(at, minlength=side**2).reshape(side, side) for at in (cell[label > 0], cell))
     return Sample(sums, counts, frame, True, cell=cell, label=label)
-
-
-def from_image(values: Array, valid: Array | None) -> Sample:
-    from .auto import pixels  # it needs scipy, which `Points` must not wait for
-
-    image = pixels.read(values, valid)
-    counts = np.broadcast_to(True, values.shape) if valid is None else valid
-    return Sample(image.unit, counts, image.frame, image.binary, (image.offset, image.span))

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
+from .auto.topology import constrain
 from .base import Array
 from .families import kernel
 from .models import Index, Losses
@@ -29,15 +30,11 @@ def pilot(sample: Sample, cut: float, geometry: str) -> tuple[list[Array], tuple
     assert surface is not None
     sums, counts = sample.blocks(surface.rows, surface.columns)
     high = surface.means > cut
+    gain = sums - cut * counts
     for side in (True, False):
-        if not counts[high].any() or not counts[~high].any():
-            break
-        high = (
-            _paying(
-                high == side, (sums - cut * counts) * (1 if side else -1), _nats(sums, counts, high), geometry
-            )
-            == side
-        )
+        if counts[high].any() and counts[~high].any():
+            high = _paying(high == side, gain * _nats(sums, counts, high) * (1 if side else -1)) == side
+    high = constrain(high, gain, geometry)
     if not counts[high].any() or not counts[~high].any():
         return [], (mean, mean)
     size = np.abs(surface.means - cut) + 1e-9
@@ -55,10 +52,10 @@ def _nats(sums: Array, counts: Array, high: Array) -> float:
     return float(np.log(top * (1 - low) / (low * (1 - top))))
 
 
-def _paying(own: Array, gain: Array, nats: float, geometry: str) -> Array:
-    """The regions of one side that pay for themselves; only the best, if one curve was asked for."""
+def _paying(own: Array, gain: Array) -> Array:
+    """The regions of one side that pay for themselves, and its best in any case."""
     labels, _ = ndimage.label(own)
-    gains = nats * np.bincount(labels[own], gain[own])
-    pays = gains > REGION_PRICE if geometry in ("auto", "regions") else np.zeros(len(gains), bool)
+    gains = np.bincount(labels[own], gain[own])
+    pays = gains > REGION_PRICE
     pays[1 + gains[1:].argmax()] = True
     return np.asarray(pays[labels])

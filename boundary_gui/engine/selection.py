@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,9 @@ from .rules import Choice
 from .samples import Sample
 from .settings import Settings
 from .survey import Survey, geometry_of
+from .tangles import untangle
+
+CUT_LENGTH = 2  # pixels to an edge where curves cross, since untangling cuts whole edges
 
 
 def candidates(ladder: Ladder, choice: Choice | None) -> tuple[Candidate, ...]:
@@ -60,10 +64,12 @@ def empty(survey: Survey, settings: Settings) -> Fit:
     return Fit((), levels, survey.geometry, sample.frame, sample.shape, settings, "No boundary found.")
 
 
-def assemble(ladder: Ladder, choice: Choice | None, settings: Settings) -> Fit:
+def assemble(
+    ladder: Ladder, choice: Choice | None, settings: Settings, listed: tuple[Candidate, ...] = ()
+) -> Fit:
     """The fit of the model that a rule chose, or of a ladder's only model."""
     stage, best = ladder.stage, choice.best if choice else 0
-    listed, model, sample = candidates(ladder, choice), ladder.models[best], stage.sample
+    listed, model, sample = listed or candidates(ladder, choice), ladder.models[best], stage.sample
     chosen, (offset, span) = listed[best], sample.unit
     if model.surface:
         outlines = model.surface.level_set(stage.cut)
@@ -75,12 +81,17 @@ def assemble(ladder: Ladder, choice: Choice | None, settings: Settings) -> Fit:
         inside = model.inside(sample)[1]
         curves = [_curve(sample, model.traces[0], listed, chosen)] if 0 < inside < sample.n else []
 
+    if curves and FAMILIES[ladder.family].kind == "curve":
+        curves = _untangled(curves, sample, stage.geometry)
+
     summary = f"{name(chosen)}, as set."
     if choice:
         summary = f"{choice.note} {name(chosen)} {choice.reason}. {model.note}".strip()
     elif model.note:
         summary += f" {model.note}"
-    if not (stage.found or settings.force or settings.levels or not choice or sample.scattered):
+    insisted = settings.force or settings.levels or not choice or sample.scattered
+    blank = stage.levels[0] >= stage.levels[1] and not (model.surface and sample.scattered)
+    if blank or not (stage.found or insisted):
         curves, summary = [], "No boundary found."
     elif not curves:
         summary = f"No boundary found. {summary}"
@@ -95,22 +106,32 @@ def assemble(ladder: Ladder, choice: Choice | None, settings: Settings) -> Fit:
         summary,
         listed,
         chosen,
-        mean=_Mean(model.surface, sample) if model.surface else None,
+        mean=_mean(model.surface, sample) if model.surface else None,
         constant=choice.constant if choice else None,
         cut=stage.cut if sample.scattered else None,
     )
 
 
-class _Mean:
+def _untangled(curves: list[Curve], sample: Sample, geometry: str) -> list[Curve]:
+    """Curves are fitted one by one, so they can cross. Those that do not are left as they are."""
+    dense = [planar.subdivide(sample.to_lattice(curve.xy), CUT_LENGTH) for curve in curves]
+    parts = untangle(dense, sample.lattice)
+    if len(curves) == 1 and geometry != "regions":
+        parts = sorted(parts, key=lambda part: planar.arc(part[1])[-1])[-1:]
+    return [
+        curves[k]
+        if xy is dense[k]
+        else replace(curves[k], xy=sample.to_frame(xy), closed=planar.is_closed(xy))
+        for k, xy in parts
+    ]
+
+
+def _mean(surface: Surface, sample: Sample) -> Callable[[Array, Array], Array]:
     """A surface in the data's own coordinates and units. It keeps no hold on the data."""
-
-    def __init__(self, surface: Surface, sample: Sample) -> None:
-        self.surface, self.frame, self.shape, self.unit = surface, sample.frame, sample.shape, sample.unit
-
-    def __call__(self, x: Array, y: Array) -> Array:
-        (x0, y0, x1, y1), (rows, columns), (offset, span) = self.frame, self.shape, self.unit
-        means = self.surface.at((x - x0) * (columns / (x1 - x0)), (y - y0) * (rows / (y1 - y0)))
-        return np.asarray(offset + span * means)
+    (x0, y0, x1, y1), (rows, columns), (offset, span) = sample.frame, sample.shape, sample.unit
+    return lambda x, y: (
+        offset + span * surface.at((x - x0) * (columns / (x1 - x0)), (y - y0) * (rows / (y1 - y0)))
+    )
 
 
 def _curve(sample: Sample, trace: Trace, listed: tuple[Candidate, ...], chosen: Candidate) -> Curve:

@@ -30,6 +30,6 @@ class Settings:
     texture: bool = False  # fit local grain instead of brightness
     force: bool = False  # give the best boundary even when the data show none
     cut: float = 0.5  # for points, the probability at which the boundary is drawn
-    holdout_share: float = 0.5
+    holdout_share: float = 0.35
     folds: int = 5
     seed: int = 0

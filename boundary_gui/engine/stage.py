@@ -11,6 +11,7 @@ import numpy as np
 from .base import Array
 from .charts import strip
 from .charts.horizon import Horizon
+from .lighting import Shade
 from .models import Trace
 from .samples import Sample
 
@@ -24,8 +25,8 @@ class Stage:
     found: bool  # whether the data show a boundary
     chart: strip.Chart = field(default_factory=lambda: Horizon(upright=True))
     rough: tuple[Array, ...] = ()  # the pilot's curves, the longest first
+    shade: Shade | None = None  # what has evened out the light of `sample`, for any other to be judged alike
     seed: int = 0
-    temperature: float = strip.TIE  # gains this close count as equally good to a climbing curve
     memo: dict[str, Any] = field(default_factory=dict, init=False)  # work that a family's sizes share
 
     @cached_property

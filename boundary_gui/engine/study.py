@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import itertools
+from contextvars import copy_context
 from dataclasses import dataclass
 
 import numpy as np
 
 from . import registry, simulation
 from .base import Array, InputError
-from .progress import report
+from .progress import report, watching
 from .settings import Settings
 
 BEST = "best"  # the best model in hindsight
 VALUES = {
-    ("size", False): (64, 128, 256, 512, 1024),
-    ("size", True): (500, 2000, 8000, 32000),
+    ("size", False): (128, 256, 512, 1024),
+    ("size", True): (4000, 16000, 64000, 256000),
     ("margin", False): (0.1, 0.3, 0.5, 0.7, 0.9),
     ("margin", True): (0.1, 0.3, 0.5, 0.7, 0.9),
 }
@@ -29,7 +31,10 @@ class Study:
     values: tuple[float, ...] = ()  # sides of the image, numbers of points, or margins; () for the usual ones
     family: str = "steps"
     rules: tuple[str, ...] = ("penalty", "slope", "holdout", "vc")
-    levels: tuple[float, float] = (0.25, 0.75)  # while the size varies
+    levels: tuple[float, float] = (
+        0.4,
+        0.6,
+    )  # as the size varies; so faint that pieces stay wider than pixels
     side: int = 128  # while the margin varies: the image's side, or the root of the number of points
     points: bool = False
     repeats: int = 10
@@ -54,9 +59,12 @@ class Outcome:
 
 def run(study: Study) -> Outcome:
     values = np.array(_checked_values(study), float)
-    trials = []
-    for done, (value, repeat) in enumerate((v, r) for v in values for r in range(study.repeats)):
-        trials.append(_trial(study, value, study.seed + repeat, done / (len(values) * study.repeats)))
+    trials: list[list[float]] = []
+    outer = copy_context()
+    for value, repeat in itertools.product(values, range(study.repeats)):
+        # A fit's own reports still cancel, but carry the study's progress.
+        with watching(lambda *_: outer.run(report, len(trials) / (len(values) * study.repeats))):
+            trials.append(_trial(study, value, study.seed + repeat))
     *means, bound = np.reshape(trials, (len(values), study.repeats, -1)).mean(axis=1).T
     risks = dict(zip((*study.rules, BEST), means))
     if study.vary == "margin":
@@ -97,8 +105,9 @@ def _checked_values(study: Study) -> tuple[float, ...]:
     return values
 
 
-def _trial(study: Study, value: float, seed: int, done: float) -> list[float]:
+def _trial(study: Study, value: float, seed: int) -> list[float]:
     """On one draw: each rule's risk, the best model's, and hold-out's bound."""
+    # The window and the command line read `Study` as they start, and must not wait for scipy.
     from .explain import true_errors
     from .fitting import Fitter
     from .ladder import Ladder
@@ -115,7 +124,6 @@ def _trial(study: Study, value: float, seed: int, done: float) -> list[float]:
         truth = simulation.region(study.shape, (study.side if by_margin else int(value),) * 2, seed)
         fitter = Fitter(simulation.noisy(truth, levels, "binary", seed))
     settings = Settings(simulation.SHAPES[study.shape].geometry, study.family, force=True, seed=seed)
-    report(done)
     if (ladder := fitter.ladder(settings)) is None:
         raise InputError("One of the study's samples shows no boundary at all; try more data.")
     if study.points:

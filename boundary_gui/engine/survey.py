@@ -14,12 +14,14 @@ from .base import Array, InputError
 from .charts import choice, polar
 from .charts.horizon import Horizon
 from .families import PROPOSERS
-from .lighting import Shade, shade
+from .lighting import shade
 from .models import Index, Losses, Model
 from .progress import report
 from .samples import LOTS, Sample
 from .settings import Settings
 from .stage import Stage
+
+LIGHT_PRICE = 150  # noise variances: about ln n for each term of the most uneven light
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,8 @@ class Scores:
 
 
 class Survey:
-    def __init__(self, sample: Sample, settings: Settings, parent: Survey | None = None) -> None:
-        self.sample, self.settings, self.parent = sample, settings, parent
+    def __init__(self, sample: Sample, settings: Settings) -> None:
+        self.sample, self.settings = sample, settings
         offset, span = sample.unit
         self.levels = settings.levels and (
             (settings.levels[0] - offset) / span,
@@ -64,8 +66,6 @@ class Survey:
     @cached_property
     def noise(self) -> tuple[float, int]:
         """The variance of a long sum, for each of its terms, and the side of a block that stands alone."""
-        if self.parent:
-            return self.parent.noise
         if self.sample.scattered:
             mean = self.sample.total / self.sample.n
             return mean * (1 - mean) / 2, 1
@@ -73,50 +73,51 @@ class Survey:
         return found.variance, int(2 * found.grain) if found.grain > 1 else 1
 
     @cached_property
-    def _located(self) -> tuple[Stage, Shade | None]:
-        sample, settings = self.sample, self.settings
+    def _located(self) -> Stage:
+        sample, settings, evening = self.sample, self.settings, None
         if sample.scattered:
-            cut = self.cut or float(np.mean(self.levels or 0))
-            (curves, levels), shading = scatter.pilot(sample, cut, settings.geometry), None
+            curves, levels = scatter.pilot(
+                sample, self.cut or float(np.mean(self.levels or 0)), settings.geometry
+            )
             geometry = geometry_of(curves) if settings.geometry == "auto" else settings.geometry
         else:
             fit = locate(sample.sums, self._valid, replace(settings, levels=self.levels))
             curves, levels, geometry = [curve.xy for curve in fit.curves], fit.levels, fit.geometry
-            shading = shade(sample, fit) if curves and not self.levels else None
+            evening = shade(sample, fit) if curves else None
         low, high = self.levels or (levels if curves else (sample.total / sample.n,) * 2)
         rough = tuple(sorted(curves, key=lambda xy: -planar.arc(xy)[-1]))
-        lit = shading(sample) if shading else sample
-        cut = self.cut or (low + high) / 2
-        stage = Stage(lit, (low, high), cut, geometry, bool(rough), rough=rough, seed=settings.seed)
-        return stage, shading
+        lit, cut = evening(sample) if evening else sample, self.cut or (low + high) / 2
+        return Stage(
+            lit, (low, high), cut, geometry, bool(rough), rough=rough, shade=evening, seed=settings.seed
+        )
 
     @property
     def geometry(self) -> str:
-        return self._located[0].geometry if self.settings.geometry == "auto" else self.settings.geometry
+        return self._located.geometry if self.settings.geometry == "auto" else self.settings.geometry
 
     @cached_property
     def _rigid(self) -> Stage:
         wanted = self.settings.geometry
         charts: list[Horizon | polar.Polar] = [] if wanted == "outline" else [Horizon(False), Horizon(True)]
         if wanted != "horizon":
-            rough, frame = self._located[0].rough, self.sample.lattice
+            rough, frame = self._located.rough, self.sample.lattice
             rings = [xy for xy in rough if planar.is_closed(xy)]
             if wanted == "outline" and not rings:  # the object runs into the frame, or there is none
                 sides = planar.rings(rough, frame), planar.rings([xy[::-1] for xy in rough], frame)
                 rings = min(sides, key=lambda side: sum(map(planar.area, side)))
             if rings or wanted == "outline":
                 charts.append(polar.around(rings, self.sample.shape))
-        sample = self._lit(self.sample)
-        return choice.best_stage(sample, charts, self.levels, self.cut, self.noise[0], self.settings.seed)
-
-    def _lit(self, sample: Sample) -> Sample:
-        """A sample under even light, as this survey's own data show the light."""
-        if self.levels or sample.scattered or not (shading := self._located[1]):
-            return sample
-        return self._located[0].sample if sample is self.sample else shading(sample)
+        given = self.cut, self.noise[0], self.settings.seed
+        stage, misfit = choice.best_stage(self.sample, charts, self.levels, *given)
+        if self.sample.scattered or self.levels or not self._located.shade:
+            return stage
+        # A faint horizon can pass for uneven light, so the light must earn its place in this chart too.
+        evened, rest = choice.best_stage(self._located.sample, charts, self._located.levels, *given)
+        pays = misfit - rest > LIGHT_PRICE * max(self.noise[0], rest / self.sample.n)
+        return replace(evened, shade=self._located.shade) if pays else stage
 
     def stage(self, family: str) -> Stage:
-        return self._rigid if registry.FAMILIES[family].kind == "rigid" else self._located[0]
+        return self._rigid if registry.FAMILIES[family].kind == "rigid" else self._located
 
     def sizes(self, family: str, degree: int | None = None) -> tuple[int, int]:
         """The least and the greatest size of a family here; the greatest is 0 if it has nothing to fit."""
@@ -137,7 +138,7 @@ class Survey:
     def losses(self, family: str, models: Sequence[Model], sample: Sample | None = None) -> Array:
         """Each model's `Losses`, summed over this survey's sample or another."""
         stage, table = self.stage(family), np.empty((len(models), len(Losses._fields)))
-        lit = self._lit(sample or self.sample)
+        lit = stage.sample if sample is None else stage.shade(sample) if stage.shade else sample
         for row, model in zip(table, models):
             report()
             row[:] = model.losses(lit, stage.levels, stage.cut)
@@ -153,12 +154,13 @@ class Survey:
 
     def without(self, lots: tuple[float, float]) -> Survey:
         """The survey of the rest, which finds its own levels, pilot and chart."""
-        return Survey(self.sample.part(~self.held(lots)), replace(self.settings, force=True), self)
+        return Survey(self.sample.part(~self.held(lots)), replace(self.settings, force=True))
 
     def validate(self, wanted: dict[str, list[Index]], split: Split) -> dict[str, Scores]:
         """Fit these models of these families to each training part, and score them on the rest."""
         parts: dict[str, list[tuple[Array, Array, int, tuple[float, float]]]] = {name: [] for name in wanted}
-        for lots in split.ranges:
+        for done, lots in enumerate(split.ranges):
+            report(done / len(split.ranges))
             training = self.without(lots)
             if not 0 < training.sample.n < self.sample.n:
                 continue

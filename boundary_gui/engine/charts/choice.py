@@ -38,8 +38,8 @@ def best_stage(
     cut: float | None,
     variance: float,
     seed: int,
-) -> Stage:
-    """The stage of the chart in which steps fit best. `levels` and `cut` are found unless given."""
+) -> tuple[Stage, float]:
+    """The stage of the chart in which steps fit best, and their sum of squares. What is None is found."""
     probes, known = [], {}
     for chart in charts:
         whole = known[chart] = chart.tables(sample)
@@ -54,13 +54,13 @@ def best_stage(
 
     best = max(probes, key=worth)
     low, high = levels or best.levels
-    # Noise gains more than PRICE / 2 a piece once the levels are free to follow it.
-    found = best.saved > variance * np.log(sample.n) * (2 + best.pieces)
+    # Schwarz's criterion, counting the pieces, the second level and the chart.
+    found = any(probe.saved > variance * np.log(sample.n) * (2 + probe.pieces) for probe in probes)
     stage = Stage(
         sample, (low, high), cut or (low + high) / 2, best.chart.geometry, found, best.chart, seed=seed
     )
     vars(stage)["tables"] = known[replace(best.chart, sign=1)]  # a polar chart costs a pass over the image
-    return stage
+    return stage, sample.squares - sample.total**2 / sample.n - best.saved
 
 
 def _probes(
@@ -95,6 +95,8 @@ def _probes(
             a, b = levels or (_mean(side, total / n) for side in (far, near)[:: chart.sign])
             inside = (near, far)[:: chart.sign][0]
             saved = max(b - a, 0) * (2 * inside[0] - (a + b) * inside[1]) - n * (a - total / n) ** 2
+            if cut:  # the gain over one class everywhere, as if the levels were 1/2 apart
+                saved = inside[0] - cut * inside[1] - max(total - cut * n, 0)
             probes.append(_Probe(chart, (low, max(high, low)), saved, pieces))
         level = sum(max(probes, key=lambda probe: probe.saved - PRICE * variance * probe.pieces).levels) / 2
     return probes

@@ -15,6 +15,7 @@ import numpy as np
 
 from .. import planar, tables
 from ..base import Array
+from ..charts.strip import TIE
 from ..models import Index, Model, Trace
 from ..stage import Stage
 
@@ -25,7 +26,11 @@ TRIED = np.arange(-3, 4)  # moves, in steps
 PASSES = 6
 FINEST = 0.15  # the last step, in pixels
 SLIDE = 0.4  # of the way to its neighbour that a corner may go, so that corners keep their order
-ROAM = 0.02  # of its curve's length that a point may always move across: the pilot can be that far off
+ROAM = 4  # noise deviations over the gap between the levels, in pixels: about the most that a pilot is off
+GIRTH = 0.6  # of its region's thickness that a point may move, so that no curve gains by turning inside out
+SOFTNESS = (
+    0.3  # of one point's label: among points, whose gaps make the gain jagged, near-best moves are averaged
+)
 DRAWN = 8  # vertices to a spline's piece
 
 
@@ -88,6 +93,26 @@ def _basis(order: int, spans: int, nodes: int) -> Array:
     return np.asarray((np.maximum(2 - apart, 0) ** 3 - 4 * np.maximum(1 - apart, 0) ** 3) / 6)
 
 
+def _thickness(stage: Stage, curve: int) -> float:
+    """Of the lesser side of a rough curve: a disc's radius, or a band's width."""
+    known: dict[int, float] = stage.memo.setdefault("thickness", {})
+    if curve not in known:
+        xy, frame = stage.rough[curve], stage.sample.lattice
+        area = planar.area(xy if planar.is_closed(xy) else planar.rings([xy], frame)[0])
+        known[curve] = 2 * min(abs(area), frame[2] * frame[3] - area) / planar.arc(xy)[-1]
+    return max(known[curve], 0)
+
+
+def _pilot_error(stage: Stage) -> float:
+    sample, (low, high) = stage.sample, stage.levels
+    mean, apart = (
+        sample.total / sample.n,
+        math.sqrt(math.prod(sample.shape) / sample.n) if sample.scattered else 1,
+    )
+    variance = max(sample.squares / sample.n - mean**2 - max((mean - low) * (high - mean), 0), 0)
+    return 1 + ROAM * apart * math.sqrt(variance) / max(high - low, 1e-9)
+
+
 def _fit(stage: Stage, kind: Kind, batch: list[tuple[int, int]], stairs: int) -> list[Trace]:
     counts = np.array([m for _, m in batch])
     closed = np.array([planar.is_closed(stage.rough[curve]) for curve, _ in batch])
@@ -105,8 +130,9 @@ def _fit(stage: Stage, kind: Kind, batch: list[tuple[int, int]], stairs: int) ->
     across[end & np.isin(points.real, (0, columns))] = 1j  # an end on the frame slides along it
     across[end & np.isin(points.imag, (0, rows))] = 1
     sides = np.abs([behind, ahead])
-    roam = np.maximum(sides.max(axis=0) / 2, ROAM * np.bincount(owner, sides[1])[owner])
-    axes = [(across, roam), (tangent, SLIDE * sides.min(axis=0))][: 1 + kind.free]
+    girth = GIRTH * np.array([_thickness(stage, curve) for curve, _ in batch])[owner]
+    roam, slide = np.maximum(sides.max(axis=0) / 2, _pilot_error(stage)), SLIDE * sides.min(axis=0)
+    axes = [(across, np.minimum(roam, girth)), (tangent, np.minimum(slide, girth))][: 1 + kind.free]
 
     basis = _basis(kind.order, kind.order, stairs)
     pull = (near == np.arange(len(near))[:, None]) @ basis.T  # how a point moves the curve within its reach
@@ -122,7 +148,9 @@ def _fit(stage: Stage, kind: Kind, batch: list[tuple[int, int]], stairs: int) ->
                 tried = np.clip(now + step * TRIED, -most, most) - now
                 path, shift = points[near[movers]] @ basis.T, direction[movers, None] * pull[movers]
                 gain = _gain(stage.strip, path, shift, tried)
-                weight = np.exp((gain - gain.max(axis=1, keepdims=True)) / stage.temperature)
+                weight = np.exp(
+                    (gain - gain.max(axis=1, keepdims=True)) / (SOFTNESS if stage.sample.scattered else TIE)
+                )
                 move = (weight * tried).sum(axis=1) / weight.sum(axis=1)
                 offset[movers] += move
                 points[movers] += move * direction[movers]

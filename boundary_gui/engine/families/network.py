@@ -93,8 +93,9 @@ def _descended(weights: Array, inputs: Array, means: Array, root: Array) -> tupl
         slopes = (hidden * (1 - hidden) * weights[1 : k + 1])[..., None] * inputs[:, None]
         jacobian = root[:, None] * np.c_[np.ones(len(root)), hidden, slopes.reshape(len(root), -1)]
         curvature, pull = jacobian.T @ jacobian + np.diag(decay), jacobian.T @ residual - decay * weights
+        held = 1e12 * ((np.abs(weights) >= bound) & (pull * weights > 0))  # pressed against their bound
         while damping < 1e6:
-            step = np.linalg.solve(curvature + damping * np.diag(curvature.diagonal() + 1e-6), pull)
+            step = np.linalg.solve(curvature + np.diag(damping * (curvature.diagonal() + 1e-6) + held), pull)
             tried = np.clip(weights + step, -bound, bound)
             if (found := assessed(tried))[0] < loss:
                 weights, (loss, residual, hidden), damping = tried, found, damping / 5

@@ -78,7 +78,7 @@ def _climbed(strip: Array, first: Array, width: Array, coefficients: Array) -> A
     axes = np.eye(terms)
     moves = np.concatenate([axes, (axes[0] + axes[1:]) / 2, (axes[0] - axes[1:]) / 2])
     moves = np.concatenate([np.zeros((1, terms)), moves, -moves])
-    step = np.full(len(first), max(strip.shape[1] / LATTICE, 1))
+    step = np.full(len(first), max(strip.shape[1] / LATTICE, 1.0))
     while len(active := np.flatnonzero(step >= FINEST)):
         report()
         piece, column, basis = _columns(first[active], width[active], terms)

@@ -14,6 +14,9 @@ PLATEAU = 0.15  # the share of the slopes that must agree on one model
 BISQUARE = 4.685  # Tukey's constant, 95% efficient on Gaussian residuals
 ITERATIONS = 20  # of reweighting, as in the regression that capushe uses
 CLEAR_JUMP = 0.1  # the least share of the dimensions that a jump must span
+# Times the default constant. Above, the largest models are still gaining on the boundary, as in a clean
+# image; below, they have run out of data to overfit. Either way the table does not show the noise.
+PLAUSIBLE = (2 / 3, 2.5)
 
 
 def _best_of_each(shape: Array, contrast: Array) -> Array:
@@ -80,13 +83,13 @@ def _robust_slopes(x: Array, y: Array) -> Array:
 
 
 def minimal_constants(ladder: Ladder) -> tuple[float, float]:
-    """By the jump and by the slope; each is NaN if the table does not show it."""
+    """By the jump and by the slope. Each is NaN if the table shows none that noise could have made."""
     if "minimal" not in ladder.memo:
         shape, contrast = ladder.shape, ladder.losses.contrast
-        ladder.memo["minimal"] = (
-            dimension_jump(shape, ladder.dimension, contrast),
-            stable_slope(shape, contrast),
-        )
+        least, most = np.multiply(PLAUSIBLE, ladder.default_constant / 2)
+        found = dimension_jump(shape, ladder.dimension, contrast), stable_slope(shape, contrast)
+        jump, slope = (constant if least <= constant <= most else np.nan for constant in found)
+        ladder.memo["minimal"] = jump, slope
     return ladder.memo["minimal"]
 
 

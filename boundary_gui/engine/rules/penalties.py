@@ -10,7 +10,7 @@ from ..models import sauer
 from ..settings import Settings
 from .choice import Choice
 
-COVERING_PRICE = 0.35  # C, in noise variances; calibrated as docs/methods.md describes
+COVERING_PRICE = 0.45  # C, in noise variances; calibrated as docs/methods.md describes
 
 
 def shaped(ladder: Ladder, constant: float, source: str, note: str = "") -> Choice:
@@ -48,7 +48,7 @@ def rademacher(ladder: Ladder, settings: Settings) -> Choice:
 
 
 def covering(ladder: Ladder, settings: Settings) -> Choice:
-    # Bounded parameters are covered by a grid, so D serves wherever it is below the VC bound.
-    log_cover = np.fmin(ladder.vc, ladder.dimension) * np.log(ladder.n)
+    # On each partition, a grid over the D bounded parameters is a cover.
+    log_cover = ladder.dimension * np.log(ladder.n) + ladder.choices
     bound = COVERING_PRICE * ladder.variance * (log_cover + ladder.weight) / ladder.n
     return _bound(ladder.losses.contrast, bound, settings, "contrast plus the covering penalty")

@@ -1,0 +1,141 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import boundary_gui
+from boundary_gui import InputError, Points
+from boundary_gui.engine import progress, registry, simulation
+from boundary_gui.engine.families import steps
+from boundary_gui.engine.fitting import Fitter
+from boundary_gui.engine.settings import Settings
+
+
+def scene(shape, size=(60, 80)):
+    truth = simulation.region(shape, size)
+    return simulation.noisy(truth, (0.15, 0.85)), truth
+
+
+WAVE, TRUTH = scene("wave")
+
+
+@pytest.mark.parametrize(
+    ("shape", "given", "family", "words"),
+    [
+        ("wave", {"pieces": 6}, "steps", "6 pieces, as set"),
+        ("disc", {"pieces": 6}, "polygon", "6 corners, as set"),
+        ("wave", {"constant": 0.4}, "steps", "K = 0.4"),
+        ("ring", {"constant": 0.4}, "polygon", "K = 0.4"),
+        ("wave", {"family": "smooth"}, "smooth", "5 held-out folds"),
+        ("disc", {"rule": "holdout"}, "polygon", "35% held out"),
+        ("wave", {"degree": 2, "pieces": 3}, "polynomial", "of degree 2"),
+    ],
+)
+def test_what_is_given_decides_the_family_and_the_rule(shape, given, family, words):
+    fit = boundary_gui.fit(scene(shape)[0], **given)
+    assert fit.chosen.family == family
+    assert words in fit.summary
+
+
+@pytest.mark.parametrize("family", registry.FAMILIES)
+def test_a_candidate_can_be_shown_and_its_contrast_is_the_mean_squared_residual(family):
+    fit = boundary_gui.fit(WAVE, family=family, rule="penalty")
+    y, x = np.mgrid[:60, :80] + 0.5
+    for candidate in (fit.chosen, fit.candidates[len(fit.candidates) // 4]):
+        shown = Fitter(WAVE).fit(registry.showing(fit.settings, candidate))
+        assert candidate.contrast == pytest.approx(np.mean((WAVE - shown.probability(x, y)) ** 2))
+        assert (shown.predict(x, y) == shown.mask).all()
+    assert np.mean(fit.mask != TRUTH) < 0.06
+
+
+@pytest.mark.parametrize("shape", ["wave", "ring"])
+def test_the_automatic_fit_s_candidates_can_be_shown(shape):
+    fitter = Fitter(scene(shape)[0])
+    for candidate in fitter.fit(Settings()).candidates:
+        assert fitter.fit(registry.showing(Settings(), candidate)).chosen.family == candidate.family
+
+
+def test_a_new_constant_refits_nothing_and_new_levels_do(monkeypatch):
+    fitter, calls, propose = Fitter(WAVE), [], steps.propose
+    monkeypatch.setattr(steps, "propose", lambda *given: calls.append(1) or propose(*given))
+    sizes = [fitter.fit(Settings("horizon", constant=k)).chosen.size for k in (0.01, 2, 30)]
+    assert (len(calls), sizes) == (1, sorted(set(sizes), reverse=True))
+    fitter.fit(Settings("horizon", constant=1, levels=(0.1, 0.9)))
+    assert len(calls) == 2
+
+
+@pytest.mark.parametrize("patience", [0, 3, 40, 200])
+def test_a_cancelled_fit_leaves_the_fitter_sound(patience):
+    fitter, settings, left = Fitter(WAVE), Settings(family="polynomial", folds=2), iter(range(patience))
+
+    def watcher(*_):
+        if next(left, None) is None:
+            raise progress.Cancelled
+
+    with pytest.raises(progress.Cancelled), progress.watching(watcher):
+        fitter.fit(settings)
+    assert fitter.fit(settings).chosen.score == Fitter(WAVE).fit(settings).chosen.score
+
+
+def test_missing_and_excluded_pixels_are_ignored():
+    hidden = np.zeros(WAVE.shape, bool)
+    hidden[:10] = True
+    missing = boundary_gui.fit(np.where(hidden, np.nan, WAVE), geometry="horizon", pieces=8)
+    excluded = boundary_gui.fit(np.where(hidden, 999, WAVE), geometry="horizon", pieces=8, exclude=hidden)
+    assert (missing.mask == excluded.mask).all()
+    assert np.mean(missing.mask != TRUTH) < 0.05
+
+
+@pytest.mark.parametrize("family", registry.FAMILIES)
+def test_a_constant_image_or_pure_noise_has_no_boundary(family):
+    assert not boundary_gui.fit(np.full((20, 20), 7.0), family=family, pieces=3).found
+    noise = np.random.default_rng(1).random((48, 48))
+    assert not boundary_gui.fit(noise, geometry="horizon", family=family, rule="penalty").found
+
+
+@pytest.mark.parametrize("given", [{}, {"pieces": 12}])
+def test_deleting_takes_the_nearest_curve_and_any_inside_it(given):
+    ring, _ = scene("ring", (80, 80))
+    image = np.hstack([ring, scene("disc", (80, 80))[0]])
+    assert len(boundary_gui.fit(image, **given).curves) == 3
+    without_hole = boundary_gui.fit(image, delete=[(40, 40)], **given)
+    assert (len(without_hole.curves), without_hole.mask[40, 40]) == (2, True)
+    without_ring = boundary_gui.fit(image, delete=[(5, 40)], **given)
+    assert (len(without_ring.curves), without_ring.mask[:, :80].any()) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("data", "given", "words"),
+    [
+        (np.zeros((1, 1)), {}, "too small"),
+        (np.zeros((4, 4, 3)), {}, "two dimensions"),
+        ([["a", "b"], ["c", "d"]], {}, "real numbers"),
+        (np.full((5, 5), np.nan), {}, "Nothing is left"),
+        (WAVE, {"geometry": "horizon", "pieces": 81}, "at most 80 pieces"),
+        (WAVE, {"pieces": 0}, "1 or more"),
+        (WAVE, {"pieces": 2.5}, "whole number"),
+        (WAVE, {"constant": -1}, "0 or more"),
+        (WAVE, {"constant": np.nan}, "finite"),
+        (WAVE, {"levels": (0.7, 0.3)}, "below the second"),
+        (WAVE, {"levels": 3}, "two finite numbers"),
+        (WAVE, {"family": "spline"}, "no family called"),
+        (WAVE, {"family": "steps", "geometry": "regions"}, "not several regions"),
+        (WAVE, {"family": "steps", "degree": 2}, "cannot be set"),
+        (WAVE, {"degree": 4}, "1, 2, 3"),
+        (WAVE, {"folds": 1}, "from 2"),
+        (WAVE, {"holdout_share": 1}, "between 0 and 1"),
+        (WAVE, {"exclude": np.zeros((2, 2))}, "shape"),
+        (WAVE, {"trace": [[(1, 1)]]}, "two or more"),
+        (WAVE + np.linspace(0, 0.1, 80), {"rule": "vc"}, "grey"),
+        (Points([0, 1, 2, 3], [0, 1, 0, 1], [0, 0, 1, 1]), {"texture": True}, "not to points"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(data, given, words):
+    with pytest.raises(InputError, match=words):
+        boundary_gui.fit(data, **given)
+
+
+def test_the_seed_fixes_the_split():
+    settings = Settings("horizon", rule="holdout")
+    first, again, other = (Fitter(WAVE).fit(replace(settings, seed=seed)).chosen.score for seed in (0, 0, 1))
+    assert first == again != other
