@@ -5,8 +5,9 @@ x runs right and y down; pixel (row r, column c) covers [c, c + 1] x [r, r + 1].
 
 from __future__ import annotations
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from .engine.base import InputError
 from .engine.measures import Scale, measure
@@ -37,13 +38,19 @@ __all__ = [
     "measure",
 ]
 
+# Where loaded data came from, so that `export` knows their units and never writes over their file.
+_origins: WeakKeyDictionary[Picture | Points, Document] = WeakKeyDictionary()
+
 
 def load(path: FilePath, **reading: Any) -> Picture | Points:
     """Read an image, a table of labelled points, or the data of a project.
 
     The keywords are `page` and `channel` for an image; `columns`, `positive` and `decimal` for a table.
     """
-    return open_document(path, Reading(**reading)).require_data()
+    document = open_document(path, Reading(**_known(reading, Reading)))
+    data = document.require_data()
+    _origins[data] = replace(document, data=None)
+    return data
 
 
 def fit(data: ArrayLike | Picture | Points | Document, **keywords: Any) -> Fit:
@@ -54,19 +61,25 @@ def fit(data: ArrayLike | Picture | Points | Document, **keywords: Any) -> Fit:
     """
     from .engine.fitting import Fitter
 
-    names = [field.name for field in fields(Settings)]
-    for name in keywords:
-        if name not in names:
-            raise InputError(f"There is no keyword '{name}': the keywords are {', '.join(names)}.")
     if isinstance(data, Document):
         keywords = vars(data.settings) | keywords
         data = data.require_data()
     sample: Any = data.values if isinstance(data, Picture) else data
-    return Fitter(sample).fit(Settings(**keywords))
+    return Fitter(sample).fit(Settings(**_known(keywords, Settings)))
 
 
 def export(
     path: FilePath, data: ArrayLike | Picture | Points | Document, fit: Fit, kind: str | None = None
 ) -> None:
     """Write the `fit` of `data` in the format of the path's extension, or as the `kind` named."""
-    _export(path, Document.of(data), fit, kind)
+    origin = _origins.get(data) if isinstance(data, Picture | Points) else None
+    document = Document.of(data)
+    _export(path, replace(origin, data=document.data) if origin else document, fit, kind)
+
+
+def _known(keywords: dict[str, Any], kind: type) -> dict[str, Any]:
+    names = [field.name for field in fields(kind)]
+    for name in keywords:
+        if name not in names:
+            raise InputError(f"There is no keyword '{name}': the keywords are {', '.join(names)}.")
+    return keywords

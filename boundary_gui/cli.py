@@ -19,6 +19,7 @@ from .engine.registry import FAMILIES, RULES
 from .engine.settings import GEOMETRIES, SIDES, Settings
 from .engine.simulation import SHAPES
 from .files import options as kinds
+from .files.atomic import refuse_unwritable
 from .files.document import Document
 from .files.plot import plot_suffix, save_plot
 from .files.project import load_project
@@ -230,6 +231,7 @@ def _study(words: list[str]) -> int:
     for path in options.out:
         if path.suffix.lower() not in (".csv", ".png", ".pdf"):
             raise InputError(f"The name {path} must end in .csv, .png or .pdf.")
+    refuse_unwritable(options.out)
     with _progress():
         outcome = run(Study(**kinds.given(options, Study)))
     table = study_table(outcome)
@@ -265,7 +267,10 @@ def _print(text: str) -> None:
     """A console may lack the letters of a file's name, and a windowed build has no console."""
     if sys.stdout:
         encoding = sys.stdout.encoding or "utf-8"
-        sys.stdout.write(text.encode(encoding, "replace").decode(encoding))
+        try:
+            print(text.encode(encoding, "replace").decode(encoding), end="", flush=True)
+        except BrokenPipeError:  # the reader has seen enough, as `head` does
+            sys.stdout = None
 
 
 def _say(line: str) -> None:

@@ -112,6 +112,14 @@ def test_starting_imports_nothing_heavy():
     assert not loaded & {"scipy", "PySide6", "PIL", "tifffile", "shapely", "imagecodecs", "roifile"}
 
 
+def test_python_never_exports_over_a_loaded_table(tmp_path):
+    x, y = np.random.default_rng(0).random((2, 99))
+    np.savetxt("points.csv", np.c_[x, y, y > 0.5], delimiter=",")
+    points = boundary_gui.load("points.csv")
+    with pytest.raises(InputError, match="is an input"):
+        boundary_gui.export("points.csv", points, boundary_gui.fit(points, pieces=1, geometry="horizon"))
+
+
 def test_python_refuses_unknown_keywords():
     with pytest.raises(InputError, match="no keyword 'peices'"):
         boundary_gui.fit(TRUTH, peices=3)

@@ -13,6 +13,7 @@ from . import planar
 from .base import Array, InputError
 from .regions import Region, regions
 from .result import Fit
+from .view import View
 
 Z95 = 1.959964  # a normal error is within this many standard errors 95 times in 100
 SAMPLES = 2  # heights read from a front for each pixel along it
@@ -42,50 +43,138 @@ class Measurement:
 
 def measure(fit: Fit, scale: Scale = Scale()) -> list[Measurement]:
     """The gaps, then the fronts, both in order of position, then the regions, the largest first."""
+    ruler = Ruler.of(fit, scale)
     gaps: list[Measurement] = []
     fronts: list[Measurement] = []
     for along, group in enumerate(_fronts(fit)):
-        measured = sorted(((k, _front(fit, k, along, scale)) for k in group), key=lambda m: m[1]["position"])
+        measured = [(k, values) for k in group if (values := ruler.front(k, along))]
+        measured.sort(key=lambda pair: pair[1]["position"])
         for k, values in measured:
             fronts.append(Measurement("front", len(fronts) + 1, (k,), values))
         for (j, _), (k, _) in pairwise(measured):
-            if values := _gap(fit, j, k, along, scale):
+            if values := ruler.gap(j, k, along):
                 gaps.append(Measurement("gap", len(gaps) + 1, (j, k), values))
     # A traced stroke that stops short of the frame encloses nothing.
     loose = {k for front in fronts for k in front.curves if not _sides(fit, k).any(axis=1).all()}
-    return [
-        *gaps,
-        *fronts,
-        *(
-            Measurement("region", number, tuple(region.curves), measure_region(fit, region, scale))
-            for number, region in enumerate(regions(fit), 1)
-            if loose.isdisjoint(region.curves)
-        ),
+    areas = [
+        Measurement("region", number, tuple(region.curves), values)
+        for number, region in enumerate(regions(fit), 1)
+        if loose.isdisjoint(region.curves) and (values := ruler.region(region))
     ]
+    return [*gaps, *fronts, *areas]
 
 
-def measure_region(fit: Fit, region: Region, scale: Scale) -> Values:
-    origin = region.rings[0][0]  # moments about a nearby point lose no digits
-    start = (np.concatenate([ring[:-1] for ring in region.rings]) - origin) * (scale.x, scale.y)
-    end = (np.concatenate([ring[1:] for ring in region.rings]) - origin) * (scale.x, scale.y)
-    cross = start[:, 0] * end[:, 1] - end[:, 0] * start[:, 1]
-    area, outline = float(cross.sum()) / 2, float(np.hypot(*(end - start).T).sum())
-    x, y = cross @ (start + end) / (6 * area) + origin * (scale.x, scale.y)
-    at_frame = not (region.curves and all(fit.curves[k].closed for k in region.curves))
-    at_frame = at_frame or len(region.curves) < len(region.rings)
-    errors = [fit.curves[k].area_error for k in region.curves]
-    return {
-        "side": "bright" if region.bright else "dark",
-        **_interval("area", area, errors, [scale.x * scale.y] * len(errors), least=0),
-        "perimeter": sum(_length(fit, k, scale) for k in region.curves) if at_frame else outline,
-        "centroid_x": float(x),
-        "centroid_y": float(y),
-        "diameter": 2 * math.sqrt(abs(area) / math.pi),
-        # The frame's part of the outline counts here, or a region cut by it could be rounder than a disc.
-        "circularity": 4 * math.pi * area / outline**2,
-        "holes": len(region.rings) - 1,
-        "at_frame": int(at_frame),
-    }
+@dataclass(frozen=True)
+class Ruler:
+    """Measures what is in view. Each method gives no values for something that is wholly out of it."""
+
+    fit: Fit
+    scale: Scale
+    view: View | None
+
+    @staticmethod
+    def of(fit: Fit, scale: Scale) -> Ruler:
+        return Ruler(fit, scale, View.of(None if fit.settings.exclude is None else ~fit.settings.exclude))
+
+    def region(self, region: Region) -> Values:
+        size, curves = (self.scale.x, self.scale.y), [self.fit.curves[k] for k in region.curves]
+        origin = region.rings[0][0]  # moments about a nearby point lose no digits
+        start = np.concatenate([ring[:-1] for ring in region.rings]) - origin
+        end = np.concatenate([ring[1:] for ring in region.rings]) - origin
+        cross = start[:, 0] * end[:, 1] - end[:, 0] * start[:, 1]
+        whole, outline = float(cross.sum()) / 2, float(np.hypot(*((end - start) * size).T).sum())
+        lost, centres = self.view.beyond(region.rings) if self.view else (0, np.zeros(2))
+        if whole - lost <= 0:
+            return {}
+        x, y = ((cross @ (start + end) / 6 - (centres - lost * origin)) / (whole - lost) + origin) * size
+        area, pixel = (whole - lost) * math.prod(size), math.prod(size)
+        cut = bool(lost) or len(curves) < len(region.rings) or not all(curve.closed for curve in curves)
+        return {
+            "side": "bright" if region.bright else "dark",
+            **_interval("area", area, [c.area_error for c in curves], [pixel] * len(curves), least=0),
+            "perimeter": float(sum(map(self._length, region.curves))) if cut else outline,
+            "centroid_x": float(x),
+            "centroid_y": float(y),
+            "diameter": 2 * math.sqrt(area / math.pi),
+            # Of the whole closed outline, or a region cut by the frame could be rounder than a disc.
+            "circularity": 4 * math.pi * whole * pixel / outline**2,
+            "holes": len(region.rings) - 1,
+            "at_frame": int(cut),
+        }
+
+    def front(self, k: int, along: int) -> Values:
+        curve, profile = self.fit.curves[k], self._profile([k], along)
+        if not profile:
+            return {}
+        (heights,) = profile.heights
+        tilt, residuals = _trend(profile.places, heights)
+        freedom = curve.chosen.dimension if curve.chosen else math.inf
+        extent = abs(curve.xy[-1, along] - curve.xy[0, along]) * (self.scale.x, self.scale.y)[along]
+        return {
+            "axis": "yx"[along],
+            **_interval("position", float(heights.mean()), [curve.area_error], profile.leverage),
+            "length": self._length(k),
+            "tilt": math.degrees(tilt),
+            "roughness": float(residuals.std()) * math.cos(tilt),
+            "resolved_to": float(max(extent / max(freedom, 1), profile.pixel)) / math.cos(tilt),
+        }
+
+    def gap(self, j: int, k: int, along: int) -> Values:
+        """Widths are at right angles to the gap's straight midline; the separation is along the axis."""
+        if not (profile := self._profile([j, k], along)):
+            return {}
+        tilt, _ = _trend(profile.places, profile.heights.mean(axis=0))
+        apart, square = profile.heights[1] - profile.heights[0], math.cos(tilt)
+        mean, errors = float(apart.mean()), [self.fit.curves[j].area_error, self.fit.curves[k].area_error]
+        start, end = self.fit.curves[j].xy[[0, -1], along]
+        return {
+            "side": "bright" if (end > start) != along else "dark",
+            **_interval("width", mean * square, errors, [w * square for w in profile.leverage], least=0),
+            "width_sd": float(apart.std()) * square,
+            **_interval("separation", mean, errors, profile.leverage, least=0),
+            "tilt": math.degrees(tilt),
+        }
+
+    def _length(self, k: int) -> float:
+        xy = self.fit.curves[k].xy
+        steps = self.view.part(xy) if self.view else np.diff(xy, axis=0)
+        return float(np.hypot(steps[:, 0] * self.scale.x, steps[:, 1] * self.scale.y).sum())
+
+    def _profile(self, curves: Sequence[int], along: int) -> Profile | None:
+        fit, order = self.fit, 2 * along - 1
+        lines = [fit.curves[k].xy[:, ::order] for k in curves]  # the second column runs along
+        ends = np.sort([line[[0, -1], 1] for line in lines], axis=1)
+        first, last = ends[:, 0].max(), ends[:, 1].min()
+        if last <= first:
+            return None
+        pixel = (fit.frame[2 + along] - fit.frame[along]) / fit.shape[1 - along]
+        count = SAMPLES * math.ceil((last - first) / pixel)
+        places = first + (np.arange(count) + 0.5) * (last - first) / count
+        heights, seen = np.empty((len(lines), count)), np.ones((len(lines), count), bool)
+        for k, line in enumerate(lines):
+            # A signed sum of crossings levels an overhang out, and keeps the area.
+            place, at, turn = planar.crossings([line], places)
+            heights[k] = np.bincount(place, at * turn, count) * np.sign(line[0, 1] - line[-1, 1])
+            if self.view:
+                seen[k] = self.view.holds(*(heights[k], places)[::order])
+        if (shared := seen.all(axis=0)).sum() < 2:
+            return None
+        rise, step = (self.scale.x, self.scale.y)[::order]
+        # A curve's area error is taken as spread evenly along the part of it that is in view.
+        spans = (last - first) * shared.mean() * (ends[:, 1] - ends[:, 0]) * seen.mean(axis=1)
+        return Profile(
+            places[shared] * step, heights[:, shared] * rise, (rise / spans**0.5).tolist(), pixel * step
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """Fronts over the stretch that they share, in real units."""
+
+    places: Array  # evenly spaced along the stretch
+    heights: Array  # each front's position at each place
+    leverage: list[float]  # for each front, the error of its mean position for a unit error of its area
+    pixel: float  # its length along the stretch
 
 
 def _sides(fit: Fit, k: int) -> Array:
@@ -112,71 +201,11 @@ def _fronts(fit: Fit) -> tuple[list[int], list[int]]:
     return (across, along) if main else (along, across)
 
 
-def _heights(fit: Fit, curves: Sequence[int], along: int, scale: Scale) -> tuple[Array, Array, list[float]]:
-    """Over the stretch that the fronts share: even places along it, and each front's position at each.
-
-    Last comes, for each front, the error of its mean position there for a unit error of its area.
-    """
-    lines = [fit.curves[k].xy[:, :: 2 * along - 1] for k in curves]  # the second column runs along
-    ends = np.sort([line[[0, -1], 1] for line in lines], axis=1)
-    first, last = ends[:, 0].max(), ends[:, 1].min()
-    if last <= first:
-        return np.empty(0), np.empty(0), []
-    pixel = (fit.frame[2 + along] - fit.frame[along]) / fit.shape[1 - along]
-    count = SAMPLES * math.ceil((last - first) / pixel)
-    places = first + (np.arange(count) + 0.5) * (last - first) / count
-    # A signed sum of crossings levels an overhang out, and keeps the area.
-    heights = []
-    for line in lines:
-        place, at, turn = planar.crossings([line], places)
-        heights.append(np.bincount(place, at * turn, count) * np.sign(line[0, 1] - line[-1, 1]))
-    step, rise = (scale.y, scale.x) if along else (scale.x, scale.y)
-    leverage = rise / np.sqrt((last - first) * (ends[:, 1] - ends[:, 0]))
-    return places * step, np.array(heights) * rise, leverage.tolist()
-
-
 def _trend(places: Array, heights: Array) -> tuple[float, Array]:
     """The angle of the least-squares line, and the heights above that line."""
     places, heights = places - places.mean(), heights - heights.mean()
     slope = float(places @ heights / (places @ places))
     return math.atan(slope), heights - slope * places
-
-
-def _front(fit: Fit, k: int, along: int, scale: Scale) -> Values:
-    curve = fit.curves[k]
-    places, (heights,), leverage = _heights(fit, [k], along, scale)
-    tilt, residuals = _trend(places, heights)
-    step = places[1] - places[0]
-    freedom = curve.chosen.dimension if curve.chosen else math.inf
-    return {
-        "axis": "yx"[along],
-        **_interval("position", float(heights.mean()), [curve.area_error], leverage),
-        "length": _length(fit, k, scale),
-        "tilt": math.degrees(tilt),
-        "roughness": float(residuals.std()) * math.cos(tilt),
-        "resolved_to": float(step * max(len(places) / max(freedom, 1), SAMPLES)) / math.cos(tilt),
-    }
-
-
-def _gap(fit: Fit, j: int, k: int, along: int, scale: Scale) -> Values:
-    """Widths are at right angles to the gap's straight midline."""
-    places, heights, leverage = _heights(fit, [j, k], along, scale)
-    if not leverage:
-        return {}
-    tilt, _ = _trend(places, heights.mean(axis=0))
-    widths = (heights[1] - heights[0]) * math.cos(tilt)
-    errors = [fit.curves[j].area_error, fit.curves[k].area_error]
-    start, end = fit.curves[j].xy[[0, -1], along]
-    return {
-        "side": "bright" if (end > start) != along else "dark",
-        **_interval("width", float(widths.mean()), errors, [w * math.cos(tilt) for w in leverage], least=0),
-        "width_sd": float(widths.std()),
-        "tilt": math.degrees(tilt),
-    }
-
-
-def _length(fit: Fit, k: int, scale: Scale) -> float:
-    return float(planar.arc(fit.curves[k].xy * (scale.x, scale.y))[-1])
 
 
 def _interval(

@@ -32,6 +32,25 @@ def refuse_inputs(targets: Iterable[FilePath], inputs: Iterable[FilePath | None]
             )
 
 
+def refuse_unwritable(targets: Iterable[FilePath]) -> None:
+    for target in targets:
+        if not _writable(Path(os.path.realpath(target))):
+            raise InputError(f"Cannot write {target}: it is read-only, in use, or not a place for a file.")
+
+
+def _writable(target: Path) -> bool:
+    """Renaming would go through where writing would not: over a device, or a write-protected file."""
+    try:
+        if target.is_file():
+            target.open("r+b").close()
+        elif target.exists():
+            return False
+        folder = next(parent for parent in target.parents if parent.exists())
+    except (OSError, StopIteration):
+        return False
+    return folder.is_dir() and os.access(folder, os.W_OK)
+
+
 @contextmanager
 def replacing(path: FilePath, protect: Iterable[FilePath | None] = ()) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of `path` once it is all on the disk.
@@ -39,12 +58,10 @@ def replacing(path: FilePath, protect: Iterable[FilePath | None] = ()) -> Iterat
     Missing folders are made. A `path` that is one of the files in `protect` is refused.
     """
     refuse_inputs([path], protect)
+    refuse_unwritable([path])
     target = Path(os.path.realpath(path))
     partial = target.parent / f".{target.name[:40]}.{os.urandom(4).hex()}.part"
     try:
-        # Renaming would go through where writing would not: over a device, or a write-protected file.
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise InputError(f"Cannot write {path}: it is read-only, or not an ordinary file.")
         target.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("xb") as stream:
             with suppress(OSError):  # there may be no old file, or no modes on this drive

@@ -18,7 +18,7 @@ from ..engine.base import InputError
 from ..engine.measures import Scale
 from ..engine.progress import Cancelled
 from ..engine.settings import Settings
-from .atomic import FilePath, refuse_inputs, replacing
+from .atomic import FilePath, refuse_inputs, refuse_unwritable, replacing
 from .document import Document
 from .exporters import exporter_for
 from .frames import Frame, list_frames, refuse_clashes, target
@@ -74,6 +74,7 @@ def run_batch(
     targets = [*(path for plan in plans for path in plan), *map(Path, job.reserved)]
     refuse_clashes(targets)
     refuse_inputs(targets, [*(frame.path for frame in frames), *job.protect])
+    refuse_unwritable(targets)  # now, not after an hour's work
     destinations = [{frame: path for path, group in plan.items() for frame in group} for plan in plans]
 
     rows: dict[Frame, list[Row]] = {}

@@ -44,9 +44,7 @@ class Document:
         """A document for whatever can be fitted."""
         if isinstance(data, Document):
             return data
-        if isinstance(data, Picture):
-            return Document(data, data.source, Reading(data.page, data.channel))
-        return Document(data if isinstance(data, Points) else Picture(np.asarray(data)))
+        return Document(data if isinstance(data, Picture | Points) else Picture(np.asarray(data)))
 
     def require_data(self) -> Picture | Points:
         if self.data is None:

@@ -18,4 +18,3 @@ class Picture:
     channels: tuple[str, ...] = ()  # the choices for `channel`; none for a grey image
     planes: Array | None = field(default=None, repr=False)  # (rows, columns, planes), if there are channels
     time: float | None = None  # seconds since the first page, if the file gives its frame interval
-    source: str | None = None  # the absolute path of its file

@@ -46,6 +46,8 @@ def decode(value: Any, hint: Any, fetch: Callable[[str], Array]) -> Any:
             if isinstance(value, str | list):
                 return fetch(value) if isinstance(value, str) else np.array(value, float)
         elif kind in (tuple, Sequence):
+            if isinstance(value, str):  # an array, given for a pair
+                value = fetch(value).tolist()
             if isinstance(value, list):
                 each = parts[:1] * len(value) if kind is Sequence or parts[-1] is ... else parts
                 return tuple(decode(item, part, fetch) for item, part in zip(value, each, strict=True))

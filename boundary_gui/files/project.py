@@ -11,6 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from ..engine.base import Array, InputError
+from ..engine.registry import FAMILIES, RULES
+from ..engine.settings import GEOMETRIES, SIDES
+from ..engine.simulation import NOISES, Noise
 from . import plain
 from .atomic import FilePath, replacing
 from .colour import with_channel
@@ -34,6 +37,7 @@ __all__ = [
 SUFFIX = ".boundary"
 VERSION = 1
 INDEX = "project.json"
+PROBE = 1 << 14  # values tried, to see whether an array is worth deflating
 LARGEST_INDEX = 1 << 26  # bytes; far above any real one, which holds no arrays
 
 
@@ -69,23 +73,30 @@ def turn_to(document: Document, page: int | None = None, channel: str | None = N
 
 
 def save_project(path: FilePath, document: Document) -> None:
+    arrays: dict[str, Array] = {}
+
+    def store(array: Array) -> str:
+        arrays[name := f"{len(arrays)}.npy"] = array
+        return name
+
+    content = plain.encode(document, store)
+    try:  # a file that would not open must never take the place of one that does
+        _check(plain.decode(content, Document, arrays.__getitem__))
+    except (ValueError, TypeError) as error:
+        raise InputError(f"This work cannot be saved ({error}).") from error
+    index = json.dumps({"format": "boundary-project", "version": VERSION, "document": content}, indent=1)
     with (
         replacing(path, [document.source]) as stream,
         zipfile.ZipFile(stream, "w", compresslevel=1) as archive,
     ):
-
-        def store(array: Array) -> str:
-            name = f"{len(archive.filelist)}.npy"
+        archive.writestr(INDEX, index, zipfile.ZIP_DEFLATED)
+        for name, array in arrays.items():
             # Noise hardly shrinks and is slow to deflate; masks and drawings shrink a hundredfold.
-            middle = array.flat[array.size // 2 : array.size // 2 + 16384].tobytes()
+            middle = array.flat[array.size // 2 : array.size // 2 + PROBE].tobytes()
             shrinks = 2 * len(zlib.compress(middle, 1)) < len(middle)
             archive.compression = zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED
             with archive.open(name, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
-            return name
-
-        index = {"format": "boundary-project", "version": VERSION, "document": plain.encode(document, store)}
-        archive.writestr(INDEX, json.dumps(index, indent=1), zipfile.ZIP_DEFLATED)
 
 
 def load_project(path: FilePath) -> Document:
@@ -106,10 +117,10 @@ def load_project(path: FilePath) -> Document:
 
 
 def _check(document: Document) -> None:
-    """Refuse arrays that the types allow, but that do not belong together."""
+    """Refuse what the types allow, but the window could not show."""
     data, settings = document.data, document.settings
     images = [image for image in (document.drawing, settings.exclude) if image is not None]
-    if any(image.ndim != 2 or not image.size for image in images):
+    if any(image.ndim != 2 or image.dtype != bool or not image.size for image in images):
         raise ValueError("a mask is not an image")
     if isinstance(data, Picture):
         shape = data.values.shape
@@ -124,4 +135,13 @@ def _check(document: Document) -> None:
     curves = [*settings.trace, *settings.mend, *(xy for pin in document.pinned for xy in pin.curves)]
     if any(xy.shape[1:] != (2,) for xy in curves):
         raise ValueError("a curve is not a list of points")
+    for name, known in (
+        (settings.geometry, GEOMETRIES),
+        (settings.side, SIDES),
+        (settings.family, ("auto", *FAMILIES)),
+        (settings.rule, ("auto", *RULES)),
+        ((document.noise or Noise()).kind, tuple(NOISES)),
+    ):
+        if name not in known:
+            raise ValueError(f"unknown choice '{name}'")
     _ = document.units  # checks the pixel size

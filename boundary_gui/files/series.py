@@ -13,7 +13,7 @@ from .table import MEASURES, Row, Table
 
 # The first that a table has is its usual plot.
 PLOTTED = (
-    *("width", "position", "area", "width_sd", "length", "tilt", "roughness"),
+    *("width", "position", "area", "width_sd", "separation", "length", "tilt", "roughness"),
     *("perimeter", "diameter", "circularity", "centroid_x", "centroid_y"),
 )
 MOST_SERIES = 4  # with more items a frame, their numbers say little about which is which

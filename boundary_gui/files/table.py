@@ -19,6 +19,7 @@ Row: TypeAlias = dict[str, Any]  # a column that does not apply is left out
 MEASURES = {
     **dict.fromkeys(("kind", "number", "curves", "side", "unit"), 0),
     **dict.fromkeys(("width", "width_low", "width_high", "width_sd"), 1),
+    **dict.fromkeys(("separation", "separation_low", "separation_high"), 1),
     "axis": 0,
     **dict.fromkeys(("position", "position_low", "position_high", "length"), 1),
     "tilt": 0,

@@ -3,6 +3,7 @@ import pytest
 from pytest import approx
 from scipy import ndimage
 
+import boundary_gui
 from boundary_gui import InputError, Scale, measure
 from boundary_gui.engine.contours import contours
 from boundary_gui.engine.result import Candidate, Curve, Fit
@@ -102,6 +103,7 @@ def test_gaps_lie_between_neighbours_and_are_measured_square_on():
         "dark",
     )
     assert (first["width"], second["width"]) == approx((20 * cosine, 40 * cosine))
+    assert (first["separation"], second["separation"]) == approx((20, 40))
     assert first["width_sd"] == approx(12 / np.sqrt(12) * cosine, rel=1e-3)
     assert first["width_high"] - first["width"] == approx(1.96 * np.hypot(30, 30) / 60 * cosine, rel=1e-4)
 
@@ -115,6 +117,40 @@ def test_traced_strokes_give_a_width_where_they_overlap_and_no_region():
     fit = made([(10, 20), (60, 20)], [(80, 35), (40, 35)])
     assert [m.kind for m in measure(fit)] == ["gap", "front", "front"]
     assert (rows(fit, "gap")[0]["width"], rows(fit, "gap")[0]["side"]) == (approx(15), "bright")
+
+
+@pytest.mark.parametrize("how", ["cropped", "missing"])
+def test_only_what_is_in_view_is_measured(how):
+    y, x = np.indices((200, 300)) + 0.5
+    image = np.random.default_rng(0).normal(np.abs(x - 150) > 30 + y / 10, 0.2)
+    hidden = (y < 20) | (y > 100) | (x < 40) | (np.hypot(x - 150, y - 60) < 9)
+    fit = (
+        boundary_gui.fit(image, exclude=hidden)
+        if how == "cropped"
+        else boundary_gui.fit(np.where(hidden, np.nan, image))
+    )
+    (gap,), (region,) = rows(fit, "gap"), [row for row in rows(fit, "region") if len(row["curves"]) == 2]
+    assert (gap["width"], rows(fit, "front")[0]["length"]) == approx((72, 80.4), rel=0.015)
+    assert (region["area"], region["perimeter"]) == approx((72 * 80, 161), rel=0.015)
+    assert (region["centroid_x"], region["centroid_y"]) == approx((150, 60 + 80**2 / 12 / 360), abs=0.5)
+
+
+def test_intervals_cover_the_truth():
+    """A quick guard; benchmarks/intervals.py measures the coverage. 95% falls below 50 of 60 once in 3000."""
+    y, x = np.indices((96, 128)) + 0.5
+    covered = 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        centre, size, wave = rng.uniform(44, 52), rng.uniform(20, 30), 5 * np.cos(2 * np.pi * x / 128)
+        for kind, name, truth, mask in (
+            ("region", "area", np.pi * size**2, np.hypot(x - centre, y - centre) < size),
+            ("front", "position", centre, y > centre + wave),
+            ("gap", "width", 2 * size, np.abs(y - centre - wave) < size),
+        ):
+            values = rows(boundary_gui.fit(rng.normal(mask, 0.7)), kind)[0]
+            covered += values[f"{name}_low"] <= truth <= values[f"{name}_high"]
+            assert values[f"{name}_high"] - values[name] < 0.04 * truth
+    assert covered >= 50
 
 
 def test_a_bump_on_one_side_is_a_region_and_no_front():

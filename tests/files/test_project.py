@@ -131,6 +131,13 @@ def test_a_full_disk_leaves_the_old_project_and_no_litter(work, tmp_path):
     assert list(path.parent.iterdir()) == [path]
 
 
+def test_work_that_would_not_reopen_never_replaces_a_project(work, tmp_path):
+    save_project(tmp_path / "a.boundary", replace(work, settings=Settings(levels=np.array([0.0, 1]))))
+    with pytest.raises(InputError, match="cannot be saved"):
+        save_project(tmp_path / "a.boundary", replace(work, drawing=np.ones((2, 2), bool)))
+    assert load_project(tmp_path / "a.boundary").settings.levels == (0, 1)
+
+
 def test_a_version_1_file_still_opens_and_fits():
     document = load_project(Path(__file__).with_name("version-1.boundary"))
     assert document.data.values.shape == document.drawing.shape == document.settings.exclude.shape == (48, 64)

@@ -6,7 +6,7 @@ import json
 
 import shapely
 
-from ...engine.measures import measure_region
+from ...engine.measures import Ruler
 from ...engine.regions import regions
 from ...engine.result import Fit
 from ..document import Document
@@ -15,7 +15,7 @@ DECIMALS = 2  # QuPath rounds to these, and then refuses a polygon that crosses 
 
 
 def render(document: Document, fit: Fit) -> bytes:
-    features = []
+    features, ruler = [], Ruler.of(fit, document.units)
     for number, region in enumerate(regions(fit), 1):
         polygon = shapely.Polygon(region.rings[0], region.rings[1:])
         if not polygon.is_valid:
@@ -25,13 +25,13 @@ def render(document: Document, fit: Fit) -> bytes:
             polygon = shapely.set_precision(polygon, 10**-DECIMALS)
         if polygon.is_empty:
             continue
-        values = measure_region(fit, region, document.units)
+        values = ruler.region(region)
         properties = {
             "objectType": "annotation",
             "name": f"region {number}",
-            "side": values.pop("side"),
+            "side": "bright" if region.bright else "dark",
             "unit": document.units.unit,
-            "measurements": values,
+            "measurements": {name: value for name, value in values.items() if name != "side"},
         }
         geometry = shapely.to_geojson(shapely.orient_polygons(polygon))
         features.append(

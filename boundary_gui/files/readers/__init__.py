@@ -56,7 +56,6 @@ def read(path: FilePath, reading: Reading = AS_FOUND) -> Picture | Points:
         time=page.time,
         page=reading.page,
         pages=page.pages,
-        source=str(path.absolute()),
     )
 
 

@@ -44,7 +44,7 @@ def read(path: Path, reading: Reading) -> Page | Points:
         names, codes = np.unique(label, return_inverse=True)
         if len(names) == 2 and min(len(np.unique(x)), len(np.unique(y))) > 2:
             return Points(x, y, classes([str(name) for name in names], reading.positive)[codes])
-    return Page(array, pages=pages)
+    return Page(array, ("1", "2") if array.shape[2:] == (2,) else None, pages)
 
 
 def read_member(archive: zipfile.ZipFile, name: str) -> Array:
