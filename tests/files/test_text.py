@@ -98,6 +98,7 @@ def test_options_settle_the_rest(text):
         (CLEAN.replace("-3", "about 3"), "Line 4 has 'about 3'"),
         (CLEAN.replace("-3", "#DIV/0!"), "Line 4 has '#DIV/0!'"),
         (CLEAN.replace("-3", "3,5"), "Line 4 has 4 cells"),
+        (relabelled("yes", "no").replace("0.5", "half"), "Line 2 has 'half'"),
         (CLEAN + "5,6", "Line 6 has 2 cells"),
         (CLEAN.replace("-3", '"3,5"'), "Line 4 has '3,5' where a number with '.'"),
         (CLEAN + "5,6,2\n", "two values, not 3 .* --positive"),

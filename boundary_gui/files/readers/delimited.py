@@ -106,6 +106,8 @@ def find_layout(path: Path) -> Layout:
         )
 
     start = next(k for k, row in enumerate(rows) if is_data(row))
+    if start > 1 and _numerals(rows[start - 1]) and len(rows[start - 2]) == len(rows[start - 1]) == width:
+        start -= not _numerals(rows[start - 2])  # under the headings, a row with a bad cell is still data
     # numpy writes its header as a comment, and a row of units may follow the headings.
     above = [_split(line.lstrip("#% "), separator) for line in lines[:start]]
     above = [row for row in above if len(row) >= max(width - 1, 2)][-2:]

@@ -31,7 +31,7 @@ def read(path: Path, reading: Reading) -> Page | Points:
     layout = find_layout(path)
     check_points(lines - layout.start)
     columns = layout.columns
-    if reading.columns is None and (places := _matrix_columns(layout)):
+    if reading.columns is None and reading.positive is None and (places := _matrix_columns(layout)):
         check_size(lines - layout.start, len(places))
         decimal = reading.decimal or layout.decimal(places)
         return Page(
