@@ -223,7 +223,7 @@ def test_a_huge_header_is_refused_under_a_memory_cap(tmp_path):
     said = subprocess.run(
         [sys.executable, "-c", code, *tmp_path.iterdir()], capture_output=True, text=True
     ).stdout
-    refusal = "The image is 60000 x 60000 pixels (3,600.0 million), and the limit is 256 million a page."
+    refusal = "The image is 60000 x 60000 pixels (3,600,000,000 in all), and the limit is 256 million a page."
     assert said.splitlines() == [refusal] * 7
 
 

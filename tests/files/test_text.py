@@ -115,7 +115,7 @@ def test_a_refusal_names_its_cause(text, content, cause):
 def test_limits_are_checked_before_parsing(text, monkeypatch):
     monkeypatch.setattr(base, "MAX_POINTS", 4)
     monkeypatch.setattr(base, "MAX_PIXELS", 15)
-    assert len(load(text(CLEAN)).x) == 4
+    assert len(load(text(CLEAN + "\n\n")).x) == 4
     with pytest.raises(InputError, match="more rows than the limit"):
         load(text(CLEAN + "bad,row,1\n"))
     with pytest.raises(InputError, match="4 x 4 pixels"):

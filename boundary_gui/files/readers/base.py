@@ -46,7 +46,7 @@ class Page:
 def check_size(rows: int, columns: int, *planes: int) -> None:
     if rows * columns > MAX_PIXELS:
         raise InputError(
-            f"The image is {columns} x {rows} pixels ({rows * columns / 1e6:,.1f} million), "
+            f"The image is {columns} x {rows} pixels ({rows * columns:,} in all), "
             f"and the limit is {MAX_PIXELS // 10**6} million a page."
         )
     if (values := math.prod((rows, columns, *planes))) > MAX_VALUES:

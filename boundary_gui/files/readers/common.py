@@ -38,7 +38,7 @@ def read(path: Path, reading: Reading) -> Page:
             import imagecodecs
 
             planes = imagecodecs.png_decode(path.read_bytes())
-        elif image.format == "GIF":  # a later frame's mode may be wrong until it is loaded
+        elif image.format == "GIF" and pages > 1:  # a later frame's mode may be wrong until it is loaded
             planes = np.array(image.convert("RGBA"))
         elif image.mode == "P" and not transparent and image.getpalette() in BILEVEL:
             planes = np.array(image.convert("L")) > 0

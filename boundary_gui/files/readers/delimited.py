@@ -46,12 +46,16 @@ class Layout:
 
 
 def count_lines(path: Path) -> int:
-    lines, last = 0, b"\n"
+    """Up to the last that is not blank."""
+    lines = breaks = 0
     with path.open("rb") as stream:
         while block := stream.read(8 * BLOCK):
             report()
-            lines, last = lines + (block.count(b"\n") or block.count(b"\r")), block[-1:]
-    return lines + (last not in b"\r\n")
+            mark = b"\n" if b"\n" in block else b"\r"
+            breaks += block.count(mark)
+            if filled := len(block.rstrip()):
+                lines = breaks - block.count(mark, filled) + 1
+    return lines
 
 
 def _blocks(path: Path, start: int) -> Iterator[tuple[int, list[str]]]:
