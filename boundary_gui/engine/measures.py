@@ -74,7 +74,7 @@ class Ruler:
 
     @staticmethod
     def of(fit: Fit, scale: Scale) -> Ruler:
-        return Ruler(fit, scale, View.of(None if fit.settings.exclude is None else ~fit.settings.exclude))
+        return Ruler(fit, scale, View.of(fit.valid))
 
     def region(self, region: Region) -> Values:
         size, curves = (self.scale.x, self.scale.y), [self.fit.curves[k] for k in region.curves]
