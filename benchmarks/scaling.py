@@ -20,7 +20,7 @@ from boundary_gui.engine.fitting import Fitter
 from boundary_gui.engine.settings import Settings
 
 LEVELS = (0.3, 0.7)
-DISC = 64  # pixels a side for each disc
+DISC = 50  # pixels a side for each disc
 
 
 def image(side, shape="wave"):

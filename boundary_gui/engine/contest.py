@@ -11,6 +11,7 @@ import numpy as np
 from . import selection
 from .ladder import Ladder, indexes
 from .models import Index
+from .progress import report
 from .registry import FAMILIES, refusal
 from .result import Fit
 from .rules import holdout
@@ -22,6 +23,7 @@ MOST_UNITS = 6  # larger networks would take as long as all the rest, and lose t
 
 
 def fit_points(survey: Survey, settings: Settings) -> Fit:
+    report(0, [survey.sample.to_frame(xy) for xy in survey.stage("smooth").rough])
     one_curve = settings.geometry in ("horizon", "outline")
     most, wanted = max(math.isqrt(survey.sample.n), 2), {"histogram": [Index(1)]}
     for family, entry in FAMILIES.items():
@@ -40,6 +42,7 @@ def fit_points(survey: Survey, settings: Settings) -> Fit:
     best = [choice.scores.min() for _, choice in entries]
     winner, n = int(np.argmin(best)), survey.sample.n
     fit = selection.assemble(*entries[winner], settings, listed[winner])
+    listed[winner] = fit.candidates  # with several curves, these are the longest one's
     # The best of hundreds gains by luck, so it must beat one class everywhere by 1 + ln n nats.
     if not settings.force and best[winner] >= listed[0][0].score * math.exp(-2 * (1 + math.log(n)) / n):
         fit = selection.assemble(Ladder(survey, "histogram", [Index(1)]), None, settings)

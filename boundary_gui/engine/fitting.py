@@ -46,7 +46,8 @@ class Fitter:
             fit = self.cached("automatic", s, AUTOMATIC, lambda: self._automatic(s))
         else:
             fit = self._by_hand(s)
-        return _without_deleted(replace(fit, settings=s))
+        valid = None if isinstance(self.data, Points) else self._pixels(self.data, s)[1]
+        return _without_deleted(replace(fit, settings=s, valid=valid))
 
     @property
     def binary(self) -> bool:

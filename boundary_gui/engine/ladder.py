@@ -92,9 +92,10 @@ class Ladder:
     def vc(self) -> Array:
         return self._column("vc")
 
-    @property
+    @cached_property
     def entropy(self) -> Array:
-        return np.minimum(self._column("entropy"), sauer(self.vc, self.n))
+        counted = [model.entropy() if callable(model.entropy) else model.entropy for model in self.models]
+        return np.minimum(counted, sauer(self.vc, self.n))
 
     @cached_property
     def variance(self) -> float:

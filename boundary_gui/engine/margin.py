@@ -63,6 +63,8 @@ def margin(fitter: Fitter, settings: Settings) -> Margin:
             rate = "below √(D/n), so a model's excess risk falls only at the slow rate √(D/n)"
         text = f"The chance of a 1 jumps at the boundary, with a margin h of about {h:.2f}. That is {rate}."
     text += f" {promise} points gives at most three times the best one's excess risk, plus {extra:.2g}."
+    if extra >= 0.5:
+        text += " With so few points that promises nothing."
     return Margin(h, kappa, exponent, extra, text)
 
 

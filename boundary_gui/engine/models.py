@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -87,7 +88,8 @@ class Model:
     choices: float = 0  # the log of the number of partitions among which this one was found
     shape: float | None = None  # what `penalty` charges for, if not the dimension
     vc: float = np.nan  # the VC dimension, or a bound on it
-    entropy: float = np.inf  # the log of the number of labellings, if better known than from `vc`
+    # The log of the number of labellings, if better known than from `vc`; put off if it is costly.
+    entropy: float | Callable[[], float] = np.inf
     note: str = ""  # a sentence, if the search was not the family's usual one
 
     def inside(self, sample: Sample) -> Array:

@@ -69,6 +69,7 @@ class Fit:
     mean: Callable[[Array, Array], Array] | None = field(default=None, repr=False)  # a classifier's own
     constant: float | None = None  # the penalty constant in force, whether given or found
     cut: float | None = None  # for points, where `mean` classifies: it does even if no curve divides them
+    valid: Array | None = field(default=None, repr=False)  # the pixels that were fitted, if not all were
     # Under uneven light, the midpoint of the levels over the grid of these x and these y.
     midway: Callable[[Array, Array], Array] | None = field(default=None, repr=False)
 

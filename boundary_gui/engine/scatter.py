@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
+from . import planar
 from .auto.topology import constrain
 from .base import Array
 from .families import kernel
@@ -38,7 +39,10 @@ def pilot(sample: Sample, cut: float, geometry: str) -> tuple[list[Array], tuple
     if not counts[high].any() or not counts[~high].any():
         return [], (mean, mean)
     size = np.abs(surface.means - cut) + 1e-9
-    return replace(surface, means=np.where(high, size, -size)).level_set(0), _levels(sums, counts, high)
+    curves = replace(surface, means=np.where(high, size, -size)).level_set(0)
+    if geometry in ("horizon", "outline"):  # the frame can cut one region's edge into several
+        curves = [max(curves, key=lambda xy: planar.arc(xy)[-1])]
+    return curves, _levels(sums, counts, high)
 
 
 def _levels(sums: Array, counts: Array, high: Array) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from . import planar
 from .base import Array
 from .ladder import Ladder
 from .models import Surface, Trace
+from .progress import report
 from .registry import FAMILIES
 from .result import Candidate, Curve, Fit
 from .rules import Choice
@@ -163,6 +164,7 @@ def _curve_by_curve(ladder: Ladder, choice: Choice | None, listed: tuple[Candida
     whole = listed[0].contrast + sum(added[k] - added[0] for (_, added), k in zip(ladder.by_curve, picks))
     curves = []
     for (fits, added), shape, k in zip(ladder.by_curve, shapes, picks):
+        report()
         table = zip(
             fits, (whole + added - added[k]).tolist(), shape.tolist(), (choice.constant * shape).tolist()
         )

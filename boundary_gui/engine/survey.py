@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from . import planar, registry, scatter
+from . import planar, registry, scatter, tables
 from .auto import locate, noise, pixels
 from .base import Array, InputError
 from .charts import choice, polar
@@ -150,7 +150,10 @@ class Survey:
 
     def held(self, lots: tuple[float, float]) -> Array:
         """Which pixels or points drew these lots."""
-        return np.asarray((self._lots >= int(lots[0])) & (self._lots < int(lots[1])))
+        drawn, held = self._lots, np.empty(self._lots.shape, bool)
+        for part in tables.chunks(len(drawn), drawn[0].size):
+            held[part] = (drawn[part] >= int(lots[0])) & (drawn[part] < int(lots[1]))
+        return held
 
     def without(self, lots: tuple[float, float]) -> Survey:
         """The survey of the rest, which finds its own levels, pilot and chart."""

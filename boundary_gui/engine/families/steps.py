@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -22,15 +23,13 @@ def propose(stage: Stage, wanted: Sequence[Index]) -> list[Model]:
     for index in wanted:
         edges = tables.partition(stage.columns, index.size)
         trace = stage.staircase(edges, best_heights(stage.strip, edges))
-        models.append(Model(index.size, (trace,), vc=index.size, entropy=_entropy(stage, edges)))
+        models.append(Model(index.size, (trace,), vc=index.size, entropy=partial(_entropy, stage, edges)))
     return models
 
 
 def _entropy(stage: Stage, edges: Array) -> float:
     """A piece labels its data in one way more than it has heights that hold any."""
     counts = stage.tables[1]
-    if not stage.sample.scattered and stage.sample.n == stage.columns * stage.heights:
-        return float((len(edges) - 1) * np.log1p(stage.heights))
     parts = tables.chunks(len(edges) - 1, stage.heights)
     held = (np.count_nonzero(np.diff(counts[edges[1:][p]] - counts[edges[p]]), axis=1) for p in parts)
     return float(sum(np.log1p(heights).sum() for heights in held))
