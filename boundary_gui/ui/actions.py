@@ -50,7 +50,7 @@ class Actions:
         self.zoom_in, self.zoom_out = make("Zoom &in", Key.ZoomIn, "Ctrl+="), make("Zoom o&ut", Key.ZoomOut)
         self.whole = make("&Whole picture", "Ctrl+0", icon="whole")
         self.previous, self.next = make("Pre&vious page", "PgUp"), make("&Next page", "PgDown")
-        self.themes = {name: always(name.capitalize()) for name in ("system", "light", "dark")}
+        self.themes = {name: always(f"&{name.capitalize()}") for name in ("system", "light", "dark")}
         group = QActionGroup(window)
         for action in self.themes.values():
             action.setCheckable(True)
@@ -59,6 +59,9 @@ class Actions:
         self.auto = make("&Auto", "Ctrl+R", tip="Let the data choose the model and its size")
         self.pin = make("&Pin this fit", "K", tip="Keep this fit on the picture, to compare it with the next")
         self.renew = make("&New noise", "N", tip="Draw the noise again")
+        self.add_noise = make(
+            "&Lay noise over this image", tip="Take a binary image as the truth of a simulation"
+        )
         self.study = always("&Study…")
         self.manual, self.about = always("&Manual", Key.HelpContents, "F1"), always("&About Boundary")
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
@@ -81,7 +84,7 @@ class Actions:
             menu("&Edit", self.undo, self.redo, None, self.paste, *copying, None, self.delete),
             menu("&View", *showing, None, *moving, None, menu("T&heme", *self.themes.values())),
             tool_menu := menu("&Tools", *tools),
-            menu("F&it", self.auto, self.pin, self.renew, None, explain, self.study),
+            menu("F&it", self.auto, self.pin, None, self.renew, self.add_noise, None, explain, self.study),
             menu("&Help", self.manual, self.about),
         ):
             bar.addMenu(each)

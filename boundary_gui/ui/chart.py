@@ -18,6 +18,7 @@ from ..files.plot import Axis, Plot
 from . import theme
 from .widgets import column, label, number_text, row
 
+TICK_GAP = 20  # screen pixels that a label needs
 MOST_DOTS = 30  # more would hide the line
 
 
@@ -30,7 +31,10 @@ class _Ticks(pg.AxisItem):  # type: ignore[misc]
         if not self.logarithmic:
             return super().tickValues(least, most, size)[:2]
         ends = 10 ** np.clip(sorted((least, most)), -200, 200)
-        return [(1, np.log10(Axis(ends[0], ends[1], 0, size, log=True).ticks()).tolist())]
+        ticks = np.log10(Axis(ends[0], ends[1], 0, size, log=True).ticks())
+        if size < len(ticks) * TICK_GAP and (decades := ticks[np.isclose(ticks, ticks.round())]).size > 1:
+            ticks = decades
+        return [(1, ticks.tolist())]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [f"{10**value if self.logarithmic else round(value, 12):.7g}" for value in values]
@@ -44,14 +48,16 @@ class Chart(QWidget):
     dragged = Signal(float)
     dropped = Signal()
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, tall: bool = False) -> None:
         super().__init__(accessibleName=name)
+        self.setObjectName("sheet")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.axes = {side: _Ticks(side, maxTickLength=4) for side in ("bottom", "left")}
         self.graph = pg.PlotWidget(axisItems=self.axes, enableMenu=False)
         self.graph.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.graph.setMinimumHeight(60)
         self.graph.hideButtons()
-        self.graph.getPlotItem().setContentsMargins(0, 2, 14, 0)
+        self.graph.getPlotItem().setContentsMargins(0, 7, 14, 0)
         self.box = self.graph.getViewBox()
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
@@ -59,9 +65,11 @@ class Chart(QWidget):
         self.title, self.key = label(style="faint"), QLabel(textFormat=Qt.TextFormat.RichText)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.key.setMinimumWidth(1)
-        self.setLayout(column(head := row(self.title, self.key), self.graph, spacing=0))
-        head.setContentsMargins(10, 3, 12, 0)
+        self.key.setWordWrap(tall)
+        head = (column if tall else row)(self.title, self.key)
+        head.setContentsMargins(10, 10 if tall else 3, 12, 0)
         head.setStretchFactor(self.title, 1)
+        self.setLayout(column(head, self.graph, spacing=0))
         self.handle = pg.InfiniteLine(movable=True, pen=pg.mkPen(theme.ORANGE, width=3))
         self.handle.setHoverPen(pg.mkPen(theme.ORANGE, width=5))
         self.handle.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -83,9 +91,14 @@ class Chart(QWidget):
         handle: float | None = None,
         y_span: tuple[float, float] | None = None,
         downwards: bool = False,
+        note: str = "",
     ) -> None:
         """The first marker is the fit's own, and is drawn in its colour."""
-        self.plot, self._shown, colours = plot, (plot, markers, handle, y_span, downwards), theme.current()
+        self.plot, self._shown, colours = (
+            plot,
+            (plot, markers, handle, y_span, downwards, note),
+            theme.current(),
+        )
         while self._items:
             self.box.removeItem(self._items.pop())
         self.box.invertY(downwards)
@@ -95,7 +108,7 @@ class Chart(QWidget):
             axis.logarithmic = log
             axis.setPen(colours.line)
             axis.setTextPen(colours.faint)
-        names = [f"{plot.y_label[:1].upper()}{plot.y_label[1:]} against {plot.x_label}", plot.title]
+        names = [f"{plot.y_label[:1].upper()}{plot.y_label[1:]} against {plot.x_label}", note]
         self.title.setText(". ".join(filter(None, names)) if plot.series else "")
         self.title.setToolTip(self.title.text())
         key, palette = [], cycle(theme.SERIES)
@@ -112,8 +125,11 @@ class Chart(QWidget):
             key.append(("┃" if own else "┆", colour, f"{name}: {number_text(x)}"))
         if handle is not None:
             key.append(("┃", theme.ORANGE, f"K = {number_text(handle)}"))
-        entries = (f'<span style="color:{c}">{mark}</span>&nbsp;{html.escape(name)}' for mark, c, name in key)
-        self.key.setText("&nbsp;&nbsp;&nbsp;".join(entries))
+        entries = (
+            f'<nobr><span style="color:{c}">{mark}</span>&nbsp;{html.escape(name)}</nobr>'
+            for mark, c, name in key
+        )
+        self.key.setText("&nbsp;&nbsp; ".join(entries))
         if not self._held:
             self.handle.setValue(self._x(handle or 1))
             self._frame(plot, [x for _, x in markers] + [handle] * (handle is not None), y_span)

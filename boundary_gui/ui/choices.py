@@ -61,12 +61,16 @@ def constant_span(explanation: Explanation | None) -> tuple[float, float]:
     if explanation is None or not len(changes := explanation.constants[explanation.constants > 0]):
         return 1e-3, 1e3
     least = max(changes.min(), changes.max() / 1e6)
-    return float(least) / 2, float(changes.max()) * 2
+    now = explanation.constant or least
+    return float(min(least / 2, now)), float(max(changes.max() * 2, now))
+
+
+def extent(which: Candidate) -> str:
+    return which.note or f"{which.size} {FAMILIES[which.family].noun}"
 
 
 def describe(fit: Fit) -> str:
     """A short name for a fit, such as "Equal steps, 12 pieces"."""
     if registry.is_automatic(fit.settings) or not fit.chosen:
         return "Auto" if not fit.chosen else f"Auto: {FAMILIES[fit.chosen.family].label.lower()}"
-    chosen = FAMILIES[fit.chosen.family]
-    return f"{chosen.label}, {fit.chosen.size} {chosen.noun}"
+    return f"{FAMILIES[fit.chosen.family].label}, {extent(fit.chosen)}"

@@ -56,7 +56,7 @@ EXAMPLES = (
         "A noisy horizon",
         "Found with no tuning",
         "The orange curve needed no tuning, and the band round it holds the true edge 95 times in 100.",
-        lambda: Document(drawing=region("wave", SIZE), noise=Noise()),
+        lambda: Document(drawing=region("wave", SIZE), noise=Noise(levels=(0.38, 0.62))),
     ),
     Example(
         "Too few, too many",

@@ -13,6 +13,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
 from ..engine.base import InputError
+from ..engine.checks import checked_data
 from ..files import project
 from ..files.colour import from_planes
 from ..files.document import Document
@@ -69,7 +70,7 @@ class Filing(QObject):
             elif columns := questions.ask_columns(self.window, error):
                 self.open(path, replace(reading, columns=columns))
 
-        self.read(partial(project.open_document, path, reading), take, refuse)
+        self.read(partial(_opened, path, reading), take, refuse)
 
     def read(
         self,
@@ -148,6 +149,7 @@ class Filing(QObject):
             menu.addAction("Nothing yet").setEnabled(False)
 
     def _remember(self, path: Path) -> None:
+        QSettings().setValue("folder", str(path.absolute().parent))
         QSettings().setValue("recent", list(dict.fromkeys([str(path.absolute()), *_recent()]))[:RECENT])
 
 
@@ -156,9 +158,18 @@ def _recent() -> list[str]:
     return names if isinstance(names, list) else []
 
 
+def _opened(path: Path, reading: Reading) -> Document:
+    document = project.open_document(path, reading)
+    if not project.is_project(path):  # a project may hold the first few points of a set
+        checked_data(document.sample)
+    return document
+
+
 def _pasted(image: QImage) -> Document:
     check_size(image.height(), image.width())
     deep = image.depth() > 32 or image.format() == QImage.Format.Format_Grayscale16
     image = image.convertToFormat(QImage.Format.Format_RGBA64 if deep else QImage.Format.Format_RGBA8888)
     planes = np.frombuffer(image.constBits(), np.uint16 if deep else np.uint8)
-    return Document(from_planes(planes.reshape(image.height(), image.width(), 4).copy()))
+    picture = from_planes(planes.reshape(image.height(), image.width(), 4).copy())
+    checked_data(picture.values)
+    return Document(picture)

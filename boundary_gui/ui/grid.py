@@ -24,55 +24,53 @@ from .widgets import number_text
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 SAMPLED = 20  # rows read to choose each column's width
-WIDEST = 420
+WIDEST = 520
+MERGED = ("number", "curves", "unit", "axis", "_low", "_high")
 
 
-def readable(table: Table) -> Table:
-    """A table of measurements for the eye: each value in one cell with its interval and its unit."""
-
-    def cell(row: Row, name: str) -> Any:
-        value = row[name]
-        if name == "kind":
-            return f"{value.capitalize()} {row['number']}"
-        if name == "at_frame":
-            return "yes" if value else "no"
-        if name not in MEASURES or not isinstance(value, float):
-            return value
-        unit = (
-            "°"
-            if name == "tilt"
-            else ("", f" {row['unit']}", f" {row['unit']}²")[MEASURES[name] * bool(row["unit"])]
-        )
-        if not (reach := row.get(f"{name}_high", value) - value) > 0:
-            return number_text(value) + unit
-        decimals = max(1 - math.floor(math.log10(reach)), 0)  # two digits of the interval
-        return f"{value:.{decimals}f} ± {reach:.{decimals}f}".replace(".", QLocale().decimalPoint()) + unit
-
-    merged = ("number", "curves", "unit", "axis")
-    columns = tuple(c for c in table.columns if c not in merged and not c.endswith(("_low", "_high")))
-    return Table(columns, [{name: cell(row, name) for name in columns if name in row} for row in table.rows])
+def _measured(row: Row, name: str) -> str | None:
+    """A measurement in one cell with its interval and its unit, or None if the column holds none."""
+    value = row.get(name)
+    if value is None:
+        return None
+    if name == "kind":
+        return f"{value.capitalize()} {row['number']}"
+    if name == "at_frame":
+        return "yes" if value else "no"
+    if name not in MEASURES or not isinstance(value, float):
+        return None
+    power = MEASURES[name] if row["unit"] else 0
+    unit = "°" if name == "tilt" else ("", f" {row['unit']}", f" {row['unit']}²")[power]
+    if not 0 < (reach := row.get(f"{name}_high", value) - value) < math.inf:
+        return number_text(value) + unit
+    decimals = max(1 - math.floor(math.log10(reach)), 0)  # two digits of the interval
+    return f"{value:.{decimals}f} ± {reach:.{decimals}f}".replace(".", QLocale().decimalPoint()) + unit
 
 
 class _Model(QAbstractTableModel):
     table = Table((), ())
+    columns: tuple[str, ...] = ()  # those that are shown
     bold: Collection[int] = ()
+    measured = False
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.table.rows)
 
     def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.table.columns)
+        return len(self.columns)
 
     def text(self, row: int, column: int) -> str:
-        cells, name = self.table.rows[row], self.table.columns[column]
+        cells, name = self.table.rows[row], self.columns[column]
+        if self.measured and (text := _measured(cells, name)):
+            return text
         value = cells.get(name)
         if not isinstance(value, float):
             return Table.cell(cells, name)
         return number_text(value, 5) if math.isfinite(value) else ""
 
     def heading(self, column: int) -> str:
-        name = self.table.columns[column].replace("_", " ")
-        return name[:1].upper() + name[1:]
+        name = self.columns[column]
+        return name.replace("_", " ").capitalize() if self.measured else name
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.DisplayRole:
@@ -106,7 +104,6 @@ class Grid(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self._model = _Model(self)
         self.setModel(self._model)
-        self.source = self.table
         self.clicked.connect(lambda index: self.picked.emit(index.row()))
         self.selectionModel().selectionChanged.connect(self.marked)
 
@@ -119,22 +116,23 @@ class Grid(QTableView):
         spans = self.selectionModel().selection().toList()
         return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
 
-    def display(self, table: Table, bold: Collection[int] = (), source: Table | None = None) -> None:
-        """`source` is what is copied, if the table shown is only its readable form."""
-        self.source = source or table
+    def display(self, table: Table, bold: Collection[int] = (), measured: bool = False) -> None:
+        """A table of `measured` things shows intervals and units within its cells, but copies them apart."""
         model, place = self._model, self.verticalScrollBar().value()
         model.beginResetModel()
-        model.table, model.bold = table, bold
+        model.table, model.bold, model.measured = table, bold, measured
+        model.columns = tuple(name for name in table.columns if not (measured and name.endswith(MERGED)))
         model.endResetModel()
-        rows = range(0, len(table.rows), len(table.rows) // SAMPLED + 1)
-        for column in range(len(table.columns)):
+        count = len(table.rows)
+        rows = {*range(min(count, SAMPLED)), *range(count - 1, 0, -(count // SAMPLED + 1))}
+        for column in range(len(model.columns)):
             texts = [model.heading(column), *(model.text(row, column) for row in rows)]
-            width = self.fontMetrics().horizontalAdvance(max(texts, key=len))
-            self.setColumnWidth(column, min(round(width * (1.15 if bold else 1)) + 24, WIDEST))
+            width = max(map(self.fontMetrics().horizontalAdvance, texts))
+            self.setColumnWidth(column, min(round(width * (1.15 if bold else 1)) + 26, WIDEST))
         self.verticalScrollBar().setValue(place)
 
     def mark(self, rows: Iterable[int]) -> None:
-        selection, last = QItemSelection(), len(self.table.columns) - 1
+        selection, last = QItemSelection(), len(self._model.columns) - 1
         for row in rows:
             selection.select(self._model.index(row, 0), self._model.index(row, last))
             self.scrollTo(self._model.index(row, 0))
@@ -142,7 +140,7 @@ class Grid(QTableView):
 
     def copy(self, rows: Collection[int] = ()) -> None:
         """Put these rows, or all, on the clipboard."""
-        table = Table(self.source.columns, [self.source.rows[row] for row in rows]) if rows else self.source
+        table = Table(self.table.columns, [self.table.rows[row] for row in rows]) if rows else self.table
         QGuiApplication.clipboard().setText(table.tsv(QLocale().decimalPoint()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

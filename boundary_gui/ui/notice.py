@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from .widgets import button, clear, icon_button, label, row
@@ -14,6 +14,8 @@ INSET = 10
 
 
 class Notice(QFrame):
+    dismissed = Signal()
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setObjectName("notice")
@@ -21,7 +23,12 @@ class Notice(QFrame):
         self.topic = ""
         self.text, self.ways = label(wrap=True), row()
         self.setLayout(
-            line := row(self.text, self.ways, icon_button("Dismiss", self.hide, "close"), margin=6)
+            line := row(
+                self.text,
+                self.ways,
+                icon_button("Dismiss", partial(self._take, self.dismissed.emit), "close"),
+                margin=6,
+            )
         )
         line.setStretchFactor(self.text, 1)
         self.text.setContentsMargins(6, 0, 0, 0)
@@ -39,6 +46,8 @@ class Notice(QFrame):
     def say(
         self, text: str, ways: Mapping[str, Callable[[], object]] | None = None, topic: str = "problem"
     ) -> None:
+        if self.isVisible() and text == self.text.text() and topic == "problem":
+            return  # or an error in painting what lies beneath would repeat for ever
         self.topic = topic
         self.text.setText(text)
         clear(self.ways)

@@ -16,6 +16,7 @@ from ..files.document import Document
 from .filing import Filing
 
 DELAY = 2000  # ms from an edit to its spare copy
+QUICK = 4096**2  # pixels; the delay grows with any more, so that the disk is mostly idle
 
 
 def data_folder() -> Path:
@@ -36,7 +37,7 @@ class Recovery(QObject):
         self.spare = data_folder() / "recovery" / f"{uuid.uuid4().hex}{project.SUFFIX}"
         self._lock: QLockFile | None = None
         self._warned = False
-        self._timer = QTimer(self, singleShot=True, interval=DELAY)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.keep)
         self.session.changed.connect(self.soon)
         filing.named.connect(self.keep)
@@ -80,7 +81,9 @@ class Recovery(QObject):
 
     def soon(self) -> None:
         if not self._timer.isActive():
-            self._timer.start()
+            scene = self.session.scene
+            pixels = scene.frame[2] * scene.frame[3] if scene and scene.raster else 0
+            self._timer.start(round(DELAY * max(pixels / QUICK, 1)))
 
     def _write(self, snapshot: Callable[[], Document]) -> None:
         if self._lock is None:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 GLIDE = 30  # ms that a dragged slider leaves the views to catch up with a fit, before the next one
+PATIENCE = 200  # ms that the last fit's results stand while the next is made, against flicker
 CANCELLED = "The fit was cancelled."
 BROWSING = object()  # the gesture of turning pages, which is no work to lose
 
@@ -35,6 +36,7 @@ class Session(QObject):
     shown = Signal()  # the scene
     fitted = Signal()  # the fit, or the reason that there is none
     explained = Signal()
+    lagged = Signal()  # a fit is taking so long that the last one's results should no longer stand
     refused = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
@@ -45,7 +47,7 @@ class Session(QObject):
         self.scene: Scene | None = None
         self.fit: Fit | None = None  # always of the present document: None while a fit is under way
         self.explanation: Explanation | None = None
-        self.sizes = (1, 64)  # the least and greatest partition size
+        self.family, self.sizes = "steps", (1, 64)  # what the sliders drive, and its least and greatest size
         self.reason = ""  # why there is no fit
         self.gesture: object = None  # set while a slider is held
         self._fitter: Fitter | None = None
@@ -54,6 +56,9 @@ class Session(QObject):
         self._next: Callable[[], None] | None = None
         self._glide = QTimer(self, singleShot=True, interval=GLIDE)
         self._glide.timeout.connect(self._flush)
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
+        self._patience.timeout.connect(self._lag)
+        self.history.indexChanged.connect(self._note_usable)
 
     @property
     def settings(self) -> Settings:
@@ -66,6 +71,10 @@ class Session(QObject):
     @property
     def pending(self) -> bool:
         return self.is_open and self.fit is None and not self.reason
+
+    @property
+    def lagging(self) -> bool:
+        return self.pending and not self._patience.isActive()
 
     @property
     def cancelled(self) -> bool:
@@ -96,6 +105,7 @@ class Session(QObject):
         self.history.clear()
         self.document, self.opening = document or Document(), document and object()
         self.scene = self.fit = self.explanation = self._fitter = self._fallback = self._next = None
+        self.reason = ""
         self._waiting.clear()
         self.opened.emit()
         self.changed.emit()
@@ -175,8 +185,18 @@ class Session(QObject):
             self._refit()
         self.changed.emit()
 
+    def _note_usable(self) -> None:
+        if self.fit:
+            self._fallback = self.history.index()
+
+    def _lag(self) -> None:
+        if self.pending:
+            self.lagged.emit()
+
     def _refit(self) -> None:
         self.worker.cancel()
+        if not self.pending:
+            self._patience.start()
         self.fit, self.reason = None, ""
         if self.scene and self.scene.shows(self.document):
             self._start_fit(self.scene)
@@ -204,15 +224,22 @@ class Session(QObject):
         self._start_fit(scene)
 
     def _finish(self, fit: Fit) -> None:
-        self.fit, self._fallback = fit, self.history.index()
+        self.fit = fit
+        self._note_usable()
         self._glide.start()
         self.fitted.emit()
-        self.ask(_explain, self._take_explanation, lambda _: self._take_explanation((None, self.sizes)))
+        self.ask(_sliders, self._take_sliders)
+        self.ask(_explain, self._take_explanation, lambda _: self._take_explanation(None))
         while self._waiting:
             self._waiting.pop(0)(fit)
 
-    def _take_explanation(self, answer: tuple[Explanation | None, tuple[int, int]]) -> None:
-        self.explanation, self.sizes = answer
+    def _take_sliders(self, answer: tuple[str, tuple[int, int]]) -> None:
+        if answer != (self.family, self.sizes):
+            self.family, self.sizes = answer
+            self._take_explanation(None)
+
+    def _take_explanation(self, explanation: Explanation | None) -> None:
+        self.explanation = explanation
         self.explained.emit()
 
     def _refuse(self, error: InputError) -> None:
@@ -241,7 +268,11 @@ class Session(QObject):
         self.explained.emit()
 
 
-def _explain(fitter: Fitter, fit: Fit) -> tuple[Explanation | None, tuple[int, int]]:
+def _sliders(fitter: Fitter, fit: Fit) -> tuple[str, tuple[int, int]]:
+    return fitter.family(fit.settings), fitter.sizes(fit.settings)
+
+
+def _explain(fitter: Fitter, fit: Fit) -> Explanation:
     from ..engine.explain import explain
 
-    return explain(fitter, fit.settings), fitter.sizes(fit.settings)
+    return explain(fitter, fit.settings)

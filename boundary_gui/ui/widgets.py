@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import html
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QLocale, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QLocale, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -31,6 +32,7 @@ from PySide6.QtWidgets import (
 from . import icons
 
 NOTCHES = 1000  # positions of a slider
+HANDLE = 18  # screen pixels, as the style sheet has it
 Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None stretches
 
@@ -207,6 +209,18 @@ class NumberBox(QLineEdit):
     def sizeHint(self) -> QSize:
         return QSize(self.fontMetrics().horizontalAdvance("0" * 9), super().sizeHint().height())
 
+    def event(self, event: QEvent) -> bool:
+        """Until something is typed, Undo and the tools' letters keep their meaning for the window."""
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and not self.isModified()
+        ):
+            keys = QKeySequence.StandardKey
+            if event.text().isalpha() or event.matches(keys.Undo) or event.matches(keys.Redo):
+                return False
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}.get(Qt.Key(event.key()))
         if step and self.whole and self.value is not None:
@@ -218,9 +232,11 @@ class NumberBox(QLineEdit):
         if not self.isModified():
             return
         self.setModified(False)
-        text = self.text().strip().replace(",", ".").replace("−", "-")
+        text = self.text().strip().replace("−", "-")
+        grouped = self.whole and re.fullmatch(r"\d{1,3}([,. ]\d{3})+", text)  # thousands, as in 1,500
+        text = re.sub(r"\D", "", text) if grouped else text.replace(",", ".")
         try:
-            self._enter(None if self.optional and text.lower() in ("", "auto") else float(text))
+            self._enter(None if self.optional and not text else float(text))
         except ValueError:
             self._complain("Type a number.")
 
@@ -245,6 +261,18 @@ class NumberBox(QLineEdit):
 
 class _Slider(QSlider):
     stepped = Signal(int)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A press on the groove brings the handle there, ready to be dragged."""
+        room = self.width() - HANDLE
+        if abs(off := event.position().x() - HANDLE / 2 - room * self.value() / NOTCHES) > HANDLE / 2 - 1:
+            self.setSliderDown(True)
+            self.setValue(self.value() + round(off * NOTCHES / room))
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.setSliderDown(False)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         steps = {Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1}

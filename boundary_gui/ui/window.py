@@ -65,6 +65,10 @@ class Window(QMainWindow):
         self._restore_layout()
         self._follow_opening()
 
+    @property
+    def busy(self) -> bool:
+        return any(worker.busy for worker in self.findChildren(Worker))
+
     def show_example(self, example: Example) -> None:
         def teach() -> None:
             self.space.choose_view(example.view)
@@ -151,6 +155,7 @@ class Window(QMainWindow):
             do.auto: self._auto,
             do.pin: partial(session.with_fit, partial(pin, session)),
             do.renew: self._renew,
+            do.add_noise: self._add_noise,
             do.study: self._study,
             do.manual: self._manual,
             do.about: self._about,
@@ -173,6 +178,7 @@ class Window(QMainWindow):
         for signal in (session.history.indexChanged, session.shown, filing.named, self.layers.look_changed):
             signal.connect(self._follow_state)
         session.fitted.connect(self._follow_fit)
+        self.notice.dismissed.connect(self.canvas.leave_room)
         session.changed.connect(partial(self.notice.drop, "problem"))
         for source in (session, filing):
             source.refused.connect(self.notice.say)
@@ -209,6 +215,7 @@ class Window(QMainWindow):
             action.setEnabled(count_pages(session) > 1)
         for action in (do.renew, do.truth):
             action.setEnabled(session.document.drawing is not None)
+        do.add_noise.setEnabled(bool(session.scene and session.scene.pair) and not do.renew.isEnabled())
         for kind, action in do.exports.items():
             action.setVisible(not EXPORTERS[kind].images_only or bool(session.scene and session.scene.raster))
 
@@ -234,6 +241,7 @@ class Window(QMainWindow):
     def _start(self, tool: str, lesson: str) -> None:
         self.space.choose_tool(tool)
         self.notice.say(lesson, topic="lesson")
+        self.canvas.leave_room(self.notice.geometry().bottom())
 
     def _new_drawing(self, document: Document | None = None) -> None:
         teach = partial(self._start, "Brush", "Paint any shape: the fit sees it only through the noise.")
@@ -259,6 +267,12 @@ class Window(QMainWindow):
     def _renew(self) -> None:
         if noise := self.session.document.noise:
             self.session.edit("New noise", noise=replace(noise, seed=noise.seed + 1), data=None)
+
+    def _add_noise(self) -> None:
+        if (scene := self.session.scene) and scene.raster and scene.pair:
+            drawing = scene.raster.levels[0] == scene.pair[1]
+            settings = replace(self.session.settings, levels=None)
+            self.session.edit("Add noise", drawing=drawing, noise=Noise(), settings=settings, data=None)
 
     def _batch(self, paths: Sequence[Path] = ()) -> None:
         from .dialogs.batch import BatchDialog

@@ -103,7 +103,7 @@ class Workspace(QWidget):
                 action.triggered.connect(partial(self._take_up, kind.name))
                 bar.addAction(action)
                 self.tools[kind(self.canvas)] = action
-        self._toolbar = bar
+        self.toolbox = bar
         return bar
 
     def _take_up(self, name: str, checked: bool = False) -> None:
@@ -113,7 +113,7 @@ class Workspace(QWidget):
     def _offer_tools(self) -> None:
         for tool, action in self.tools.items():
             action.setVisible(tool.applies())
-        actions = self._toolbar.actions()
+        actions = self.toolbox.actions()
         for place, action in enumerate(actions):
             if action.isSeparator():
                 group = actions[place + 1 :]

@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QRectF, QTimer, Signal
+from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter
 
 from ...engine.base import Array, Frame
 from ...engine.registry import is_automatic
-from ...engine.result import Fit
+from ...engine.result import Candidate, Fit
 from ...engine.samples import Points
 from .. import theme
 from ..choices import AUTOMATIC
+from ..scene import Scene
 from ..session import Session
 from . import overlay, scatter
 from .lines import Lines
@@ -22,8 +23,6 @@ from .overlay import Outline, Style
 from .raster import GREYS, TWO_TONE
 from .shading import EXCLUDED, Shade, shade
 from .viewport import Viewport
-
-PATIENCE = 200  # ms that the last curve stays at full strength while the next is fitted, against flicker
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class Look:
     shading: str | None = None  # None: a classifier's probability, and otherwise nothing
     span: tuple[float, float] | None = None  # the values shown as black and white; None leaves it to the data
     selected: tuple[int, ...] = ()  # curves of the fit
+    rival: Candidate | None = None  # one of Auto's candidates, drawn beside its choice
 
 
 class Layers(QObject):
@@ -49,9 +49,8 @@ class Layers(QObject):
         self.visible: Frame = (0, 0, 1, 1)
         self.outline, self.shade = Outline(), Shade()
         self.auto = self.rough = Lines.of([])
-        self._classifier = self._outdated = False
-        self._ageing = QTimer(self, singleShot=True, interval=PATIENCE)
-        self._ageing.timeout.connect(self._age)
+        self._classifier = False
+        session.lagged.connect(self._age)
         session.opened.connect(self._reset)
         session.changed.connect(self._follow_document)
         session.shown.connect(self._follow_scene)
@@ -77,13 +76,17 @@ class Layers(QObject):
             points = scene.data if isinstance(scene.data, Points) else None
             self.session.ask(partial(shade, kind, self.visible, points), partial(self._take_shade, kind))
 
-    def draw(self, painter: QPainter, view: Viewport, area: QRectF) -> None:
+    def draw(self, painter: QPainter, view: Viewport, area: QRectF, width: int) -> None:
+        """Draw the data in `area`, and any axes and key beside it, on a canvas of this `width`."""
         scene, look = self.session.scene, self.look
         if not scene:
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(area)
         if scene.raster:
+            painter.fillRect(
+                view.rect(scene.frame).adjusted(-1, -1, 1, 1) & area, QColor(theme.current().line)
+            )
             scene.raster.draw(painter, view, area, TWO_TONE if scene.pair else GREYS, look.span or scene.span)
         else:
             painter.fillRect(area, QColor(theme.current().base))
@@ -96,43 +99,45 @@ class Layers(QObject):
                 scene.excluded.draw(painter, view, area, EXCLUDED, (0, 1))
         if isinstance(scene.data, Points):
             scatter.draw_points(painter, view, area, scene.data)
-        if look.overlay:
-            self._draw_curves(painter, view, area, scene.truth, view.rect(scene.frame) & area)
+        key = self._draw_curves(painter, view, area, scene) if look.overlay else []
         painter.setClipping(False)
         if not scene.raster:
             scatter.draw_axes(painter, view, area)
+            key += overlay.CLASSES[::-1]
+        if key and key != [overlay.FIT]:
+            overlay.draw_key(painter, QPointF(width - 8, area.bottom() - (8 if scene.raster else 0)), key)
 
-    def _draw_curves(
-        self, painter: QPainter, view: Viewport, area: QRectF, truth: Lines, inside: QRectF
-    ) -> None:
+    def _draw_curves(self, painter: QPainter, view: Viewport, area: QRectF, scene: Scene) -> list[Style]:
+        """Returns the styles that were used and have a name."""
+        inside = view.rect(scene.frame) & area
         look, outline, wide = self.look, self.outline, area.adjusted(-8, -8, 8, 8)
-        if look.band and not self._outdated:
+        if look.band and not self.session.lagging:
             outline.band.fill(painter, view, wide, theme.colour(theme.ORANGE, 120))
         sets: list[tuple[Style, Lines]] = [
-            *([(overlay.TRUTH, truth)] if look.truth else []),
+            *([(overlay.TRUTH, scene.truth)] if look.truth else []),
             (overlay.AUTO, self.auto),
             *overlay.marks(self.session.document),
+            *([(overlay.ROUGH, self.rough)] if self.session.lagging else []),
+            (overlay.OUTDATED if self.session.lagging else overlay.FIT, outline.curves),
             (overlay.SELECTED, outline.curves.only(look.selected)),
-            (overlay.ROUGH, self.rough),
-            (overlay.OUTDATED if self._outdated else overlay.FIT, outline.curves),
+            *overlay.rival(look.rival),
         ]
+        partition = look.partition and not self.session.lagging
+        if partition and outline.across is not None:
+            outline.draw_partition(painter, view, inside)
         for style, lines in sets:
             lines.draw(painter, view, wide, style.colour, style.width, style.dashed)
-        if look.partition and not self._outdated:
+        if partition and outline.across is None:
             outline.draw_partition(painter, view, inside)
-        named = [style for style, lines in reversed(sets) if lines and style.name]
-        if named and named != [overlay.FIT]:
-            overlay.draw_key(painter, area, named)
+        return [style for style, lines in reversed(sets) if lines and style.name]
 
     def _reset(self) -> None:
         self.outline, self.shade = Outline(), Shade()
         self.auto = self.rough = Lines.of([])
         self._classifier = False
-        self.adjust(span=None, selected=(), overlay=True, shading=None)
+        self.adjust(span=None, selected=(), rival=None, overlay=True, shading=None)
 
     def _follow_document(self) -> None:
-        if self.session.pending:
-            self._ageing.start()
         if self.session.gesture is None:
             self.changed.emit()
 
@@ -142,12 +147,11 @@ class Layers(QObject):
 
     def _follow_fit(self) -> None:
         fit = self.session.fit
-        self._ageing.stop()
-        self._outdated, self._classifier = False, bool(fit and fit.mean)
+        self._classifier = bool(fit and fit.mean)
         self.outline, self.rough = Outline.of(fit) if fit else Outline(), Lines.of([])
         if not fit or self.shading == "none":
             self.shade = Shade()
-        self.look = replace(self.look, selected=())
+        self.look = replace(self.look, selected=(), rival=None)
         self.reshade()
         if fit and not is_automatic(fit.settings):
             automatic = replace(fit.settings, **AUTOMATIC)
@@ -170,9 +174,9 @@ class Layers(QObject):
     def _preview(self, done: float | None, curves: list[Array]) -> None:
         if curves and self.session.pending:
             self.rough = Lines.of(curves)
-            if not self._ageing.isActive():
+            if self.session.lagging:
                 self.changed.emit()
 
     def _age(self) -> None:
-        self._outdated, self.shade = True, Shade()
+        self.shade = Shade()
         self.changed.emit()

@@ -12,11 +12,12 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...engine.base import Array
 from ...engine.registry import FAMILIES
-from ...engine.result import Fit
+from ...engine.result import Candidate, Fit
 from ...files.document import Document
-from .. import theme
+from .. import choices, theme
 from ..theme import colour
 from .lines import CASING, Lines
+from .scatter import MARKS
 from .viewport import Viewport
 
 MOST_BREAKS = 400  # more marks than this would hide the curve that they divide
@@ -33,15 +34,17 @@ class Style:
     colour: QColor
     width: float
     dashed: bool = False
+    cap: Qt.PenCapStyle | None = None  # for points: the shape of their mark
 
 
-FIT = Style("Fit", colour(theme.ORANGE), 2)
-AUTO = Style("Auto", colour(theme.SKY, 190), 1.3)
+FIT = Style("Fit", colour(theme.ORANGE), 2.4)
+AUTO = Style("Auto", colour(theme.SKY, 210), 1.5)
 TRUTH = Style("Truth", colour("#3ee0a8"), 1.2, dashed=True)
 TRACE = Style("Your trace", colour("#ffffff", 170), 1, dashed=True)
 ROUGH = Style("First look", colour(theme.ORANGE, 200), 1.5, dashed=True)
 OUTDATED = Style("", colour(theme.ORANGE, 90), 1.5)
-SELECTED = Style("", colour("#fff7b0"), 4)
+SELECTED = Style("", colour("#fffbd0"), 3.5)
+CLASSES = [Style(f"Class {k}", colour(name), 8, cap=cap) for k, (name, cap) in enumerate(MARKS)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +77,7 @@ class Outline:
         )
 
     def draw_partition(self, painter: QPainter, view: Viewport, area: QRectF) -> None:
+        """Lines across the picture for a horizon's pieces, and dots on any other curve."""
         screen = view.to_screen(self.breaks)
         inside = (screen >= (area.left(), area.top())) & (screen <= (area.right(), area.bottom()))
         if self.across is not None:
@@ -86,7 +90,7 @@ class Outline:
                     if self.across
                     else (at, area.top(), at, area.bottom())
                 )
-                for pen in (QPen(QColor(0, 0, 0, 90), 3), QPen(colour(theme.ORANGE, 170), 1)):
+                for pen in (QPen(QColor(0, 0, 0, 60), 3), QPen(colour(theme.SKY, 210), 1)):
                     painter.setPen(pen)
                     painter.drawLine(QLineF(*ends))
         elif inside.all(axis=1).sum() <= MOST_BREAKS:
@@ -102,24 +106,38 @@ def marks(document: Document) -> list[tuple[Style, Lines]]:
     pins = zip(document.pinned, cycle(theme.PINS))
     return [
         (TRACE, Lines.of([*settings.trace, *settings.mend])),
-        *((Style(pin.name, colour(name), 1.6), Lines.of(pin.curves)) for pin, name in pins),
+        *((Style(pin.name, colour(name), 2), Lines.of(pin.curves)) for pin, name in pins),
     ]
 
 
-def draw_key(painter: QPainter, area: QRectF, styles: Sequence[Style]) -> None:
-    """Name the curves, in the lower left corner."""
+def rival(candidate: Candidate | None) -> list[tuple[Style, Lines]]:
+    if candidate is None or candidate.xy is None:
+        return []
+    return [
+        (Style(f"Candidate: {choices.extent(candidate)}", colour(theme.SKY), 2), Lines.of([candidate.xy]))
+    ]
+
+
+def draw_key(painter: QPainter, corner: QPointF, styles: Sequence[Style]) -> None:
+    """Name the curves, in a box with this lower right corner."""
     metrics = painter.fontMetrics()
     names = [metrics.elidedText(style.name, Qt.TextElideMode.ElideRight, KEY_WIDEST) for style in styles]
     line = metrics.height() + 2
     box = QRectF(0, 0, max(map(metrics.horizontalAdvance, names)) + KEY_LINE + 24, line * len(names) + 10)
-    box.moveBottomLeft(area.bottomLeft() + QPointF(8, -8))
+    box.moveBottomRight(corner)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(24, 27, 33, 215))
     painter.drawRoundedRect(box, 5, 5)
     for place, (style, name) in enumerate(zip(styles, names)):
         x, y = box.left() + 8, box.top() + 5 + line * (place + 0.5)
-        painter.setPen(QPen(style.colour, 2, Qt.PenStyle.DotLine if style.dashed else Qt.PenStyle.SolidLine))
-        painter.drawLine(QLineF(x, y, x + KEY_LINE, y))
+        if style.cap is None:
+            painter.setPen(
+                QPen(style.colour, 2, Qt.PenStyle.DotLine if style.dashed else Qt.PenStyle.SolidLine)
+            )
+            painter.drawLine(QLineF(x, y, x + KEY_LINE, y))
+        else:
+            painter.setPen(QPen(style.colour, style.width, c=style.cap))
+            painter.drawPoint(QPointF(x + KEY_LINE / 2, y))
         painter.setPen(QColor("white"))
         text = QRectF(x + KEY_LINE + 7, y - line / 2, box.width(), line)
         painter.drawText(text, Qt.AlignmentFlag.AlignVCenter, name)

@@ -27,7 +27,7 @@ def ramp(*stops: QColor) -> list[int]:
 
 
 GREYS = ramp(QColor("black"), QColor("white"))
-TWO_TONE = ramp(QColor("#1e2229"), QColor("#d3d8df"))  # pure black-and-white noise would outshout the curve
+TWO_TONE = ramp(QColor("#2b303a"), QColor("#c6ccd5"))  # pure black-and-white noise would outshout the curve
 
 
 @dataclass(frozen=True, eq=False)

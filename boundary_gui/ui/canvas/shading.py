@@ -23,7 +23,7 @@ CELLS = 480  # a side of the grid that the visible part of a fit is sampled on
 EXCLUDED = ramp(colour("#6b3560", 0), colour("#6b3560", 185))
 _TABLES = {
     "object": ramp(colour(theme.ORANGE, 0), colour(theme.ORANGE, 85)),
-    "probability": ramp(colour(theme.RED, 130), colour("#ffffff", 90), colour(theme.BLUE, 130)),
+    "probability": ramp(colour(theme.RED, 105), colour("#ffffff", 90), colour(theme.BLUE, 105)),
     "split": ramp(colour(theme.GREEN, 0), colour(theme.GREEN, 140)),
 }
 CAPTIONS = {

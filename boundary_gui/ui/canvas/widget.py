@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...engine.base import Array, Frame
 from .. import theme
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from ..tools.base import Tool
 
 BORDER = 10  # screen pixels left round the whole picture
-AXES = (64, 10, -14, -28)  # room for the ticks round points: left, top, right, bottom
+AXES = (64, 10, -112, -28)  # room for the ticks and the key round points: left, top, right, bottom
 ZOOMS = (0.25, 4000)  # relative to the whole picture
 WHEEL_ZOOM = 1.25  # for one notch of the wheel
 SETTLE = 120  # ms of stillness after which the shading is sampled again for the new view
@@ -43,6 +43,7 @@ class Canvas(QWidget):
         super().__init__(accessibleName="Picture", mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(320, 200)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.session, self.layers = session, Layers(session, self)
         self.view = Viewport(np.ones(2), np.zeros(2))
         self.tool: Tool | None = None
@@ -52,6 +53,7 @@ class Canvas(QWidget):
         self._image: QImage | None = None
         self._grip: Array | None = None
         self._space = False
+        self._headroom = 0
         self._settle = QTimer(self, singleShot=True, interval=SETTLE)
         self._settle.timeout.connect(self.layers.reshade)
         self.layers.changed.connect(self.redraw)
@@ -61,8 +63,12 @@ class Canvas(QWidget):
     @property
     def area(self) -> QRectF:
         """The part of the widget that shows data."""
-        scene = self.session.scene
-        return QRectF(self.rect()).adjusted(*(AXES if scene and not scene.raster else (0, 0, 0, 0)))
+        points = bool(self.session.scene and not self.session.scene.raster)
+        return (
+            QRectF(self.rect())
+            .adjusted(*(AXES if points else (0, 0, 0, 0)))
+            .adjusted(0, self._headroom * points, 0, 0)
+        )
 
     def use(self, tool: Tool) -> None:
         if self.tool:
@@ -70,6 +76,12 @@ class Canvas(QWidget):
         self.tool = tool
         self.setCursor(tool.cursor)
         self.update()
+
+    def leave_room(self, height: int = 0) -> None:
+        """Keep the whole picture clear of a notice at the top."""
+        self._headroom = height
+        if self._framed:
+            self.show_frame(self._framed)
 
     def show_whole(self) -> None:
         if self.session.scene:
@@ -100,7 +112,7 @@ class Canvas(QWidget):
         image.fill(QColor(colours.window if scene and not scene.raster else colours.canvas))
         with QPainter(image) as painter:
             painter.setFont(self.font())
-            self.layers.draw(painter, self.view, self.area)
+            self.layers.draw(painter, self.view, self.area, self.width())
         return image
 
     def cropped(self, ratio: int) -> QImage:
@@ -190,7 +202,7 @@ class Canvas(QWidget):
             self.tool.finish()
         elif self.tool and key == Qt.Key.Key_Escape:
             self.tool.abandon()
-            self.layers.adjust(selected=())
+            self.layers.adjust(selected=(), rival=None)
         else:
             super().keyPressEvent(event)
         self.update()
@@ -202,8 +214,10 @@ class Canvas(QWidget):
     def _fitting(self, frame: Frame) -> Viewport:
         scene = self.session.scene
         if scene and scene.raster:
-            return Viewport.showing(frame, self.area.adjusted(BORDER, BORDER, -BORDER, -BORDER), True, False)
-        return Viewport.showing(frame, self.area, self.session.document.count is not None, y_up=True)
+            return Viewport.showing(
+                frame, self.area.adjusted(BORDER, BORDER + self._headroom, -BORDER, -BORDER), True, False
+            )
+        return Viewport.showing(frame, self.area, square=False, y_up=True)
 
     def _look(self, view: Viewport) -> None:
         self.view, self._framed = view, None
@@ -213,7 +227,7 @@ class Canvas(QWidget):
         self.view_changed.emit()
 
     def _forget(self) -> None:
-        self._whole = None
+        self._whole, self._headroom = None, 0
         if self.tool:
             self.tool.abandon()
         self.redraw()

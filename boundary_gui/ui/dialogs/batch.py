@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox
@@ -19,7 +21,6 @@ from ...files.readers import SUFFIXES
 from ...files.table import Table
 from ..exporting import ending
 from ..filing import Filing
-from ..grid import readable
 from ..panels.pages import count_pages, turn
 from ..widgets import Choice, Part, PathLabel, button, column, label, row
 from .questions import ask_files, ask_folder
@@ -27,6 +28,8 @@ from .report import Report
 
 
 class BatchDialog(Report):
+    promise = "Every frame's measurements will appear here, as a table and as a plot against frame."
+
     def __init__(self, filing: Filing) -> None:
         super().__init__(filing.window, "Fit a stack or a folder")
         self.filing, self.session = filing, filing.session
@@ -37,6 +40,7 @@ class BatchDialog(Report):
         self.exports = {name: QCheckBox(exporter.label) for name, exporter in EXPORTERS.items()}
         self.quantity = Choice(tip="The measurement to plot")
         self.quantity.setAccessibleName("Measurement to plot")
+        self.quantity.setEnabled(False)
         self.quantity.chosen.connect(self._plot)
         self.grid.setToolTip("Double-click a row to see its frame in the main window")
         self.grid.doubleClicked.connect(lambda index: self._visit(index.row()))
@@ -44,13 +48,17 @@ class BatchDialog(Report):
             label("Frames", "heading"),
             self.source,
             row(button("Files…", self._choose_files), button("Folder…", self._choose_folder), None),
-            label("Each is fitted with the main window's settings and pixel size.", "faint", wrap=True),
+            label(
+                "Each is fitted and measured with the settings of the main window.",
+                "faint",
+                wrap=True,
+            ),
             label("Also export", "heading"),
             column(*self.exports.values(), spacing=3),
             into := row(button("Into…", self._choose_target), self.target),
         ]
         into.setStretchFactor(self.target, 1)
-        self.arrange(choices, [label("Plot"), self.quantity])
+        self.arrange(choices, [label("Show"), self.quantity])
 
     def offer(self, paths: Sequence[Path] = ()) -> None:
         """Show the window, set for these files, or else for the open stack."""
@@ -61,7 +69,7 @@ class BatchDialog(Report):
         self.activateWindow()
         self.go.setFocus()
 
-    def work(self) -> Callable[[], tuple[list[Frame], Table, Table]]:
+    def work(self) -> Callable[[], tuple[list[Frame], Table]]:
         if not self.paths:
             raise InputError("Choose the files or the folder to fit.")
         kinds = [name for name, box in self.exports.items() if box.isChecked()]
@@ -77,10 +85,10 @@ class BatchDialog(Report):
         )
         return partial(_run, self.paths, job)
 
-    def present(self, result: tuple[list[Frame], Table, Table]) -> None:
-        self._frames, table, shown = result
+    def present(self, result: tuple[list[Frame], Table]) -> None:
+        self._frames, table = result
+        self.table = table
         self.inputs = list({frame.path for frame in self._frames})
-        self.grid.display(shown, source=table)
         self.quantity.offer({name: name.replace("_", " ").capitalize() for name in plottable(table)})
         self._plot()
         counts = Counter({row["frame"]: row["status"] for row in table.rows}.values())
@@ -90,10 +98,14 @@ class BatchDialog(Report):
         )
 
     def _plot(self) -> None:
-        nothing = Plot("", "", "", ())
-        self.chart.display(
-            frame_plot(self.grid.source, self.quantity.value) if self.quantity.options else nothing
-        )
+        """Show one measurement: its plot, its rows, and a row for each frame that lacks it."""
+        name = self.quantity.value if self.quantity.options else ""
+        self.quantity.setEnabled(bool(name))
+        self.chart.display(frame_plot(self.table, name) if name else Plot("", "", "", ()))
+        frames = [list(rows) for _, rows in groupby(self.table.rows, itemgetter("frame"))]
+        rows = [row for rows in frames for row in [row for row in rows if name in row] or rows[:1]]
+        shown = Table.of(rows, self.table.columns)
+        self.grid.display(shown, measured=True)
 
     def _take(self, paths: Sequence[Path]) -> None:
         if paths:
@@ -113,7 +125,7 @@ class BatchDialog(Report):
         return folder
 
     def _visit(self, row: int) -> None:
-        frame = self._frames[self.grid.source.rows[row]["frame"] - 1]
+        frame = self._frames[self.grid.table.rows[row]["frame"] - 1]
         document = self.session.document
         if str(frame.path) == document.source:
             turn(self.session, frame.page)
@@ -121,6 +133,5 @@ class BatchDialog(Report):
             self.filing.open(frame.path, replace(document.reading, page=frame.page), like=document)
 
 
-def _run(paths: Sequence[Path], job: Job) -> tuple[list[Frame], Table, Table]:
-    frames, table = list_frames(paths), run_batch(paths, job)
-    return frames, table, readable(table)
+def _run(paths: Sequence[Path], job: Job) -> tuple[list[Frame], Table]:
+    return list_frames(paths), run_batch(paths, job)

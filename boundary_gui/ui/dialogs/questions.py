@@ -97,7 +97,7 @@ def ask_scene(parent: QWidget) -> Document | None:
     width.display(384)
     height.display(256)
     size = holding(row(width, label("×", "faint"), height, label("pixels", "faint")))
-    kind.chosen.connect(size.setDisabled)
+    kind.chosen.connect(lambda count: size.setEnabled(count is None))
     if not _ask(parent, "Simulate", Form(("Shape", shape), ("Seen as", kind), ("Size", size))):
         return None
     pixels = (512, 512) if kind.value else (height.value, width.value)
@@ -111,8 +111,8 @@ def ask_to_save(parent: QWidget, name: str) -> bool | None:
     """Whether to save the work first, or None to stay with it."""
     choice = QMessageBox.StandardButton
     box = dress(QMessageBox(parent, textFormat=Qt.TextFormat.PlainText), windowTitle="Unsaved work")
-    box.setText(f"Save your work on {name}?")
-    box.setInformativeText("A project keeps the image, the drawing, the settings and the pinned fits.")
+    box.setText(f"Save your work on “{name}”?")
+    box.setInformativeText("If you discard it, your changes are lost.")
     box.setStandardButtons(choice.Save | choice.Discard | choice.Cancel)
     box.setDefaultButton(choice.Save)
     return {choice.Save: True, choice.Discard: False}.get(choice(_run(box)))
@@ -128,6 +128,7 @@ def _browse(dialog: QFileDialog) -> list[Path]:
 
 def _dialog(parent: QWidget, title: str, kinds: dict[str, Sequence[str]]) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(QSettings().value("folder", str(Path.home()))))
+    dialog.resize(760, 480)
     dialog.setNameFilters(
         [f"{name} ({' '.join(f'*{s}' for s in suffixes)})" for name, suffixes in kinds.items()]
     )

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QSplitter, QWidget
+from PySide6.QtWidgets import QDialog, QSplitter, QStackedWidget, QWidget
 
 from ...engine.base import InputError
-from ...files.plot import Plot, save_plot
+from ...files.plot import save_plot
+from ...files.table import Table
 from ..chart import Chart
 from ..grid import Grid
 from ..status import Progress
-from ..widgets import Part, button, column, holding, label, row, rule
+from ..widgets import Part, button, column, dress, holding, label, row, rule
 from ..worker import Worker
 from .questions import ask_target
 
@@ -27,20 +28,22 @@ class Report(QDialog):
     """Choices on the left, results on the right. Closing only hides it, so the results are not lost."""
 
     stem = ""  # of the files that it saves
+    promise = ""  # what it will show
 
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.worker, self.writer = Worker(self), Worker(self)
         self.inputs: Sequence[Path] = ()
-        self.chart, self.grid = Chart("Plot of the results"), Grid("Table of the results")
+        self.table = Table((), ())
+        self.chart, self.grid = Chart("Plot of the results", tall=True), Grid("Table of the results")
         self.go = button("Run", self._run_or_cancel)
         self.go.setObjectName("primary")
         self.state, self.progress = label(wrap=True), Progress()
         self.progress.hide()
         self.keeping = [
-            button("Copy table", lambda: self.grid.copy()),
-            button("Save table…", self._save_table),
+            button("Copy table", lambda: self.grid.copy(), tip="Copy the rows shown, for a spreadsheet"),
+            button("Save table…", self._save_table, tip="Save all the results as CSV"),
             button("Save plot…", self._save_plot),
         ]
         self.worker.progressed.connect(self.progress.follow)
@@ -56,12 +59,19 @@ class Report(QDialog):
         results.addWidget(self.grid)
         results.setSizes([3000, 2000])
         foot = row(*beneath, None, *self.keeping, margin=10)
-        right = column(results, rule(), foot, spacing=0)
-        right.setStretchFactor(results, 1)
+        self.pages, promise = (
+            dress(QStackedWidget(), objectName="sheet"),
+            label(self.promise, "faint", wrap=True),
+        )
+        promise.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        promise.setMargin(80)
+        self.pages.addWidget(promise)
+        self.pages.addWidget(results)
+        right = column(self.pages, rule(), foot, spacing=0)
+        right.setStretchFactor(self.pages, 1)
         self.setLayout(row(side, rule(Qt.Orientation.Vertical), right, spacing=0))
         room = self.screen().availableSize()
         self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height()))
-        self.chart.display(Plot("", "", "", ()))
         self._follow_work(False)
 
     def work(self) -> Callable[[], Any]:
@@ -96,13 +106,14 @@ class Report(QDialog):
         self.progress.setVisible(busy)
         if not busy:
             self.progress.follow(None)
+        self.pages.setCurrentIndex(int(bool(self.table.rows)))
         for each in self.keeping:
-            each.setEnabled(bool(self.grid.table.rows))
+            each.setEnabled(bool(self.table.rows))
         self.keeping[-1].setEnabled(bool(self.chart.plot.series))
 
     def _save_table(self) -> None:
         if path := ask_target(self, "Save the table", f"{self.stem}-table", (".csv",)):
-            self._write(path, partial(self.grid.source.save, path, self.inputs))
+            self._write(path, partial(self.table.save, path, self.inputs))
 
     def _save_plot(self) -> None:
         if path := ask_target(self, "Save the plot", f"{self.stem}-plot", (".png", ".pdf")):

@@ -17,6 +17,7 @@ from .report import Report
 
 class StudyDialog(Report):
     stem = "study"
+    promise = "Each rule's risk will appear here, beside the best model in hindsight and the theory."
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Study")
@@ -70,7 +71,8 @@ class StudyDialog(Report):
 
     def present(self, result: study.Outcome) -> None:
         self.chart.display(study_plot(result))
-        self.grid.display(study_table(result))
+        self.table = study_table(result)
+        self.grid.display(self.table)
         self.state.clear()
 
     def _offer_pairs(self) -> None:

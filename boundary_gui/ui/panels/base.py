@@ -14,7 +14,7 @@ class Panel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        for signal in (session.changed, session.shown, session.fitted, session.explained):
+        for signal in (session.changed, session.shown, session.fitted, session.explained, session.lagged):
             signal.connect(self.refresh)
 
     def arrange(self, title: str, beside: tuple[Part, ...], *parts: Part) -> None:

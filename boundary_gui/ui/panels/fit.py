@@ -49,11 +49,9 @@ class FitPanel(Panel):
             lambda v: change("Penalty constant", **choices.constant(session.settings, v))
         )
         self.glide(self.pieces, self.constant)
-        self._geometry = "horizon"
 
     def refresh(self) -> None:
         session, settings, fit = self.session, self.session.settings, self.session.fit
-        self._geometry = fit.geometry if fit else self._geometry
         self.auto.setChecked(registry.is_automatic(settings))
         self.pin.setEnabled(fit.found if fit else session.pending)
         self.geometry_choice.display(settings.geometry)
@@ -61,7 +59,7 @@ class FitPanel(Panel):
         self._place_sliders()
         if fit or session.reason:
             self.summary.setText(fit.summary if fit else session.reason)
-        elif not session.scene:
+        elif session.lagging:
             self.summary.setText("Fitting…")
         # Never shrinking under a dragged slider keeps the controls beneath from jumping.
         least = 3 * self.fontMetrics().lineSpacing() + 14
@@ -82,7 +80,7 @@ class FitPanel(Panel):
             choice.setToolTip(tips.get(now, "Left to the data"))
         # Leaving Auto by a slider implies a family and a rule, which these boxes then name.
         manual, rule = not registry.is_automatic(settings), registry.rule_for(settings)
-        family = FAMILIES[registry.family_for(settings, self._geometry)]
+        family = FAMILIES[self.session.family]
         implied = manual and settings.family == "auto"
         self.family.setItemText(0, f"Default: {family.label.lower()}" if implied else "Auto")
         implied = manual and settings.rule == "auto"
@@ -91,7 +89,7 @@ class FitPanel(Panel):
 
     def _place_sliders(self) -> None:
         session, settings, fit = self.session, self.session.settings, self.session.fit
-        name, explanation = registry.family_for(settings, self._geometry), session.explanation
+        name, explanation = session.family, session.explanation
         family = FAMILIES[name]
         self.pieces.caption.setText(f"Partition size ({family.noun})")
         self.pieces.setToolTip(f"{family.label}. {family.formula}")

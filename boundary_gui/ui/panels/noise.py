@@ -47,6 +47,7 @@ class NoisePanel(Panel):
         self.glide(self.count, *self.levels)
         session.fitted.connect(self._score)
         session.opened.connect(self.error.clear)
+        session.lagged.connect(self.error.clear)
 
     def refresh(self) -> None:
         document = self.session.document

@@ -72,13 +72,6 @@ class Tool:
     def sketch(self, painter: QPainter, places: Array, colour: QColor = WHITE) -> None:
         stroke(painter, path_through(self.canvas.view.to_screen(places)), colour, 1.5)
 
-    def ring(self, painter: QPainter, radius: float) -> None:
-        """Show the tool's reach round the cursor. `radius` is in screen pixels."""
-        if self.canvas.pointer is not None:
-            path = QPainterPath()
-            path.addEllipse(QPointF(*self.canvas.pointer), radius, radius)
-            stroke(painter, path, WHITE, 1)
-
 
 def path_through(xy: Array) -> QPainterPath:
     path = QPainterPath()

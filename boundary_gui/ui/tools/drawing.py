@@ -43,7 +43,9 @@ class _Draw(Stencil):
         elif isinstance(picture, Picture) and (pair := self.scene.pair):
             ground = np.full_like(picture.values, pair[not self.high]) if afresh else picture.values
             values = mark.onto(ground, pair[self.high])
-            self.session.edit(self.name, data=replace(picture, values=values, planes=None, channels=()))
+            # It leaves its stack and its channels, since turning to another would drop the edit unasked.
+            alone = replace(picture, values=values, planes=None, channels=(), page=1, pages=1)
+            self.session.edit(self.name, data=alone)
 
     def fill(self, xy: Array, afresh: bool = False) -> None:
         self.wet(Mark(xy), self.ink)
@@ -65,15 +67,15 @@ class Brush(_Draw):
 
     def drag(self, place: Array) -> None:
         super().drag(place)
-        self.wet(self.stroke(np.array(self.places[-2:])), self.ink)
+        self.wet(self.along(np.array(self.places[-2:])), self.ink)
 
     def act(self, places: Array) -> None:
-        self.commit(self.stroke(places))
+        self.commit(self.along(places))
 
     def paint(self, painter: QPainter) -> None:
         super().paint(painter)
         assert self.width
-        self.ring(painter, self.width.value * self.grid.scale[0] / 2)
+        self.ring(painter, self.width.value / 2)
 
 
 class Eraser(Brush):

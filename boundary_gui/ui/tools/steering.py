@@ -45,12 +45,12 @@ class Exclude(_OnImage):
     def drag(self, place: Array) -> None:
         super().drag(place)
         if self.mode.value == "paint":
-            self.wet(self.stroke(np.array(self.places[-2:])), QColor("white" if self.other else "#6b3560"))
+            self.wet(self.along(np.array(self.places[-2:])), QColor("white" if self.other else "#6b3560"))
 
     def act(self, places: Array) -> None:
         if self.mode.value == "box" and self.is_click(places):
             return
-        mark = self.stroke(places) if self.mode.value == "paint" else Mark(box_of(places))
+        mark = self.along(places) if self.mode.value == "paint" else Mark(box_of(places))
         old = self.session.settings.exclude
         new = mark.onto(np.zeros(self.shape, bool) if old is None else old, not self.other)
         if new.any() or old is not None:
@@ -61,7 +61,7 @@ class Exclude(_OnImage):
     def paint(self, painter: QPainter) -> None:
         super().paint(painter)
         if self.mode.value == "paint" and self.width:
-            self.ring(painter, self.width.value * self.grid.scale[0] / 2)
+            self.ring(painter, self.width.value / 2)
         elif self.places:
             self.sketch(painter, box_of(np.array(self.places)))
 
@@ -97,6 +97,7 @@ class Trace(_OnImage):
         self.width.slider.sliderPressed.connect(self.session.hold)
         self.width.slider.sliderReleased.connect(self.session.release)
         self.session.changed.connect(self._follow)
+        self.session.fitted.connect(self.size_up)
 
     def press(self, place: Array) -> None:
         self.places = []
@@ -122,9 +123,18 @@ class Trace(_OnImage):
     def paint(self, painter: QPainter) -> None:
         super().paint(painter)
         assert self.width
-        self.ring(painter, self.width.value * self.grid.scale[0])
+        self.ring(painter, self.width.value)
         if self.places:
             self.sketch(painter, np.array(self.places))
+
+    def usual_width(self) -> float:
+        from ...engine.auto.strokes import usual_width
+
+        return self.session.settings.trace_width or usual_width(self.shape)
+
+    def size_up(self) -> None:
+        if self.session.fit:  # by when the worker has made the slow import
+            super().size_up()
 
     def _widen(self, value: int) -> None:
         if self.session.settings.trace or self.session.settings.mend:

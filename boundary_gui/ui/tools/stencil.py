@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
 from ...engine.base import Array
+from ..canvas.lines import stroke
 from ..canvas.viewport import Viewport
 from ..widgets import Dial, NumberBox, holding, label, row
-from .base import Tool, path_through
+from .base import WHITE, Tool, path_through
 
 if TYPE_CHECKING:
     from ..canvas.widget import Canvas
 
 WIDEST = 2000  # pixels
+STROKES = 32  # of a brush's first width, side by side, cover the picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +81,8 @@ class Stencil(Tool):
         self.width: Width | None = None
         self._wet: QImage | None = None
         self._view: Viewport | None = None
+        self._sized_for: tuple[int, ...] = ()
+        self.session.shown.connect(self.size_up)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -89,10 +93,19 @@ class Stencil(Tool):
     def grid(self) -> Viewport:
         return self.canvas.view.of_grid(self.scene.frame, self.shape)
 
+    def usual_width(self) -> float:
+        return max(self.shape) / STROKES
+
+    def size_up(self) -> None:
+        """Suit the width to a picture of a new size."""
+        if self.width and self._sized_for != self.shape:
+            self._sized_for = self.shape
+            self.width.set(self.usual_width())
+
     def pixels(self, places: Array) -> Array:
         return self.grid.to_place(self.canvas.view.to_screen(places))
 
-    def stroke(self, places: Array) -> Mark:
+    def along(self, places: Array) -> Mark:
         assert self.width
         xy = self.pixels(places)
         # An odd brush is centred on a pixel, so that the thinnest marks exactly the one under the cursor.
@@ -111,6 +124,13 @@ class Stencil(Tool):
             painter.setClipRect(self.canvas.view.rect(self.scene.frame))
             painter.setTransform(self.grid.transform)
             mark.draw(painter, colour)
+
+    def ring(self, painter: QPainter, radius: float) -> None:
+        """Show the tool's reach round the cursor."""
+        if self.canvas.pointer is not None:
+            path = QPainterPath()
+            path.addEllipse(QPointF(*self.canvas.pointer), *(radius * np.abs(self.grid.scale)))
+            stroke(painter, path, WHITE, 1)
 
     def paint(self, painter: QPainter) -> None:
         if self._wet is not None and self._view is self.canvas.view:

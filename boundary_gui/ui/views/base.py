@@ -42,7 +42,8 @@ class View(QWidget):
         self._stale = True
         self._pace = QTimer(self, singleShot=True, interval=PACE)
         self._pace.timeout.connect(self._catch_up)
-        session.opened.connect(lambda: self.say(""))
+        for signal in (session.opened, session.lagged):
+            signal.connect(self._reset)
         (session.explained if self.explains else session.fitted).connect(self.outdate)
 
     @cached_property
@@ -78,6 +79,10 @@ class View(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._catch_up()
+
+    def _reset(self) -> None:
+        if self.session.gesture is None:  # a plot may be what the hand is dragging
+            self.say("Working…")
 
     def _catch_up(self) -> None:
         fit = self.session.fit

@@ -8,7 +8,6 @@ from ...engine.result import Fit
 from ...files.plot import Plot, Series
 from ...files.table import Table, measurement_table
 from ..canvas.layers import Layers
-from ..grid import readable
 from ..session import Session
 from .base import View
 
@@ -57,18 +56,19 @@ class Measurements(_InUnits):
     def __init__(self, session: Session, layers: Layers) -> None:
         super().__init__(session, layers)
         self._curves: list[tuple[int, ...]] = []
+        self._listed: Fit | None = None
         self._syncing = False
         self.grid.marked.connect(self._light_up)
         layers.look_changed.connect(self._follow_selection)
 
     def draw(self, fit: Fit) -> None:
         units = self.units = self.session.units
-        self.ask(lambda _, fit: (table := measurement_table(fit, units), readable(table)), self._list)
+        self.ask(lambda _, fit: measurement_table(fit, units), self._list)
 
-    def _list(self, answer: tuple[Table, Table]) -> None:
-        table, shown = answer
+    def _list(self, table: Table) -> None:
+        self._listed = self.session.fit
         self._curves = [tuple(int(number) - 1 for number in row["curves"].split()) for row in table.rows]
-        self.grid.display(shown, source=table)
+        self.grid.display(table, measured=True)
         self.pages.setCurrentWidget(self.grid)
         self._follow_selection()
 
@@ -76,7 +76,7 @@ class Measurements(_InUnits):
         return tuple(sorted({curve for row in self.grid.marked_rows for curve in self._curves[row]}))
 
     def _light_up(self) -> None:
-        if self.session.fit and not self._syncing:
+        if self.session.fit is self._listed and not self._syncing:
             self.layers.adjust(selected=self._lit())
 
     def _follow_selection(self) -> None:

@@ -41,7 +41,7 @@ class _Explaining(View):
             self.plot(explanation, FAMILIES[explanation.family].noun)
             self.pages.setCurrentWidget(self.chart)
         else:
-            self.say("Comparing sizes…" if self.session.worker.busy else "There are no sizes to compare.")
+            self.say("Working…" if self.session.worker.busy else "There are no sizes to compare.")
 
     def plot(self, explanation: Explanation, noun: str) -> None:
         raise NotImplementedError
@@ -76,7 +76,7 @@ class Size(_Explaining):
         series = [Series(name, size, loss)]
         if penalty.any():
             series += [Series("penalty", size, penalty), Series("sum", size, loss + penalty)]
-        top = HEADROOM * float((loss + penalty).min() or np.median(loss)) or 1
+        top = float(max(HEADROOM * (loss + penalty).min(), 1.2 * np.median(loss))) or 1
         plot = Plot(
             "", f"{noun} ({FAMILIES[explanation.family].label.lower()})", "loss", tuple(series), log_x=True
         )
@@ -120,9 +120,9 @@ class Constant(_Explaining):
         least, most = choices.constant_span(explanation)
         edges = np.clip([*explanation.constants, np.inf], least, most)
         steps = Series("", np.repeat(edges, 2)[1:-1], np.repeat(explanation.sizes, 2))
-        plot = Plot(explanation.note, "the penalty constant K", noun, (steps,), log_x=True, log_y=True)
+        plot = Plot("", "the penalty constant K", noun, (steps,), log_x=True, log_y=True)
         jump = [("jump", explanation.jump)] if explanation.jump > 0 else []
-        self.chart.display(plot, jump, handle=max(explanation.constant, least))
+        self.chart.display(plot, jump, handle=max(explanation.constant, least), note=explanation.note)
 
 
 class Slope(_Explaining):
@@ -138,8 +138,8 @@ class Slope(_Explaining):
             series.append(Series(f"slope {explanation.slope:.3g}", shape, line, dashed=True))
         low = float(contrast.min())
         reach = float(np.nanmax([line[0], np.median(contrast)])) - low or 1
-        plot = Plot(explanation.note, "the penalty's shape", "contrast", tuple(series))
-        self.chart.display(plot, y_span=(low - 0.05 * reach, low + 1.6 * reach))
+        plot = Plot("", "the penalty's shape", "contrast", tuple(series))
+        self.chart.display(plot, y_span=(low - 0.05 * reach, low + 1.6 * reach), note=explanation.note)
 
 
 class Candidates(View):
@@ -157,6 +157,7 @@ class Candidates(View):
     def draw(self, fit: Fit) -> None:
         # The list stays while the user clicks through it, though each such fit has only one candidate.
         if self._picked and self._picked == choices.model(fit.settings) and self._data is self.session.scene:
+            self.pages.setCurrentWidget(self.grid)
             return
         self._picked, self._data = None, self.session.scene
         source = fit.curves[self._curve[0]] if self._curve and fit.curves[self._curve[0]].candidates else fit
@@ -164,14 +165,31 @@ class Candidates(View):
             source.candidates, key=lambda candidate: np.nan_to_num(candidate.score, nan=np.inf)
         )
         rows = [_row(candidate, candidate is source.chosen) for candidate in self.listed]
-        order = ("model", "size", "degree", "dimension", "contrast", "penalty", "held-out", "score", " ")
+        order = (
+            "Model",
+            "Curve",
+            "Size",
+            "Degree",
+            "Dimension",
+            "Contrast",
+            "Penalty",
+            "Held-out",
+            "Score",
+            " ",
+        )
         self.grid.display(Table.of(rows, order), [k for k, c in enumerate(self.listed) if c is source.chosen])
         self.pages.setCurrentWidget(self.grid)
         if not rows:
             self.say(fit.summary)
 
     def _pick(self, row: int) -> None:
-        self._picked = choices.candidate(self.session.settings, self.listed[row])
+        scene, picked = self.session.scene, self.listed[row]
+        if is_automatic(self.session.settings) and scene and scene.raster and picked.xy is not None:
+            self.layers.adjust(
+                rival=picked, overlay=True
+            )  # no size given by hand repeats one of Auto's curves
+            return
+        self._picked = choices.candidate(self.session.settings, picked)
         self.session.configure("Show a candidate", **self._picked)
 
     def _follow_selection(self) -> None:
@@ -183,16 +201,16 @@ class Candidates(View):
 def _row(candidate: Candidate, chosen: bool) -> dict[str, object]:
     family = FAMILIES[candidate.family]
     numbers = {
-        "dimension": round(float(candidate.dimension), 1),
-        "contrast": candidate.contrast,
-        "penalty": candidate.penalty,
-        "held-out": candidate.held_out,
-        "score": candidate.score,
-        "degree": candidate.degree or np.nan,
+        "Dimension": round(float(candidate.dimension), 1),
+        "Contrast": candidate.contrast,
+        "Penalty": candidate.penalty,
+        "Held-out": candidate.held_out,
+        "Score": candidate.score,
+        "Degree": candidate.degree or np.nan,
     }
     words = {
-        "model": family.label,
-        "size": f"{candidate.size} {family.noun}",
+        "Model": family.label,
+        "Curve" if candidate.note else "Size": choices.extent(candidate),
         " ": "chosen" if chosen else "",
     }
     return {**words, **{name: value for name, value in numbers.items() if np.isfinite(value)}}

@@ -38,20 +38,18 @@ class Rules(View):
             truth = None if document.drawing is None else high_side(document)
             return fitter.family(fit.settings), compare(fitter, fit.settings, truth)
 
-        if self.pages.currentWidget() is self.message:
-            self.say("Running every rule…")
         self.ask(question, self._list)
 
     def _list(self, answer: tuple[str, list[Verdict]]) -> None:
         family, verdicts = FAMILIES[answer[0]], answer[1]
         self._rules = [verdict.rule for verdict in verdicts]
         rows = [
-            {"rule": RULES[v.rule].label, "model": family.label, "size": f"{v.size} {family.noun}"}
-            | {"dimension": round(v.dimension, 1), "held-out error": v.held_out}
-            | ({} if v.true_error is None else {"true error": f"{v.true_error:.2%}"})
+            {"Rule": RULES[v.rule].label, "Model": family.label, "Size": f"{v.size} {family.noun}"}
+            | {"Dimension": round(v.dimension, 1), "Held-out error": v.held_out}
+            | ({} if v.true_error is None else {"True error": f"{v.true_error:.2%}"})
             for v in verdicts
         ]
-        order = ("rule", "model", "size", "dimension", "held-out error", "true error")
+        order = ("Rule", "Model", "Size", "Dimension", "Held-out error", "True error")
         in_use = [row for row, rule in enumerate(self._rules) if rule == self.session.settings.rule]
         self.grid.display(Table.of(rows, order), in_use)
         self.pages.setCurrentWidget(self.grid)
