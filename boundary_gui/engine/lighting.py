@@ -9,25 +9,32 @@ import numpy as np
 from scipy import ndimage, spatial
 
 from . import planar, tables
-from .auto.strokes import usual_width
+from .settings import usual_width
 from .base import Array
+from .models import Surface, centres
 from .result import Fit
 from .samples import Sample
 
+CELLS = 128  # a side, on which slowly varying light is worked out
+NEAR = 4  # cells from a curve, within which both levels show
 SAMPLES = 8  # places read on each side of a traced curve, and cells of its light, to a trace's width
 DEPTH = 0.6  # of a trace's width, within which its levels are read
 STRETCH = 2  # trace widths along the curve over which they are averaged
 
+Midway = Callable[[Array, Array], Array]  # the midpoint of the levels, over the grid of these x and y
 Shade = Callable[[Sample], Sample]
 
 
 def shade(sample: Sample, pilot: Fit) -> Shade | None:
     """What evens out the light that the pilot found, or None if it is even already.
 
-    A trace has the levels on either side of it, and the pixels far from every trace are left out.
+    Traced or mended curves have the levels on either side of them, and pixels far from all are left out.
     """
-    midway = _beside_traces(sample, pilot) if len(pilot.settings.trace) else pilot.midway
-    if midway is None:
+    if pilot.settings.steered:
+        midway = _beside_traces(sample, pilot)
+    elif pilot.midway:
+        midway = _everywhere(sample, pilot, pilot.midway)
+    else:
         return None
 
     def evened(sample: Sample) -> Sample:
@@ -42,7 +49,26 @@ def shade(sample: Sample, pilot: Fit) -> Shade | None:
     return evened
 
 
-def _beside_traces(sample: Sample, pilot: Fit) -> Callable[[Array, Array], Array]:
+def _everywhere(sample: Sample, pilot: Fit, midway: Midway) -> Midway:
+    """The pilot's midpoint near its curves. Far from them only one level shows, and that is followed."""
+    rows, columns = sample.edges(CELLS)
+    sums, counts = sample.blocks(rows, columns)
+    high, far = planar.fill(pilot.rings, pilot.frame, (len(rows) - 1, len(columns) - 1)), np.zeros(sums.shape)
+    for side, level in zip((~high, high), pilot.levels):
+        excess, count = (
+            ndimage.gaussian_filter(side * a, NEAR, output=float) for a in (sums - level * counts, counts)
+        )
+        far[side] = sum(pilot.levels) / 2 + (excess / (count + 1e-9))[side]
+    x, y = np.concatenate([planar.subdivide(curve.xy, columns[1]) for curve in pilot.curves]).T
+    apart = ndimage.distance_transform_edt(np.histogram2d(y, x, (rows, columns))[0] == 0)
+    share = np.clip(apart / NEAR - 1, 0, 1)
+    surface = Surface(
+        share * far + (1 - share) * midway(centres(columns), centres(rows)), rows, columns, True
+    )
+    return surface.on
+
+
+def _beside_traces(sample: Sample, pilot: Fit) -> Midway:
     width = pilot.settings.trace_width or usual_width(sample.shape)
     step, places, midpoints = max(width / SAMPLES, 1), [], []
     for curve in pilot.curves:

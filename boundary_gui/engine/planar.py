@@ -39,10 +39,14 @@ def expand(start: Array, count: Array) -> tuple[Array, Array]:
     return owner, np.arange(len(owner)) + (start - np.cumsum(count) + count)[owner]
 
 
+def frame_ring(frame: Frame) -> Array:
+    x0, y0, x1, y1 = frame
+    return np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)], float)
+
+
 def rings(curves: Sequence[Array], frame: Frame) -> list[Array]:
     """Closed outlines of all that is inside the curves: open ones are joined along the frame."""
-    x0, y0, x1, y1 = frame
-    corners = np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)] * 2, float)
+    corners = np.tile(frame_ring(frame)[:4], (2, 1))
     closed = [xy for xy in curves if is_closed(xy)]
     fronts = [_to_frame(xy, frame) for xy in curves if not is_closed(xy)]
     if not fronts:

@@ -11,6 +11,8 @@ from . import planar
 from .base import Array, Frame
 from .contours import paths
 
+KINK = 24  # vertices
+
 
 def clip(rows: Array, frame: Frame, snap: float = np.inf) -> Array:
     """A curve cut off at the frame. Ends that stop within `snap` of it are led on to it.
@@ -40,29 +42,30 @@ def clip(rows: Array, frame: Frame, snap: float = np.inf) -> Array:
     return rows
 
 
-def untangle(curves: Sequence[Array], frame: Frame) -> list[tuple[int, Array]]:
+def untangle(curves: Sequence[Array], frame: Frame, area: float | None = None) -> list[tuple[int, Array]]:
     """Curves with the same inside and no crossings, each with the index of the one that it mostly comes from.
 
-    Where two edges cross they swap ends, and loops that then bound nothing go. Columns after x and y are
-    carried along.
+    Where two edges cross they swap ends, and loops that then bound nothing go. Given roughly the inside's
+    `area`, so do curves that turned inside out without crossing. Columns after x and y are carried along.
     """
-    result = list(enumerate(curves))
+    result = [(index, rows, area is not None) for index, rows in enumerate(curves)]
     for _ in range(4):  # a swap can rarely make a new crossing
-        owners, parts = zip(*result) if result else ((), ())
-        if not parts or not len(pairs := _crossings(np.concatenate(parts)[:, :2], _following(parts))):
+        parts = [rows for _, rows, _ in result]
+        if not parts or not len(pairs := _crossings((rows := np.concatenate(parts))[:, :2], following := _following(parts))):
             break
         sizes = np.array([len(part) for part in parts])
-        rows, following, part_of = np.concatenate(parts), _following(parts), np.repeat(np.arange(len(parts)), sizes)
+        part_of = np.repeat(np.arange(len(parts)), sizes)
         touched = np.isin(np.arange(len(parts)), part_of[pairs])
         for first, second in pairs:
             following[[first, second]] = following[[second, first]]
         following[~touched[part_of]] = -1
-        loops = [path for path in paths(following) if len(path) > 3]
-        result = [entry for entry, tangled in zip(result, touched) if not tangled]
-        outlines = planar.rings([xy[:, :2] for _, xy in result] + [rows[path, :2] for path in loops], frame)
-        bounds = _bounds_something(outlines, frame, [rows[path, :2] for path in loops])
-        result += [(owners[np.bincount(part_of[path]).argmax()], rows[path]) for path, kept in zip(loops, bounds) if kept]
-    return sorted(result, key=lambda entry: entry[0])
+        # A small loop that is a small part of its curve is only a kink.
+        loops = [p for p in paths(following) if p[0] != p[-1] or len(p) > min(KINK, 3 + sizes[part_of[p[0]]] / 5)]
+        swapped = [(result[np.bincount(part_of[path]).argmax()][0], rows[path], True) for path in loops]
+        result = [entry for entry, tangled in zip(result, touched) if not tangled] + swapped
+    bounds = _bound_something([rows[:, :2] for _, rows, _ in result], frame, area)
+    kept = [(index, rows) for (index, rows, doubted), sound in zip(result, bounds) if sound or not doubted]
+    return sorted(kept, key=lambda entry: entry[0])
 
 
 def _following(curves: Sequence[Array]) -> Array:
@@ -96,12 +99,17 @@ def _crossings(xy: Array, following: Array) -> Array:
     return np.unique(edges[np.sort(np.stack([a[cross], b[cross]], axis=1))], axis=0)
 
 
-def _bounds_something(outlines: Sequence[Array], frame: Frame, loops: Sequence[Array]) -> Array:
-    """Whether the inside lies on just one side of each loop, and the loop is more than a sliver."""
-    probes = [xy[np.linspace(0, len(xy) - 2, 7).astype(int) + np.arange(2)[:, None]] for xy in loops]
+def _bound_something(curves: Sequence[Array], frame: Frame, area: float | None) -> Array:
+    """Whether the inside lies on just one side of each curve, by a vote of a few of its edges."""
+    outlines, whole = planar.rings(curves, frame), planar.frame_ring(frame)
+    # Joining a stray open curve along the frame can wind round the whole of it once too often.
+    excess = sum(map(planar.area, outlines)) - (planar.area(whole) / 2 if area is None else area)
+    turns = round(excess / planar.area(whole))
+    outlines += [whole[::-1] if turns > 0 else whole] * abs(turns)
+    probes = [xy[((np.arange(7) + 0.5) / 7 * (len(xy) - 1)).astype(int) + np.arange(2)[:, None]] for xy in curves]
     start, end = np.reshape(probes, (-1, 2, 7, 2)).transpose(1, 3, 0, 2)
     nudge = 1e-4 * np.array([start[1] - end[1], end[0] - start[0]])
-    inner, outer = (planar.contains(outlines, frame, *((start + end) / 2 + side)) for side in (nudge, -nudge))
-    largest = max((abs(planar.area(xy)) for xy in loops), default=0)
-    solid = [not planar.is_closed(xy) or abs(planar.area(xy)) >= 0.01 * largest for xy in loops]
-    return np.asarray(((inner & ~outer).mean(axis=1) > 0.5) & np.array(solid, bool))
+    inner, outer = planar.contains(outlines, frame, *np.stack([(start + end) / 2 + side for side in (nudge, -nudge)], axis=1))
+    # An edge that runs along the frame has only one side, and abstains.
+    votes = ~((start == end) & ((start.T == frame[:2]) | (start.T == frame[2:])).T).any(axis=0)
+    return np.asarray(2 * (inner & ~outer & votes).sum(axis=1) > votes.sum(axis=1))

@@ -11,13 +11,15 @@ from .. import planar, tangles
 from ..base import Array
 from ..progress import report
 from ..result import Candidate, Curve, Fit
-from ..settings import Settings
+from ..settings import Settings, usual_width
 from . import noise, noiseless, pilot, pixels, strokes, topology
 from .evidence import Evidence
-from .grid import extend
 from .light import Light
 from .proposal import Proposal, exact
 from .refine import refine
+
+# Errors of area in simulations are this much wider than the chosen model says: its choice and bias add to them.
+AREA_ALLOWANCE = 1.3
 
 Fitted = list[tuple[Array, list[Proposal]]]  # each curve's rows, and what was proposed for it, best first
 
@@ -50,16 +52,19 @@ def locate(values: Array, valid: Array | None, settings: Settings) -> Fit:
 def _fit(values: Array, valid: Array | None, settings: Settings, refined: bool) -> Fit:
     image = pixels.read(values, valid)
     grain = noise.measure(image)
-    width = settings.trace_width or strokes.usual_width(values.shape)
+    width = settings.trace_width or usual_width(values.shape)
     given = settings.levels and Light.even(values.shape, *((x - image.offset) / image.span for x in settings.levels))
 
     def snapped(stroke: Array, directed: bool) -> Draft:
         evidence, xy = strokes.snap(image, grain, stroke, width, directed)
-        return Draft([xy], replace(evidence, light=given, adapt=False) if given else evidence, snap=width)
+        return Draft([xy], replace(evidence, light=given, adapt=False) if given else evidence, topology.way_of(xy, values.shape), width)
 
     drafts = [snapped(stroke, False) for stroke in settings.trace] or _drafts(image, grain, given, settings)
-    report(0.2, [xy for draft in drafts for xy in draft.curves] if refined else ())
+    if refined:
+        report(0.2, [xy for draft in drafts for xy in draft.curves])
     fitted = [entry for draft in drafts for entry in draft.finished(refined)]
+    if settings.geometry == "horizon" and not len(settings.trace):
+        fitted = sorted(fitted, key=lambda entry: -planar.arc(entry[0])[-1])[:1]
     for stroke in settings.mend if fitted else ():
         index, stroke = strokes.nearest_stretch([rows for rows, _ in fitted], np.asarray(stroke, float))
         for patch, _ in snapped(stroke, True).finished(refined)[:1]:
@@ -74,15 +79,13 @@ def _fit(values: Array, valid: Array | None, settings: Settings, refined: bool) 
 
 
 def _drafts(image: pixels.Pixels, grain: noise.Noise, given: Light | None, settings: Settings) -> list[Draft]:
-    if image.binary:
-        high = image.unit.view(bool) if image.valid is None else extend(image.unit.view(bool), image.valid)
-        if noiseless.is_noiseless(high):
-            return [Draft(noiseless.outlines(topology.constrain(high, 2 * high.view(np.int8) - 1, settings.geometry)))]
+    if image.binary and (high := noiseless.mask(image.unit.view(bool), image.valid)) is not None:
+        return [Draft(noiseless.outlines(topology.constrain(high, 2 * high.view(np.int8) - 1, settings.geometry)))]
     found = pilot.find(image, grain, settings.geometry, given, settings.force)
     if not found:
         return []
     curves, way = found.curves(settings.geometry)
-    return [Draft(curves, Evidence(image, found.light, found.variances, grain.grain, found.grid.bandwidth, not given), way)]
+    return [Draft(curves, Evidence(image, found.light, found.variances, grain.grain, found.grid.bandwidth, not given, grain.whitening), way)]
 
 
 def _result(image: pixels.Pixels, evidence: Evidence | None, fitted: Fitted, settings: Settings) -> Fit:
@@ -129,7 +132,7 @@ def _scored(curve: Curve, rows: Array, offers: list[Proposal], contrast: float, 
         for offer in offers
     )
     band = np.stack([rows[:, 2:4], rows[:, 4:]])
-    return replace(curve, candidates=candidates, chosen=candidates[0], band=band, area_error=best.area_variance**0.5, breaks=best.breaks)
+    return replace(curve, candidates=candidates, chosen=candidates[0], band=band, area_error=AREA_ALLOWANCE * best.area_variance**0.5, breaks=best.breaks)
 
 
 def _summary(fitted: Fitted) -> str:
@@ -141,6 +144,6 @@ def _summary(fitted: Fitted) -> str:
     if len(fitted[0][1]) == 1 and offers[0].family == "rough":
         return "The image has no noise, so its outline is followed exactly."
     if len(offers) == 1:
-        return f"Auto chose {offers[0].note}, because it best predicts data that it was not shown."
+        return f"Auto chose {offers[0].note}, which best predicts held-out data."
     counts = ", ".join(f"{count} {family}" for family, count in Counter(o.family for o in offers).most_common())
     return f"Auto found {len(offers)} curves ({counts}), each of the kind that best predicts held-out data."

@@ -5,10 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from ..base import Array
 from ..charts.tube import Tube
 from .light import Light
+from .noise import balance
 from .pixels import Pixels
 from .sites import P, Strip
 from .smooth import lay_out
@@ -25,6 +27,8 @@ class Evidence:
     grain: float  # about how many pixels wide one independent sample is
     bandwidth: float  # about how far a rough curve may be off
     adapt: bool  # whether the levels may differ from the light's, where the pixels beside a curve insist
+    noise_whitening: float = 0.0
+    whitening: float = 0.0
 
     @property
     def squares_per_nat(self) -> float:
@@ -33,50 +37,84 @@ class Evidence:
         contrast = np.maximum(high - low, 1e-6)
         return float((2 * contrast / self._ratio(low, contrast)[0])[0])
 
-    def strip(self, tube: Tube, reach: float, cells: int) -> Strip:
-        """The gains of `cells` steps to each side, out to `reach`."""
+    def strip(self, tube: Tube, reach: float, cells: int, beside: float = 0) -> Strip:
+        """The gains of `cells` steps to each side, out to `reach`. Levels are read within `beside`, if given."""
         block = 1 << int(np.log2(max(min(1.3 * self.bandwidth, 8), 1)))
         rows, columns, u, v = tube.pixels(self.pixels.unit.shape, reach, block)
         keep = np.abs(v) < reach * (1 - 1e-6)
+        wall = 0 if tube.way else self._wall(tube, u, v, reach, cells)
         if self.pixels.valid is not None:
             keep &= self.pixels.valid[rows, columns]
-        u, v, y = u[keep], v[keep], self.pixels.unit[rows[keep], columns[keep]].astype(np.float32)
-        low, contrast = self._levels(tube, u, v, y)
-        slope, middle, limit = (a.astype(np.float32) for a in self._ratio(low, contrast))
+        rows, columns, u, v = rows[keep], columns[keep], u[keep], v[keep]
+        y = self.pixels.unit[rows, columns].astype(np.float32)
+        near = np.abs(v) < beside if beside else np.s_[:]
+        low, contrast, excess = self._levels(tube, u[near], v[near], y[near])
+        blur = 0.0 if self.pixels.binary else self._blur(v[near], ((y - low[u]) / contrast[u])[near])
+        slope, middle, limit = (a.astype(np.float32) for a in self._ratio(low, contrast, excess, blur > 0))
         step, width = reach / cells, 2 * cells + 1
         rise = y - middle[u]
         if not self.pixels.binary:
             rise = np.clip(rise, -limit[u], limit[u])
+        if self.whitening:
+            rise -= self.whitening * self.pixels.laplacian(rows, columns)
         place = (v / step + (cells + 1)).astype(np.intp) + u * width
         gain = np.bincount(place, rise, len(tube.xy) * width).reshape(-1, width).astype(np.float32).cumsum(axis=1)
-        blurred = not self.pixels.binary and _blurred(v, (y - low[u]) / contrast[u])
-        if blurred and step < 0.75:
-            # Grey values on a blurred edge place it between pixels, which their signs alone cannot.
-            from scipy import ndimage
+        if blur > step / 2:  # the likelihood of a soft edge is that of a sharp one, blurred alike
+            gain = ndimage.gaussian_filter1d(gain, blur / step, mode="nearest", truncate=2.5)
+        return Strip((gain[:, cells : cells + 1] - gain) * slope[:, None] - wall, step, blur)
 
-            gain = ndimage.gaussian_filter1d(gain, 0.5 / step, mode="nearest", truncate=2.5)
-        return Strip((gain[:, cells : cells + 1] - gain) * slope[:, None], step)
+    def _wall(self, tube: Tube, u: Array, v: Array, reach: float, cells: int) -> Array:
+        """Nats against passing a column's last pixel, beyond which another stretch of curve is nearer."""
+        room = np.zeros((2, len(tube.xy)), np.float32)
+        np.maximum.at(room[0], u, -v)
+        np.maximum.at(room[1], u, v)
+        tips = tube.at((room + 1.5) * [[-1], [1]])
+        room[((tips < 0) | (tips > self.pixels.frame[2:])).any(axis=2)] = reach
+        offsets = np.linspace(-reach, reach, 2 * cells + 1, dtype=np.float32)
+        past = np.maximum(offsets - room[1, :, None], -offsets - room[0, :, None]) - 0.5
+        return np.asarray(np.maximum(past, 0) * (P.get("wall", 2) / max(self.bandwidth, 1)))
 
-    def _levels(self, tube: Tube, u: Array, v: Array, y: Array) -> tuple[Array, Array]:
-        """The low level and the contrast at each column."""
+    def _blur(self, v: Array, height: Array) -> float:
+        """The width of the Gaussian that softens the edge, from pixels' heights between levels 0 and 1."""
+        near = np.abs(v) < 1
+        if near.all() or not near.any():
+            return 0.0
+        # On either side, a softened step falls short of the sharp one by its width over sqrt(2 pi).
+        cell = (np.abs(v) * 2).astype(np.intp)
+        short = np.bincount(cell, np.where(v > 0, 1 - height, height)) / np.maximum(np.bincount(cell), 1)
+        seen = np.sqrt(2 * np.pi) * np.maximum(np.minimum.accumulate(short), 0).sum() / 2
+        # The curve's own error softens it too. Below a pixel, only in-between values tell the two apart.
+        width = np.sqrt(max(seen**2 - (P.get("be", 0.7) * max(self.bandwidth, 1)) ** 2, 0))
+        between = np.minimum(np.abs(height), np.abs(height - 1))
+        return max(float(width), 0.5 * float(between[near].mean() - between[~near].mean() > BLUR))
+
+    def _levels(self, tube: Tube, u: Array, v: Array, y: Array) -> tuple[Array, Array, float]:
+        """The low level and the contrast at each column, and how much more than the noise the pixels scatter."""
         low, contrast = self.light.at(*tube.xy.T)
         if not self.adapt:
-            return low, contrast
-        margin = min(self.bandwidth, float(np.abs(v).max(initial=0)) / 3)
+            return low, contrast, 1.0
+        margin = float(np.abs(v).max(initial=0)) * P.get("mg", 0.25)
         kind = u * 3 + (v > -margin) + (v > margin)
         count, total = (np.bincount(kind, w, 3 * len(low)).reshape(-1, 3).T[::2] for w in (None, y))
-        window = lay_out(tube).window(np.ceil((P.get("lw", 16) + 8 * self.bandwidth) / tube.spacing).astype(int)[tube.curve])
-        sides = []
+        layout = lay_out(tube)
+        window = layout.window(np.ceil((P.get("lw", 16) + 8 * self.bandwidth) / tube.spacing).astype(int)[tube.curve])
+        short = layout.window(np.ceil(2 * (self.grain + self.bandwidth) / tube.spacing).astype(int)[tube.curve])
+        sides, scatter = [], []
         for level, n, summed, variance in zip((low, low + contrast), count, total, self.variances):
             seen = window(n) + 1e-9
             off = window(summed - n * level) / seen
             # Kept only beyond four standard errors, so that a good global level is not traded for a noisy one.
             chance = 16 * variance / (seen * (window.last - window.first))
             sides.append(level + P.get("adapt", 1) * off * np.maximum(1 - chance / (off**2 + 1e-30), 0))
+            some = short(n)
+            scatter.append((short(summed - n * sides[-1]) ** 2 * (short.last - short.first) / (variance * some + 1e-30))[some > 0])
+        # The median of a squared standard Gaussian is 0.455.
+        squares = np.concatenate([*scatter, np.zeros(8)])
+        excess = max(float(np.median(squares)) / 0.455 / P.get("ex", 2), 1)
         step = np.maximum(sides[1] - sides[0], 0.2 * contrast)
-        return (sides[0] + sides[1] - step) / 2, step
+        return (sides[0] + sides[1] - step) / 2, step, excess
 
-    def _ratio(self, low: Array, contrast: Array) -> tuple[Array, Array, Array]:
+    def _ratio(self, low: Array, contrast: Array, excess: float = 1, soft: bool = False) -> tuple[Array, Array, Array]:
         """A pixel's log-likelihood ratio as slope * (value - middle), and how far from there a value can count."""
         dark, bright = np.sqrt(self.variances)
         if self.pixels.binary:
@@ -85,16 +123,9 @@ class Evidence:
             slope = np.log(b * (1 - a) / (a * (1 - b)))
             inflation = sum(self.variances) / float(np.mean(a * (1 - a) + b * (1 - b)))
             return slope / (inflation if inflation > 1.3 else 1), np.log((1 - a) / (1 - b)) / slope, slope
-        # Quasi-likelihood, with a spread that is linear in the mean: exact for speckle, close for photons.
-        ratio = float(np.clip(bright / dark, 1 / 3, 3)) + 1e-4
         variance = max(dark * bright, max(self.variances) / 3)
-        share = (ratio * np.log(ratio) / (ratio - 1) - 1) / (ratio - 1)
+        share = balance(float(np.clip(bright / dark, 1 / 3, 3)))
         sharpness = contrast**2 / variance
-        # Where single pixels tell the sides apart, only blur matters, and the edge is at half height.
-        share = 0.5 + (share - 0.5) / (1 + (sharpness / P.get("fade", 4)) ** 2)
-        return np.minimum(sharpness, P.get("sharp", SHARPEST)) / contrast, low + share * contrast, contrast / 2 + 4 * max(dark, bright)
-
-
-def _blurred(v: Array, height: Array) -> bool:
-    near, between = np.abs(v) < 1, np.minimum(np.abs(height), np.abs(height - 1))
-    return bool(near.any() and not near.all() and between[near].mean() - between[~near].mean() > BLUR)
+        # A soft edge lies at half height, wherever single pixels can tell the sides apart.
+        share = 0.5 + (share - 0.5) / (1 + soft * (sharpness / P.get("fade", 4)) ** 2)
+        return np.minimum(sharpness / excess, P.get("sharp", SHARPEST)) / contrast, low + share * contrast, contrast / 2 + 4 * max(dark, bright)

@@ -55,6 +55,9 @@ class Grid:
     def sampled(self, values: Array) -> Array:
         return values[self.cells].ravel().astype(float)
 
+    def at(self, values: Array, xy: Array) -> Array:
+        return np.asarray(values[xy[:, 1] // self.side, xy[:, 0] // self.side])
+
     def surface(self, coefficients: Array) -> Array:
         return light.surface(self.pixels.unit.shape, *self.centres, coefficients)
 

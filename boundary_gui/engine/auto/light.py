@@ -22,7 +22,7 @@ class Light:
     shape: tuple[int, ...]
     low: Array
     contrast: Array
-    means: tuple[float, float]  # each level's mean over its own side
+    means: tuple[float, float]  # each level's mean along the boundary
 
     @classmethod
     def even(cls, shape: tuple[int, ...], low: float, high: float) -> Light:
@@ -35,18 +35,20 @@ class Light:
     def at(self, x: Array, y: Array) -> tuple[Array, Array]:
         """The low level and the contrast at some places."""
         design = terms(self.shape, x, y, len(self.low))
-        return design @ self.low, self._floored(design[:, : len(self.contrast)] @ self.contrast)
+        return self._bounded(design @ self.low, design[:, : len(self.contrast)] @ self.contrast)
 
     def over(self, x: Array, y: Array) -> tuple[Array, Array]:
         """The same over a grid, as arrays that broadcast to it."""
-        return surface(self.shape, x, y, self.low), self._floored(surface(self.shape, x, y, self.contrast))
+        return self._bounded(surface(self.shape, x, y, self.low), surface(self.shape, x, y, self.contrast))
 
     def middle(self, x: Array, y: Array) -> Array:
         low, contrast = self.over(x, y)
         return np.asarray(low + contrast / 2)
 
-    def _floored(self, contrast: Array) -> Array:
-        return np.maximum(contrast, max(LEAST_CONTRAST * (self.means[1] - self.means[0]), 1e-6))
+    def _bounded(self, low: Array, contrast: Array) -> tuple[Array, Array]:
+        """Polynomials run wild far from the side that they were fitted to; the data lie within 0 and 1."""
+        contrast = np.maximum(contrast, max(LEAST_CONTRAST * (self.means[1] - self.means[0]), 1e-6))
+        return low if self.size == 2 else low.clip(0, np.maximum(1 - contrast, 0)), contrast
 
 
 def _legendre(place: Array, extent: int) -> Array:
@@ -83,17 +85,19 @@ def best_model(
     return models[best], solved[best]
 
 
-def estimate(shape: tuple[int, ...], design: Array, mean: Array, weight: Array, high: Array, variance: float) -> Light:
-    """The light that best explains block means, given which are `high`. `design` is their `terms`."""
+def estimate(shape: tuple[int, ...], design: Array, mean: Array, weight: Array, high: Array, rim: Array, variance: float) -> Light:
+    """The light that best explains block means, given which are `high`.
+
+    `design` is their `terms`, and `rim` the mean of the terms along the boundary.
+    """
     count = design.shape[1]
     sizes = ((1, 1), (3, 1), (3, 3), (6, 1), (6, 3), (6, 6), (10, 1), (10, 3), (10, 6), (15, 1), (15, 6))
     models = [np.r_[:low, count : count + contrast] for low, contrast in sizes]
     both = np.hstack([design, design[:, :6] * high[:, None]])
     model, beta = best_model(both, mean, weight, models, variance)
     low, contrast = beta[model < count], beta[model >= count]
-    centre = [(weight * side) @ design / (weight @ side) for side in (~high, high)]
-    dark = float(centre[0][: len(low)] @ low)
-    return Light(shape, low, contrast, (dark, dark + float(centre[1][: len(contrast)] @ contrast)))
+    dark = float(rim[: len(low)] @ low)
+    return Light(shape, low, contrast, (dark, dark + float(rim[: len(contrast)] @ contrast)))
 
 
 def backdrop(shape: tuple[int, ...], x: Array, y: Array, mean: Array, count: Array) -> Array:

@@ -8,31 +8,37 @@ from scipy import ndimage
 from .. import planar
 from ..base import Array
 from ..contours import contours
-from .grid import edges
+from ..progress import report
+from .grid import edges, extend
 
 BUSY = 0.1  # share of neighbouring pairs that differ, above which a large image is noise
 LONE = 0.01  # lone pixels per edge of the outlines, above which they are noise
 SMOOTHING = 2.0  # vertices; takes a digital circle's length to within 0.2% of the true one
 
 
-def is_noiseless(high: Array) -> bool:
-    """Whether a mask is a drawing rather than noise, even noise that has been enlarged."""
-    middle = high[max(len(high) // 2 - 128, 0) :][:256]
-    if high.size > 4096 and all(edges(part) > 2 * BUSY * part.size for part in (middle, high[::7])):
-        return False
-    if _lone(high) > LONE * edges(high):
-        return False
+def mask(high: Array, valid: Array | None) -> Array | None:
+    """The image, carried on over ignored pixels, if it is a drawing; None if it is noise, even enlarged noise."""
+    rows = np.s_[:: len(high) // 64 + 1]
+    pairs = np.ones_like(high[rows, 1:]) if valid is None else valid[rows, 1:] & valid[rows, :-1]
+    if high.size > 4096 and np.count_nonzero((high[rows, 1:] != high[rows, :-1]) & pairs) > BUSY * pairs.sum():
+        return None
+    if _lone(high, valid) > LONE * edges(high):
+        return None
+    whole = distinct = high if valid is None else extend(high, valid)
     for _ in range(2):
-        high = high[np.r_[True, (high[1:] != high[:-1]).any(axis=1)]].T
-    return _lone(high) <= max(LONE * edges(high), 16)
+        distinct = distinct[np.r_[True, (distinct[1:] != distinct[:-1]).any(axis=1)]].T
+    return whole if _lone(distinct, None) <= max(LONE * edges(distinct), 16) else None
 
 
-def _lone(high: Array) -> int:
+def _lone(high: Array, valid: Array | None) -> int:
     """How many pixels, away from the frame, differ from all eight neighbours."""
     lone = np.ones_like(inner := high[1:-1, 1:-1])
     for row, column in np.ndindex(3, 3):
+        shifted = np.s_[row : row + inner.shape[0], column : column + inner.shape[1]]
+        if valid is not None:
+            lone &= valid[shifted]
         if (row, column) != (1, 1):
-            lone &= inner != high[row:, column:][: inner.shape[0], : inner.shape[1]]
+            lone &= inner != high[shifted]
     return int(np.count_nonzero(lone))
 
 
@@ -42,6 +48,7 @@ def outlines(high: Array) -> list[Array]:
 
 
 def _tidy(xy: Array) -> Array:
+    report()
     closed = planar.is_closed(xy)
     mode, step = "wrap" if closed else "nearest", np.diff(xy, axis=0)
     turns = step.all(axis=1)

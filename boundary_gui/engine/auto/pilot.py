@@ -16,7 +16,7 @@ from . import light as lighting
 from . import ridge, topology
 from .grid import Grid, border, edges
 from .light import Light
-from .noise import Noise
+from .noise import Noise, balance
 from .pixels import Pixels
 from .sites import P
 from .topology import Way
@@ -36,16 +36,13 @@ class Pilot:
     gain: float  # nats by which it beats an image with no boundary
 
     def curves(self, geometry: str) -> tuple[list[Array], Way | None]:
-        """Rough curves, and the way to the high side if they are one horizon."""
-        size = np.abs(self.field) + 1e-12
-        curves, way = [] if geometry == "horizon" else contours(np.where(self.high, size, -size)), None
-        if geometry == "horizon" or (len(curves) == 1 and (curves[0][0] != curves[0][-1]).any()):
+        """Rough curves, and the way to the high side if they may be one horizon."""
+        if geometry == "horizon":
             high, way = topology.as_horizon(self.high)
-            # Overhangs thinner than two cells may be noise; any thicker one is kept.
-            if geometry == "horizon" or not ndimage.binary_erosion(high != self.high, np.ones((2, 2))).any():
-                curves = [topology.horizon_curve(high, way)]
-            else:
-                way = None
+            return [np.minimum(topology.horizon_curve(high, way) * self.grid.side, self.grid.pixels.frame[2:])], way
+        size = np.abs(self.field) + 1e-12
+        curves = contours(np.where(self.high, size, -size))
+        way = topology.way_of(curves[0], self.high.shape) if len(curves) == 1 else None
         return [np.minimum(xy * self.grid.side, self.grid.pixels.frame[2:]) for xy in curves], way
 
 
@@ -56,7 +53,7 @@ def find(pixels: Pixels, noise: Noise, geometry: str, levels: Light | None, forc
     # Summing the finest blocks that will be needed first lets all others be summed from them.
     pixels.blocks(min(coarse.side, max(2, 1 << int(np.log2(1 + np.sqrt(pixels.unit.size / LARGE))))))
     best = _horizon(coarse, noise, levels) if geometry == "horizon" else _regions(coarse, noise, geometry, levels, force)
-    if best and not force and _looks_gaussian(best) and _gain(best.grid, best.light, best.high, noise.coarse) <= 0:
+    if best and not force and _looks_gaussian(best, noise) and _gain(best.grid, best.light, best.high, noise.coarse) <= 0:
         return None
     return best if best and (force or best.gain > 0) else None
 
@@ -85,10 +82,10 @@ def _horizon(coarse: Grid, noise: Noise, levels: Light | None) -> Pilot | None:
     options = []
     for way in topology.WAYS[::2]:
         mean, count = (topology.turned(cells, way) for cells in (grid.mean, grid.count))
-        depth = max(len(mean) / P.get("hd", 12), 1)
+        depth = max(len(mean) / P.get("hd", 16), 1)
         score = ridge.step_heights(mean, count, depth)
         # A row's move costs what a few rows of misplacement would, at the image's strongest steps.
-        charge = P.get("hq", 2) * np.abs(ndimage.uniform_filter1d(score, 16)).max(axis=0).mean() / depth
+        charge = P.get("hq", 5) * np.abs(ndimage.uniform_filter1d(score, 16)).max(axis=0).mean() / depth
         for sign in (1, -1):
             total, heights = ridge.best_path(sign * score[::sign], charge)
             options.append((total, heights, (sign * way[0], sign * way[1])))
@@ -155,10 +152,12 @@ def _settle(grid: Grid, high: Array, noise: Noise, geometry: str, levels: Light 
             grid = Grid(grid.pixels, float(np.clip(enough, max(grid.bandwidth / 1.4, FINEST), 2 * grid.bandwidth)))
             smooth = grid.smooth(grid.mean)
         low, contrast = light.over(*grid.centres)
-        middle = low + contrast / 2
-        field = smooth - middle if light.size == 2 else grid.smooth(grid.mean - middle)
+        height = (smooth - low if light.size == 2 else grid.smooth(grid.mean - low)) / contrast
+        share = _divide(grid, height, high) if turn else 0.5
+        middle, field = low + share * contrast, (height - share) * contrast
+        contrast = 2 * min(share, 1 - share) * contrast
         excess = (grid.mean - middle) * grid.count
-        before, high = high, topology.prune(grid, field, excess, contrast, variances, noise.skew)
+        before, high = high, topology.prune(grid, field, excess, contrast, noise)
         if force and (high.all() or not high.any()):
             high = field > 0
         high = topology.constrain(high, excess, geometry)
@@ -168,9 +167,20 @@ def _settle(grid: Grid, high: Array, noise: Noise, geometry: str, levels: Light 
     return Pilot(grid, light, variances, field, high, _gain(grid, light, high, noise.variance)) if smaller else None
 
 
+def _divide(grid: Grid, height: Array, high: Array) -> float:
+    """Where to cut between levels 0 and 1: nearer the more uniform side, so that dim objects are kept."""
+    inner = ~border(high)[grid.cells]
+    sides = [height[grid.cells][inner & side[grid.cells]] for side in (~high, high)]
+    if min(map(len, sides)) < 30:
+        return 0.5
+    # Each side's outer tail, which no missed region can reach.
+    dark, bright = (np.ptp(np.quantile(side, (0.5, tail))) + 0.03 for side, tail in zip(sides, (0.1, 0.9)))
+    return float(np.clip(balance(bright / dark), P.get("ms", 0.25), 1 - P.get("ms", 0.25)))
+
+
 def _variances(grid: Grid, high: Array, noise: Noise) -> tuple[float, float]:
-    x, y = (noise.xy // grid.side).T
-    return noise.within(~high[y, x]), noise.within(high[y, x])
+    bright = grid.at(high, noise.xy)
+    return noise.within(~bright), noise.within(bright)
 
 
 def _light(grid: Grid, high: Array, noise: Noise) -> Light:
@@ -181,7 +191,11 @@ def _light(grid: Grid, high: Array, noise: Noise) -> Light:
         sides.append(core if core.sum() > 0.1 * whole.sum() else whole)
     shape, weights = grid.pixels.unit.shape, [grid.sampled(side) for side in sides]
     if weights[0].any() and weights[1].any():
-        light = lighting.estimate(shape, grid.terms, grid.sampled(grid.mean), np.add(*weights), weights[1] > 0, noise.variance)
+        rim = np.flatnonzero(~inner)
+        y, x = (np.add(np.divmod(rim[:: len(rim) // 200 + 1], high.shape[1]), 0.5)) * grid.side
+        light = lighting.estimate(
+            shape, grid.terms, grid.sampled(grid.mean), np.add(*weights), weights[1] > 0, lighting.terms(shape, x, y).mean(axis=0), noise.variance
+        )
         if light.size > 2 and light.means[1] > light.means[0]:
             return light
     low, top = (float((grid.mean * side).sum(dtype=float) / side.sum(dtype=float)) for side in sides)
@@ -190,7 +204,7 @@ def _light(grid: Grid, high: Array, noise: Noise) -> Light:
 
 def _gain(grid: Grid, light: Light, high: Array, variance: float) -> float:
     """Nats saved against the best smooth light with no boundary, after all charges."""
-    low, contrast = light.over(*grid.centres)
+    low, contrast = grid.surface(light.low), grid.surface(light.contrast)
     models = [np.arange(size) for size in (1, 3, 6, 10, 15)]
     _, beta = lighting.best_model(grid.terms, grid.sampled(grid.mean), grid.sampled(grid.count), models, variance)
     plain, residual = grid.mean - grid.surface(beta), grid.mean - low - contrast * high
@@ -199,11 +213,17 @@ def _gain(grid: Grid, light: Light, high: Array, variance: float) -> float:
     return float(saved - grid.outline_cost(edges(high)) - terms - grid.region_cost)
 
 
-def _looks_gaussian(pilot: Pilot) -> bool:
-    """Whether the smoothed image has one symmetric mode, as correlated noise has at any scale."""
-    field = pilot.grid.sampled(pilot.field)[pilot.grid.sampled(pilot.grid.count) > 0]
+def _looks_gaussian(pilot: Pilot, noise: Noise) -> bool:
+    """Whether the smoothed image could be noise that is correlated at some coarser scale."""
+    known = pilot.grid.sampled(pilot.grid.count) > 0
+    field, high = pilot.grid.sampled(pilot.field)[known], pilot.grid.sampled(pilot.high)[known] > 0
     z = (field - field.mean()) / (field.std() or 1)
-    # Kurtosis less squared skewness is 3 for a Gaussian, and 1 for any two levels.
-    skewness, kurtosis = np.mean(z**3), np.mean(z**4)
-    P["dbg"] = round(skewness, 2), round(kurtosis - skewness**2, 2), round(pilot.grid.bandwidth, 1), round(pilot.gain), pilot.light.size
-    return bool(abs(skewness) < 0.6 and 2.3 < kurtosis - skewness**2 < 4)
+    error = min(np.sqrt(noise.coarse / (pilot.grid.pixels.count * field.var() + 1e-30)), 0.15)  # of z's mean
+    rises = np.concatenate([(f[3:] - f[:-3])[:: len(f) // 128 + 1].ravel() for f in (pilot.field, pilot.field.T)])
+    P["dbg"] = np.round([np.mean(z * high) ** 2 / (high.var() + 1e-9), np.mean(z**3), np.mean(rises**4) / np.mean(rises**2) ** 2, error, pilot.gain], 2).tolist()
+    # Two levels explain 2/pi of a Gaussian field, which has no skew, and whose slopes have a kurtosis of 3.
+    return bool(
+        np.mean(z * high) ** 2 <= (0.68 + error / 3) * high.var()
+        and abs(np.mean(z**3)) < 0.4 + 3 * error
+        and np.mean(rises**4) <= (3.4 + 5 * error) * np.mean(rises**2) ** 2
+    )

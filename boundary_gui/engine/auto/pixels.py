@@ -39,6 +39,15 @@ class Pixels:
     def mean(self) -> float:
         return float(self.unit.sum(dtype=float)) / max(self.count, 1)
 
+    def laplacian(self, rows: Array, columns: Array) -> Array:
+        """At some pixels, the sum of their differences from their four neighbours."""
+        here, total = self.unit[rows, columns], np.zeros(len(rows), np.float32)
+        for step in (-1, 1):
+            down, across = ((index + step).clip(0, n - 1) for index, n in zip((rows, columns), self.unit.shape))
+            for other in ((down, columns), (rows, across)):
+                total += (self.unit[other] - here) * (True if self.valid is None else self.valid[other])
+        return total
+
     def contrast(self, high: Array, levels: tuple[float, float]) -> float:
         """The mean squared residual from two levels."""
         sums = np.zeros(4)

@@ -25,7 +25,7 @@ def propose(problem: Problem) -> Proposal | None:
     model = _model(tube)
 
     def merit(found: Solution) -> float:
-        return found.held_out - P.get("pc", 2.5) * (len(found.parameters) / 2 - 2 * (not closed))
+        return found.held_out - P.get("pc", 2) * (len(found.parameters) / 2 - 2 * (not closed))
 
     best = solve(problem, model, corners.ravel(), problem.sites, 4)
     if merit(best) < problem.merit - P.get("pgive", 10) - 2 * len(corners):
@@ -127,7 +127,7 @@ def _proposal(problem: Problem, found: Solution, charge: float) -> Proposal:
     half = normal * np.minimum(Z * np.sqrt((slopes @ found.covariance * slopes).sum(axis=1)), problem.strip.reach)[:, None]
     return Proposal(
         "polygon",
-        f"{pieces} straight pieces" if pieces > 1 else "a straight line",
+        f"a polygon of {pieces} straight pieces" if pieces > 1 else "a straight line",
         pieces,
         2 * pieces,
         float(problem.strip.at(found.mean).sum()),

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage
 
 from .. import planar, tangles
 from ..base import Array
@@ -18,7 +19,7 @@ from .proposal import STEP, Proposal, Z, outline
 from .sites import P, Strip
 from .topology import Way
 
-P.update(per=7, ease=16, ease2=1, gg=0.7, own=0.2, passes=[(3, 4, None), (3, 6, (6, 1))], final=[(2, 6, (4, 0.5)), (4, 8, (8, 1))])
+P.update(per=9, ease=16, ease2=1, gg=0.7, own=0.2, passes=[(2, 4, None), (3, 6, (6, 1))], final=[(2, 6, (4, 0.5)), (4, 8, (8, 1))])
 PATIENCE = 8  # curves in a row, longest first, on which a family may lose before it is no longer tried
 
 
@@ -28,14 +29,21 @@ def refine(evidence: Evidence, curves: Sequence[Array], way: Way | None, snap: f
     `way` points to the high side if the one curve is a horizon. Open curves end on the frame if within `snap`.
     """
     frame, scale = evidence.pixels.frame, evidence.bandwidth
-    finest = max(1.0, evidence.grain)
+    area = sum(map(planar.area, planar.rings(curves, frame)))
+    finest, reach = max(1.0, evidence.grain), 4 * scale + 3
+    if not evidence.pixels.binary:  # a soft edge is placed no better than it is wide, however faint the noise
+        probe = around(curves, 2 * scale + 2, way).eased(2)
+        blur = evidence.strip(probe, 2 * reach + 4, 2).blur
+        if blur < 1:
+            evidence = replace(evidence, whitening=evidence.noise_whitening * P.get("wh", 1), grain=max(evidence.grain / P.get("gr", 4), 1))
+            finest = evidence.grain
+        scale, reach = max(scale, P.get("bs", 0.5) * blur), reach + P.get("rb", 1) * blur
     spacing = np.full(len(curves), max(0.7 * scale, finest))
     width, spread = np.full(len(curves), 1.5 * scale), np.full(len(curves), max(scale / 2, 0.5))
     upright = way if way and _gentle(curves[0], way, scale) else None
     for _ in range(0 if upright else 2):
         tube = around(curves, spacing).eased(round(P["ease"] * (0.7 * scale / spacing[0]) ** 2))
         curves = [tangles.clip(xy, frame, snap) for xy in tube.trace(tube.xy, np.inf, 0)]
-    reach = 4 * scale + 3
     for stage, plan in enumerate([*([p] for p in P["passes"]), P["final"]]):
         report((stage + 1) / 5)
         tube = around(curves, spacing, upright).eased(0 if upright else P["ease2"])
@@ -49,8 +57,8 @@ def refine(evidence: Evidence, curves: Sequence[Array], way: Way | None, snap: f
         spline = smooth.blend(layout, strip, splines)
         if plan is P["final"]:
             break
-        drawn = tube.trace(tube.at(spline.mean.clip(-reach, reach)), max(STEP, scale), 2 * STEP)
-        kept = tangles.untangle([tangles.clip(xy, frame, snap) for xy in drawn], frame)
+        drawn = tube.trace(tube.at(spline.mean), max(STEP, scale), 2 * STEP)
+        kept = tangles.untangle([tangles.clip(xy, frame, snap) for xy in drawn], frame, area)
         if not kept:
             return []
         source, curves = np.array([index for index, _ in kept]), [xy for _, xy in kept]
@@ -61,7 +69,7 @@ def refine(evidence: Evidence, curves: Sequence[Array], way: Way | None, snap: f
     half = Z * np.sqrt(spline.variance)
     gains, held_out = tube.sums(strip.at(spline.mean)), tube.sums(spline.sites.held_out)
     offers = [
-        [Proposal("smooth", "a smooth curve", round(d), d, gain, held, P.get("sc", 0.2) * d, rows, area)]
+        [Proposal("smooth", "a smooth curve", round(d), d, gain, held, P.get("sc", 0.5) * d, rows, area)]
         for rows, d, gain, held, area in zip(
             outline(tube, spline.mean, spline.mean - half, spline.mean + half),
             spline.dimension.tolist(), gains.tolist(), held_out.tolist(), spline.area_variance.tolist(),
@@ -69,9 +77,8 @@ def refine(evidence: Evidence, curves: Sequence[Array], way: Way | None, snap: f
     ]
 
     def walk(problem: shapes.Problem) -> Proposal | None:
-        if way:
-            return _upright_walk(evidence, problem.tube, way, reach)
-        return _tube_walk(problem, scale)
+        upright = way and len(offers) == 1 and _upright_walk(evidence, problem.tube, way, reach)
+        return upright or _tube_walk(problem, scale, P.get("tw", 0.4) * first.dimension + 2)
 
     rivals: dict[Callable[[shapes.Problem], Proposal | None], int] = dict.fromkeys(
         (shapes.conic, shapes.harmonics, polygon.propose, walk), PATIENCE
@@ -89,28 +96,31 @@ def refine(evidence: Evidence, curves: Sequence[Array], way: Way | None, snap: f
         offers[index] += filter(None, tried.values())
         offers[index].sort(key=lambda offer: -offer.merit)
         rivals |= {rival: PATIENCE if offer is offers[index][0] else rivals[rival] - 1 for rival, offer in tried.items()}
-    final = tangles.untangle([tangles.clip(offer[0].rows, frame, snap) for offer in offers], frame)
+    final = tangles.untangle([tangles.clip(offer[0].rows, frame, snap) for offer in offers], frame, area)
     return [(rows, offers[index]) for index, rows in final]
 
 
 def _gentle(xy: Array, way: Way, scale: float) -> bool:
     """Whether a horizon is nowhere so steep that a tube suits it better than the image's own columns."""
-    tube = around([xy], 2 * scale + 2, way)
-    return bool(np.abs(tube.slope(tube.xy) @ way).max() < P.get("steep", 3) * tube.spacing[0])
+    tube = around([xy], 2 * scale + 2).eased(P.get("ge", 3))
+    return bool((tube.normal @ way).min() > P.get("steep", 0.25))
 
 
-def _tube_walk(problem: shapes.Problem, scale: float) -> Proposal:
-    skip = max(round(scale / 4 / problem.strip.step), 1)
+def _tube_walk(problem: shapes.Problem, scale: float, charge: float) -> Proposal:
+    """The walk about a far smoother curve than the spline, whose own wiggles it must then pay for."""
+    tube, skip = problem.tube, max(round(scale / P.get("ws", 4) / problem.strip.step), 1)
     cells = problem.strip.gain.shape[1] // 2
     strip = Strip(problem.strip.gain[:, cells % skip :: skip], problem.strip.step * skip)
-    # The walk is about the spline, which has seen every column; so it pays for the spline's optimism.
-    return rough.propose(problem.tube, strip, np.zeros(len(strip.gain), int), 0.0, P.get("tw", 1) * problem.dimension)
+    width = len(tube.xy) / problem.dimension * P.get("ww", 2.5)
+    wiggle = tube.xy if tube.closed[0] else tube.xy - np.linspace(*tube.xy[[0, -1]], len(tube.xy))
+    for _ in range(2):
+        wiggle = wiggle - ndimage.gaussian_filter1d(wiggle, width, axis=0, mode="wrap" if tube.closed[0] else "constant")
+    heights = np.rint((wiggle * tube.normal).sum(axis=1) / strip.step).astype(int)
+    return rough.propose(tube, strip, heights - np.roll(heights, 1), 0.0, charge)
 
 
-def _upright_walk(evidence: Evidence, tube: Tube, way: Way, reach: float) -> Proposal:
+def _upright_walk(evidence: Evidence, tube: Tube, way: Way, reach: float) -> Proposal | None:
     """The walk in the image's own columns and rows, where a jump is a vertical edge."""
-    from scipy import ndimage
-
     frame, axis = evidence.pixels.frame, abs(way[1])
     centre = tangles.clip(tube.trace(tube.xy, STEP, 2 * STEP)[0], frame)
     whole = centre.copy()
@@ -121,10 +131,12 @@ def _upright_walk(evidence: Evidence, tube: Tube, way: Way, reach: float) -> Pro
     near = 2 * int(2 * evidence.bandwidth / evidence.grain) + 3
     swing = (ndimage.maximum_filter1d(heights, near) - ndimage.minimum_filter1d(heights, near)).max()
     cells = int(min(reach + swing, 4e6 / len(heights)))
-    strip = evidence.strip(lattice, cells, cells)
     # The tube's centre line may overhang, so its gain is summed over all its crossings of each column.
     turned = np.array([way, (way[1], -way[0])]).T
     u, height, turn = planar.crossings([centre @ turned], lattice.xy @ turned[:, 1])
-    cell = np.clip(np.rint(height - heights[u]).astype(int) + cells, 0, 2 * cells)
-    origin = float(-turn @ strip.gain[u, cell])
+    cell = np.rint(height - heights[u]).astype(int)
+    if len(u) > 1.2 * len(heights) or np.abs(cell).max(initial=0) > cells:
+        return None
+    strip = evidence.strip(lattice, cells, cells, reach)
+    origin = float(-turn @ strip.gain[u, cell + cells])
     return rough.propose(lattice, strip, np.diff(heights, prepend=heights[0]).astype(int), origin, 0.0)

@@ -11,10 +11,11 @@ from ..progress import report
 
 def step_heights(mean: Array, count: Array, depth: float) -> Array:
     """At each gap between rows, about how much higher the `depth` rows after it are than those before."""
-    total, weight = (ndimage.gaussian_filter1d(a, depth, axis=0, mode="nearest") for a in (mean * count, count))
+    total, weight = (ndimage.gaussian_filter1d(a, depth, axis=0) for a in (mean * count, count))
     detail = (mean - total / np.maximum(weight, 1e-9)) * count / max(count.max(), 1)
     # A unit step, less its Gaussian blur, sums to depth / sqrt(2 pi) on either side.
-    return np.pad(detail.cumsum(axis=0), ((1, 0), (0, 0))) * (-np.sqrt(2 * np.pi) / depth)
+    steps = detail.cumsum(axis=0)[:-1] * (-np.sqrt(2 * np.pi) / depth)
+    return np.pad(steps, ((1, 1), (0, 0)))
 
 
 def best_path(score: Array, charge: float) -> tuple[float, Array]:

@@ -65,7 +65,7 @@ def solve(problem: Problem, model: Model, parameters: Array, sites: Sites, round
         covariance = np.linalg.inv(slopes.T * sites.weight @ slopes + ridge)
         step = covariance @ (slopes.T @ (sites.pull - sites.weight * offset))
         parameters = parameters + step
-        mean, variance = offset + slopes @ step, (slopes @ covariance * slopes).sum(axis=1) + 1e-9
+        mean, variance = offset + slopes @ step, (slopes @ covariance * slopes).sum(axis=1).clip(1e-9, strip.reach**2)
         if turn == rounds - 1:
             mean = model(parameters)[0]
         sites = ep.update(strip, sites, mean, variance, problem.window)

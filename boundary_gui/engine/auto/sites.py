@@ -20,6 +20,7 @@ class Strip:
 
     gain: Array
     step: float
+    blur: float = 0.0  # how soft the edge is, in pixels
 
     @property
     def reach(self) -> float:
@@ -69,7 +70,7 @@ def read(strip: Strip, mean: Array, variance: Array, window: Window) -> Sites:
     # A column's own narrowing is noisy and often negative. Its mean is also that of the squared shift.
     own = 1 - second / mass + shift**2
     narrowing = np.maximum(window(own), P["gg"] * window(np.minimum(shift**2, 1)))
-    narrowing = np.maximum(narrowing + P["own"] * (own - narrowing), 0.1 * narrowing).clip(1e-6, 0.9)
+    narrowing = np.maximum(narrowing + P["own"] * (own - narrowing), np.maximum(0.1 * narrowing, shift**2 * P.get("tr", 0.05))).clip(1e-6, 0.9)
     weight = narrowing / ((1 - narrowing) * variance)
     return Sites(weight, weight * mean + shift / (spread * (1 - narrowing)), peak + np.log(mass))
 
@@ -77,7 +78,7 @@ def read(strip: Strip, mean: Array, variance: Array, window: Window) -> Sites:
 def update(strip: Strip, sites: Sites, mean: Array, variance: Array, window: Window) -> Sites:
     """One damped step, given the posterior that `sites` led to."""
     others = np.maximum(1 - sites.weight * variance, 0.02)
-    apart = np.minimum(variance / others + strip.step**2 / 12, (strip.reach / 2) ** 2)
-    new = read(strip, (mean - variance * sites.pull) / others, apart, window)
+    apart = np.minimum(np.abs(variance) / others + strip.step**2 / 12, (strip.reach / 2) ** 2)
+    new = read(strip, ((mean - variance * sites.pull) / others).clip(-strip.reach, strip.reach), apart, window)
     d = P["damp"]
     return Sites(sites.weight + d * (new.weight - sites.weight), sites.pull + d * (new.pull - sites.pull), new.held_out)

@@ -78,10 +78,10 @@ def fit(layout: Layout, strip: Strip, sites: Sites, width: Array, order: int, ro
         penalty = (strength[tube.curve] * relative)[middle] * exists
         padded = np.concatenate([np.zeros(order), penalty])
         matrix = (np.stack([padded[k : k + len(take)] for k in range(order + 1)], axis=1) @ bands).T
-        matrix[0] += sites.weight[take] + 1e-12 * matrix[0] + 1e-9
+        matrix[0] += sites.weight[take] + 1e-12 * matrix[0] + P.get("anchor", 0.1) / strip.reach**2
         factor, _ = lapack.dpbtrf(matrix, lower=1, overwrite_ab=1)
         solved, _ = lapack.dpbtrs(factor, sites.pull[take] - np.convolve(penalty * base, stencil)[:-order], lower=1)
-        mean, variance = solved[core], _inverse_diagonal(factor)[core]
+        mean, variance = solved[core].clip(-strip.reach, strip.reach), _inverse_diagonal(factor)[core]
         leverage = sites.weight * variance
         if turn == rounds - 1:
             break
@@ -89,7 +89,7 @@ def fit(layout: Layout, strip: Strip, sites: Sites, width: Array, order: int, ro
         energy = (np.append(np.correlate(solved, stencil), np.zeros(order)) + base)[row] ** 2 * counted
         level, dimension = tube.sums(sites.weight) / tube.sizes, tube.sums(leverage)
         paid = np.maximum(dimension - free, 0.1 * dimension)
-        wanted = (paid * P.get("bias", 1)) / (tube.sums(energy * relative) + 1e-30)
+        wanted = (paid * P.get("bias", 0.85)) / (tube.sums(energy * relative) + 1e-30)
         strength = np.clip(wanted.clip(strength / 8, strength * 8), level * 0.3 ** (2 * order), level * widest ** (2 * order))
         if local:
             prior = local[1] / (2 * local[0] + 1)
@@ -109,7 +109,7 @@ def blend(layout: Layout, strip: Strip, splines: list[Spline]) -> Spline:
         return splines[0]
     tube, window = layout.tube, layout.window(P.get("bw", 10))
     held_out = np.array([s.sites.held_out for s in splines])
-    score = np.array([window(window(h)) * (window.last - window.first) * P.get("bl", 1) + P.get("bg", 0.2) * tube.sums(h)[tube.curve] for h in held_out])
+    score = np.array([window(window(h)) * (window.last - window.first) * P.get("bl", 0.5) + P.get("bg", 0.2) * tube.sums(h)[tube.curve] for h in held_out])
     share = np.exp(score - score.max(axis=0))
     share = np.array([layout.window(2)(part) for part in share / share.sum(axis=0)])
     whole = np.array([tube.sums(part) / tube.sizes for part in share])

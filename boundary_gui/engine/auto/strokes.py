@@ -16,11 +16,6 @@ from .pixels import Pixels
 from .sites import P
 
 
-def usual_width(shape: tuple[int, ...]) -> float:
-    """About how well a hand follows an edge when the whole picture is in view."""
-    return max(6.0, max(shape) / 40)
-
-
 def snap(pixels: Pixels, noise: Noise, stroke: Array, width: float, directed: bool) -> tuple[Evidence, Array]:
     """The strongest step within `width` of a stroke, and the levels beside it.
 

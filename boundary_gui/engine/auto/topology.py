@@ -7,17 +7,19 @@ from scipy import ndimage
 
 from ..base import Array
 from .grid import Grid, border
+from .noise import Noise
+from .sites import P
 
 Way = tuple[int, int]  # the (x, y) direction in which a horizon's high side lies
 WAYS = ((0, 1), (0, -1), (1, 0), (-1, 0))
 
 
-def prune(grid: Grid, field: Array, excess: Array, contrast: Array, variances: tuple[float, float], skew: float) -> Array:
+def prune(grid: Grid, field: Array, excess: Array, contrast: Array, noise: Noise) -> Array:
     """`field > 0`, with each region that does not pay for itself given to the side around it.
 
     `excess` is each cell's sum above the midpoint of the levels.
     """
-    high = field > 0
+    high, nearby = field > 0, noise.nearby(*grid.centres)
     for sign in (1, -1) if 2 * np.count_nonzero(high) < high.size else (-1, 1):
         own = high if sign > 0 else ~high
         labels, found = ndimage.label(own)
@@ -26,18 +28,21 @@ def prune(grid: Grid, field: Array, excess: Array, contrast: Array, variances: t
             break
         # Texture that the noise model missed shows in how the smoothed surroundings scatter.
         scatter = (1.4826 * np.median(np.abs(around - np.median(around)))) ** 2 * 4 * np.pi * grid.bandwidth**2
-        variance = max(variances[sign < 0], float(scatter))
+        outside = ~grid.at(own, noise.xy)
+        variance, skew = max(noise.within(outside), float(scatter) / P.get("scat", 2)), noise.skew(outside)
         labels = labels[own].astype(np.intp)
-        area, beyond, steps, rim, size = (
+        area, beyond, steps, rim, local, size = (
             np.bincount(labels, weights if weights is None else weights[own], found + 1)
-            for weights in (grid.count, sign * excess, np.broadcast_to(contrast, own.shape), border(high), None)
+            for weights in (grid.count, sign * excess, np.broadcast_to(contrast, own.shape), border(high), nearby, None)
         )
-        step = steps / np.maximum(size, 1)
+        step, variance = steps / np.maximum(size, 1), np.maximum(variance, local / np.maximum(size, 1))
         # Under skewed noise a few large values are far likelier than a Gaussian says (Bennett's bound).
         rise = beyond / np.maximum(area, 1) + step / 2
         tilt = np.maximum(sign * skew * rise / variance, 1e-4)
         gain = np.minimum(beyond * step, area * rise**2 * ((1 + tilt) * np.log1p(tilt) - tilt) / tilt**2) / variance
-        pays = gain > grid.region_cost + grid.outline_cost(np.sqrt(2) * rim)
+        net = gain - grid.region_cost - grid.outline_cost(np.sqrt(2) * rim) * P.get("oc", 1) + P.get("rcut", 2)
+        # Where regions are many, one more is less of a surprise.
+        pays = net > -np.log1p(np.count_nonzero(net > 0))
         high[own] = pays[labels] == (sign > 0)
     return high
 
@@ -57,6 +62,12 @@ def constrain(high: Array, excess: Array, geometry: str) -> Array:
 
 def _rim(cells: Array) -> Array:
     return np.concatenate([cells[0], cells[-1], cells[:, 0], cells[:, -1]])
+
+
+def way_of(xy: Array, shape: tuple[int, ...]) -> Way | None:
+    """Where an open curve's inside lies, if it is taken for a horizon along the side that it spans more of."""
+    run = xy[-1] - xy[0]
+    return max(WAYS, key=lambda way: run @ (way[1], -way[0]) / shape[abs(way[1])]) if run.any() else None
 
 
 def turned(cells: Array, way: Way) -> Array:

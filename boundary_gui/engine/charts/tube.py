@@ -113,7 +113,8 @@ class Tube:
         curves = np.split(dense, np.flatnonzero(k == 0)[1:])
         for index in np.flatnonzero(~self.closed):
             ends = [self.starts[index], self.starts[index] + self.sizes[index] - 1]
-            tips = rows[ends] + slope[ends] * [[-1], [1]] * (0.5 + beyond / self.spacing[index])
+            pace = np.maximum(np.abs(slope[ends, :2]).max(axis=1, keepdims=True), self.spacing[index])
+            tips = rows[ends] + slope[ends] * [[-1], [1]] * (0.5 + beyond / pace)
             curves[index] = np.concatenate([tips[:1], curves[index], tips[1:]])
         return curves
 

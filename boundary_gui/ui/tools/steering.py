@@ -128,7 +128,7 @@ class Trace(_OnImage):
             self.sketch(painter, np.array(self.places))
 
     def usual_width(self) -> float:
-        from ...engine.auto.strokes import usual_width
+        from ...engine.settings import usual_width
 
         return self.session.settings.trace_width or usual_width(self.shape)
 
