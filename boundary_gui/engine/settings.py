@@ -34,12 +34,12 @@ class Settings:
     folds: int = 5
     seed: int = 0
 
-
-def usual_width(shape: tuple[int, ...]) -> float:
-    """About how well a hand follows an edge when the whole picture is in view."""
-    return max(6.0, max(shape) / 40)
-
     @property
     def steered(self) -> bool:
         """Whether strokes say where the curves go."""
         return bool(len(self.trace) or len(self.mend))
+
+
+def usual_width(shape: tuple[int, ...]) -> float:
+    """About how well a hand follows an edge when the whole picture is in view."""
+    return max(6.0, max(shape) / 40)
