@@ -48,6 +48,7 @@ def test_outputs_follow_their_extensions(tmp_path, capsys):
         ("fit dot.png", "pixel"),
         ("fit a.png --geometry horizon --pieces 500", "500"),
         ("fit a.png --constant -1", "constant"),
+        ("fit a.png mask.png --constant -1 --workers 1 --measurements b.csv", "constant"),
         ("fit a.png --pieces many", "--pieces"),
         ("fit a.png --family splines", "splines"),
         ("fit a.png --colour red", "--colour"),

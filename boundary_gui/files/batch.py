@@ -69,6 +69,8 @@ def run_batch(
     from .pool import run_all
 
     frames = list_frames(paths, job.page)
+    if not frames:
+        raise InputError("There are no files to fit.")
     kinds = [exporter_for(pattern, kind).name for kind, pattern in job.outputs]
     plans = [_plan(frames, kind, pattern) for kind, (_, pattern) in zip(kinds, job.outputs)]
     targets = [*(path for plan in plans for path in plan), *map(Path, job.reserved)]
@@ -95,6 +97,9 @@ def run_batch(
             if on_frame:
                 on_frame(outcome.rows)
 
+    (status, note), *others = {(own[0]["status"], own[0]["note"]) for own in rows.values()}
+    if status == "failed" and not others and len(frames) > 1:  # the settings are at fault, not the files
+        raise InputError(note)
     for kind, plan in zip(kinds, plans):
         for path, group in plan.items():
             if kind == "measurements" and len(frames) > 1:
