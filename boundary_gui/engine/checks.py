@@ -78,7 +78,7 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
     places = _coordinates("`delete` must be a list of finite (x, y) places", s.delete, 0)
     s = replace(s, delete=tuple(map(tuple, places.tolist())))
     if isinstance(data, Points):
-        if s.exclude is not None or s.trace or s.mend or s.texture:
+        if s.exclude is not None or s.steered or s.texture:
             raise InputError("Excluding, tracing, mending and texture apply to images, not to points.")
     elif s.exclude is not None:
         if np.shape(s.exclude) != data.shape:
@@ -86,8 +86,8 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
                 f"The mask to exclude has shape {np.shape(s.exclude)}, and the image {data.shape}."
             )
         s = replace(s, exclude=np.asarray(s.exclude, bool))
-    if s.trace and family.kind != "curve":
-        raise InputError(f"The family {name} cannot follow a trace; use smooth, polygon or rough.")
+    if s.steered and family.kind != "curve":
+        raise InputError(f"The family {name} cannot follow a trace or a mend; use smooth, polygon or rough.")
     return s
 
 

@@ -47,7 +47,9 @@ class Fitter:
         else:
             fit = self._by_hand(s)
         valid = None if isinstance(self.data, Points) else self._pixels(self.data, s)[1]
-        return _without_deleted(replace(fit, settings=s, valid=valid))
+        if fit.settings is not s or fit.valid is not valid:  # a copy would have to fill its mask again
+            fit = replace(fit, settings=s, valid=valid)
+        return _without_deleted(fit)
 
     @property
     def binary(self) -> bool:

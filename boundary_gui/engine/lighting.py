@@ -9,11 +9,11 @@ import numpy as np
 from scipy import ndimage, spatial
 
 from . import planar, tables
-from .settings import usual_width
 from .base import Array
 from .models import Surface, centres
 from .result import Fit
 from .samples import Sample
+from .settings import usual_width
 
 CELLS = 128  # a side, on which slowly varying light is worked out
 NEAR = 4  # cells from a curve, within which both levels show

@@ -59,11 +59,11 @@ class Surface:
         places = [np.interp(at, centres(edges), np.arange(len(edges) - 1)).ravel() for at, edges in axes]
         return np.asarray(ndimage.map_coordinates(self.means, places, order=1)).reshape(x.shape)
 
-    def on(self, rows: Array, columns: Array) -> Array:
-        """A smooth surface's means at the centres of another grid's cells."""
+    def on(self, x: Array, y: Array) -> Array:
+        """A smooth surface's means over the grid of these x and these y."""
         means = self.means
-        for own, other in ((self.rows, rows), (self.columns, columns)):
-            place = np.interp(centres(other), centres(own), np.arange(len(means)))
+        for edges, at in ((self.rows, y), (self.columns, x)):
+            place = np.interp(at, centres(edges), np.arange(len(means)))
             low, share = place.astype(int), (place % 1)[:, None]
             means = ((1 - share) * means[low] + share * means[np.minimum(low + 1, len(means) - 1)]).T
         return means
@@ -107,7 +107,7 @@ class Model:
             grid, means = (self.surface.rows, self.surface.columns), self.surface.means
             if self.surface.smooth and max(means.shape) < min(FINE, max(sample.shape)):
                 grid = sample.edges(FINE)
-                means = self.surface.on(*grid)
+                means = self.surface.on(centres(grid[1]), centres(grid[0]))
             sums, counts = sample.blocks(*grid)
             seen = counts > 0
             sums, counts, means = sums[seen], counts[seen], means[seen]

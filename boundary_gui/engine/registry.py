@@ -152,7 +152,7 @@ def family_for(settings: Settings, geometry: str) -> str:
         return settings.family
     if settings.degree is not None:
         return "polynomial"
-    return "steps" if geometry == "horizon" and not len(settings.trace) else "polygon"
+    return "steps" if geometry == "horizon" and not settings.steered else "polygon"
 
 
 def rule_for(settings: Settings) -> str | None:

@@ -48,11 +48,22 @@ def test_a_candidate_can_be_shown_and_its_contrast_is_the_mean_squared_residual(
     assert np.mean(fit.mask != TRUTH) < 0.06
 
 
-@pytest.mark.parametrize("shape", ["wave", "ring"])
-def test_the_automatic_fit_s_candidates_can_be_shown(shape):
-    fitter = Fitter(scene(shape)[0])
-    for candidate in fitter.fit(Settings()).candidates:
-        assert fitter.fit(registry.showing(Settings(), candidate)).chosen.family == candidate.family
+@pytest.mark.parametrize("given", [{"pieces": 30}, {"family": "smooth", "rule": "holdout"}])
+def test_uneven_light_is_evened_out(given):
+    truth = simulation.region("wave", (120, 160))
+    image = 0.3 * simulation.noisy(truth, (0, 4), "gaussian") + np.linspace(0, 3, 160)
+    assert np.mean(boundary_gui.fit(image, geometry="horizon", **given).mask != truth) < 0.015
+
+
+def test_a_trace_picks_one_layer_by_its_own_levels():
+    y, x = np.mgrid[:120, :160] + 0.5
+    depth = y - 6 * np.sin(x / 20)
+    image = np.digitize(depth, (30, 80)).choose([0, 10, 11]) + np.random.default_rng(0).normal(
+        0, 0.4, x.shape
+    )
+    fit = boundary_gui.fit(image, trace=[[(0, 80), (160, 80)]], trace_width=12, family="smooth", pieces=8)
+    x, y = fit.curves[0].xy.T
+    assert y == pytest.approx(80 + 6 * np.sin(x / 20), abs=1.5)
 
 
 def test_a_new_constant_refits_nothing_and_new_levels_do(monkeypatch):

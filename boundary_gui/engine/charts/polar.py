@@ -56,7 +56,7 @@ class Polar:
     def curve(self, u: Array, v: Array) -> Array:
         u, _, v = planar.subdivide(np.stack([u, np.zeros_like(u), v], axis=1), 0.5).T
         xy = self.place(u, v)
-        if v[-1] == v[0]:
+        if np.abs(xy[-1] - xy[0]).max() < 1e-6:
             xy = xy[:-1]
         return np.concatenate([xy, xy[:1]])[:: self.sign]
 

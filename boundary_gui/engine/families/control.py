@@ -28,9 +28,7 @@ FINEST = 0.15  # the last step, in pixels
 SLIDE = 0.4  # of the way to its neighbour that a corner may go, so that corners keep their order
 ROAM = 4  # noise deviations over the gap between the levels, in pixels: about the most that a pilot is off
 GIRTH = 0.6  # of its region's thickness that a point may move, so that no curve gains by turning inside out
-SOFTNESS = (
-    0.3  # of one point's label: among points, whose gaps make the gain jagged, near-best moves are averaged
-)
+SOFTNESS = 0.3  # of one label: points make the gain jagged, so moves this near the best are averaged
 DRAWN = 8  # vertices to a spline's piece
 
 
@@ -105,10 +103,8 @@ def _thickness(stage: Stage, curve: int) -> float:
 
 def _pilot_error(stage: Stage) -> float:
     sample, (low, high) = stage.sample, stage.levels
-    mean, apart = (
-        sample.total / sample.n,
-        math.sqrt(math.prod(sample.shape) / sample.n) if sample.scattered else 1,
-    )
+    mean = sample.total / sample.n
+    apart = math.sqrt(math.prod(sample.shape) / sample.n) if sample.scattered else 1
     variance = max(sample.squares / sample.n - mean**2 - max((mean - low) * (high - mean), 0), 0)
     return 1 + ROAM * apart * math.sqrt(variance) / max(high - low, 1e-9)
 
@@ -119,9 +115,8 @@ def _fit(stage: Stage, kind: Kind, batch: list[tuple[int, int]], stairs: int) ->
     points = np.concatenate([kind.start(stage, curve, m) for curve, m in batch])
     owner, rank = planar.expand(np.zeros_like(counts), counts)
     m, near = counts[owner, None], rank[:, None] + np.arange(1 - kind.order, kind.order)
-    near = (
-        np.where(closed[owner, None], near % m, near.clip(0, m - 1)) + (np.arange(len(rank)) - rank)[:, None]
-    )
+    near = np.where(closed[owner, None], near % m, near.clip(0, m - 1))
+    near += (np.arange(len(rank)) - rank)[:, None]
 
     behind, ahead = points - points[near[:, kind.order - 2]], points[near[:, kind.order]] - points
     tangent = np.exp(1j * np.angle(np.sign(behind) + np.sign(ahead)))
@@ -139,7 +134,7 @@ def _fit(stage: Stage, kind: Kind, batch: list[tuple[int, int]], stairs: int) ->
     # Points whose reaches do not overlap move together; round a closed curve the last few go alone.
     spare = closed[owner] & (rank >= counts[owner] // kind.order * kind.order)
     turn = rank % kind.order + kind.order * spare
-    moved = np.zeros((len(axes), len(points)))
+    moved, softness = np.zeros((len(axes), len(points))), SOFTNESS if stage.sample.scattered else TIE
     for share in np.linspace(0, 1, PASSES):
         for movers in (np.flatnonzero(turn == k) for k in np.unique(turn)):
             for (direction, limit), offset in zip(axes, moved):
@@ -148,9 +143,7 @@ def _fit(stage: Stage, kind: Kind, batch: list[tuple[int, int]], stairs: int) ->
                 tried = np.clip(now + step * TRIED, -most, most) - now
                 path, shift = points[near[movers]] @ basis.T, direction[movers, None] * pull[movers]
                 gain = _gain(stage.strip, path, shift, tried)
-                weight = np.exp(
-                    (gain - gain.max(axis=1, keepdims=True)) / (SOFTNESS if stage.sample.scattered else TIE)
-                )
+                weight = np.exp((gain - gain.max(axis=1, keepdims=True)) / softness)
                 move = (weight * tried).sum(axis=1) / weight.sum(axis=1)
                 offset[movers] += move
                 points[movers] += move * direction[movers]
@@ -191,12 +184,17 @@ def _trace(controls: Array, closed: bool, kind: Kind, corner: complex) -> Trace:
 
 
 def _framed(xy: Array, corner: complex) -> Array:
-    """The curve, led along the frame wherever it strays beyond it."""
-    for axis, limit in enumerate((corner.real, corner.imag)):
-        for wall in (0, limit):
-            beyond = xy[:, axis] - wall
-            edge = np.flatnonzero(beyond[:-1] * beyond[1:] < 0)
-            if len(edge):
-                share = beyond[edge] / (beyond[edge] - beyond[edge + 1])
-                xy = np.insert(xy, edge + 1, xy[edge] + share[:, None] * (xy[edge + 1] - xy[edge]), axis=0)
+    """The curve, led straight along the frame wherever it strays beyond it."""
+    closed = planar.is_closed(xy)
+    for axis, wall, outwards in ((0, 0, -1), (1, 0, -1), (0, corner.real, 1), (1, corner.imag, 1)):
+        beyond = outwards * (xy[:, axis] - wall)
+        if not 0 < np.count_nonzero(beyond > 0) < len(xy):
+            continue
+        edge = np.flatnonzero(beyond[:-1] * beyond[1:] < 0)
+        share = beyond[edge] / (beyond[edge] - beyond[edge + 1])
+        cuts = xy[edge] + share[:, None] * (xy[edge + 1] - xy[edge])
+        cuts[:, axis] = wall
+        xy = np.insert(xy, edge + 1, cuts, axis=0)[np.insert(beyond <= 0, edge + 1, True)]
+        if len(xy) < 2 or (closed and beyond[0] > 0):
+            xy = np.concatenate([xy, xy[:1]])
     return np.asarray(xy.clip(0, (corner.real, corner.imag)))

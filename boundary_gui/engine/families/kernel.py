@@ -10,13 +10,10 @@ from scipy import ndimage
 from ..models import Index, Model, Surface, cell_means
 from ..progress import report
 from ..stage import Stage
+from .histogram import sizes as sizes
 
 CELLS_PER_WINDOW = 4  # binning at half a standard deviation widens the window by only 1%
 FEWEST_CELLS = 64
-
-
-def sizes(stage: Stage, degree: int | None) -> tuple[int, int]:
-    return 1, max(stage.sample.shape)
 
 
 def propose(stage: Stage, wanted: Sequence[Index]) -> list[Model]:

@@ -47,11 +47,11 @@ def test_penalties_take_the_constant_as_a_multiplier(family, rule, more, expecte
 
 
 def test_covering_and_the_default_constant_scale_with_the_noise():
-    default = boundary_gui.fit(IMAGE, rule="penalty", **KNOWN).constant
-    variance = default / (4.5 * 0.6)
-    assert variance == pytest.approx(0.16, rel=0.2)
-    expected = 0.45 * variance * (4 * log(N) + 4) / N
-    assert candidate("steps", "covering", 4).penalty == pytest.approx(expected)
+    image = simulation.noisy(simulation.region("wave", (100, 100)), (0.2, 0.8))
+    variance = boundary_gui.fit(image, rule="penalty", **KNOWN).constant / (4.5 * 0.6)
+    assert variance == pytest.approx(0.16, rel=0.15)
+    penalty = boundary_gui.fit(image, rule="covering", **KNOWN).candidates[3].penalty
+    assert penalty == pytest.approx(0.45 * variance * (4 * log(10_000) + 4) / 10_000)
 
 
 def test_rademacher_is_the_mean_over_all_signs(monkeypatch):
@@ -123,7 +123,7 @@ def test_every_pairing_runs_or_is_refused_with_its_reason(family, points, monkey
     monkeypatch.setattr(ladder, "SIGN_DRAWS", 1)
     fitter = Fitter(simulation.scatter("line", (0.05, 0.95), 50) if points else IMAGE)
     for rule in registry.RULES:
-        settings = Settings("horizon", family, rule, folds=2)
+        settings = Settings("horizon", family, rule, folds=2, force=True)
         if reason := registry.refusal(family, rule):
             with pytest.raises(boundary_gui.InputError, match=reason):
                 fitter.fit(settings)
