@@ -43,8 +43,8 @@ def fit_points(survey: Survey, settings: Settings) -> Fit:
     winner, n = int(np.argmin(best)), survey.sample.n
     fit = selection.assemble(*entries[winner], settings, listed[winner])
     listed[winner] = fit.candidates  # with several curves, these are the longest one's
-    # The best of hundreds gains by luck, so it must beat one class everywhere by 1 + ln n nats.
-    if not settings.force and best[winner] >= listed[0][0].score * math.exp(-2 * (1 + math.log(n)) / n):
+    # The best of hundreds gains by luck, so it must beat one class everywhere by 1.5 ln n nats.
+    if not settings.force and best[winner] >= listed[0][0].score * n ** (-3 / n):
         fit = selection.assemble(Ladder(survey, "histogram", [Index(1)]), None, settings)
         fit = replace(fit, summary="No boundary found.", chosen=listed[0][0])
     return replace(fit, candidates=tuple(itertools.chain(*listed)))

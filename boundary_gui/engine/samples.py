@@ -13,6 +13,8 @@ from .base import Array, Frame, InputError
 MAX_POINTS = 10_000_000
 LATTICE = (256, 1024)  # cells a side for points: powers of two, with about sixteen cells to a point
 PADDING = 0.005  # of the points' extent, so that none lies on the frame
+TAIL = 0.02  # the share of points, at either end of an axis, that may be strays
+FAR = 3  # spans of the others from their middle: twelve deviations if they are Gaussian
 LOTS = 1 << 16  # a split draws one of this many lots for each observation
 
 
@@ -143,14 +145,20 @@ def from_points(points: Points) -> Sample:
     side = int(np.clip(2 ** round(np.log2(4 * np.sqrt(len(points.x)))), *LATTICE))
     limits, places = [], []
     for axis in (points.x, points.y):
-        low, high = float(axis.min()), float(axis.max())
-        pad = PADDING * (high - low) if high > low else max(abs(low), 1) / 2
-        limits.append((low - pad, high + pad))
-        places.append(
-            np.minimum((axis - low + pad) / (high - low + 2 * pad) * side, side - 1).astype(np.intp)
-        )
+        low, high = _extent(axis)
+        limits.append((low, high))
+        places.append(((axis - low) / (high - low) * side).clip(0, side - 1).astype(np.intp))
     (x0, x1), (y0, y1) = limits
     return _binned(places[1] * side + places[0], points.label, side, (x0, y0, x1, y1))
+
+
+def _extent(axis: Array) -> tuple[float, float]:
+    """The frame along one axis. Points far beyond all the rest count as on it, or they would squash those."""
+    low, high = np.quantile(axis, (TAIL, 1 - TAIL), method="nearest")
+    near = axis[np.abs(axis - (low + high) / 2) <= FAR * (high - low)] if high > low else axis
+    low, high = float(near.min()), float(near.max())
+    pad = PADDING * (high - low) if high > low else max(abs(low), 1) / 2
+    return low - pad, high + pad
 
 
 def _binned(cell: Array, label: Array, side: int, frame: Frame) -> Sample:

@@ -59,6 +59,14 @@ def test_the_boundary_lies_where_the_probability_crosses_the_cut(family, cut):
     assert fit.curves[0].xy[:, 1] == pytest.approx(cut, abs=0.06)
 
 
+def test_a_stray_point_does_not_squash_the_rest():
+    points = simulation.scatter("disc", (0.1, 0.9), 1000)
+    fit = boundary_gui.fit(
+        Points(np.r_[-9999, points.x[1:]], points.y, points.label), family="smooth", pieces=6
+    )
+    assert np.mean(fit.predict(X, Y) != simulation.inside("disc", X, Y)) < 0.03
+
+
 @pytest.mark.external
 def test_ripley(data):
     train, test = (boundary_gui.load(data / f"points/ripley_{part}.csv") for part in ("train", "test"))
