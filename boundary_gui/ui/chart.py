@@ -70,8 +70,8 @@ class Chart(QWidget):
         head.setContentsMargins(10, 10 if tall else 3, 12, 0)
         head.setStretchFactor(self.title, 1)
         self.setLayout(column(head, self.graph, spacing=0))
-        self.handle = pg.InfiniteLine(movable=True, pen=pg.mkPen(theme.ORANGE, width=3))
-        self.handle.setHoverPen(pg.mkPen(theme.ORANGE, width=5))
+        self.handle = pg.InfiniteLine(movable=True, pen=self._pen(theme.ORANGE, width=3))
+        self.handle.setHoverPen(self._pen(theme.ORANGE, width=5))
         self.handle.setCursor(Qt.CursorShape.SizeHorCursor)
         self.handle.setZValue(10)
         self.handle.hide()
@@ -121,7 +121,7 @@ class Chart(QWidget):
             colour, style = (
                 (theme.ORANGE, Qt.PenStyle.SolidLine) if own else (colours.text, Qt.PenStyle.DashLine)
             )
-            self._add(pg.InfiniteLine(self._x(x), pen=pg.mkPen(colour, width=2 if own else 1, style=style)))
+            self._add(pg.InfiniteLine(self._x(x), pen=self._pen(colour, width=2 if own else 1, style=style)))
             key.append(("┃" if own else "┆", colour, f"{name}: {number_text(x)}"))
         if handle is not None:
             key.append(("┃", theme.ORANGE, f"K = {number_text(handle)}"))
@@ -152,10 +152,13 @@ class Chart(QWidget):
             edges = [pg.PlotCurveItem(x[known], self._y(edge)[known]) for edge in (series.low, series.high)]
             self._add(pg.FillBetweenItem(*edges, brush=theme.colour(colour, 70)))
         style = Qt.PenStyle.DashLine if series.dashed else Qt.PenStyle.SolidLine
-        pen = pg.mkPen(colour, width=1.6 if len(x) < 2000 else 1, style=style)
+        pen = self._pen(colour, width=1.6 if len(x) < 2000 else 1, style=style)
         self._add(pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=True))
         if len(x) <= MOST_DOTS and not series.dashed and not self.handle.isVisible():
             self._add(pg.ScatterPlotItem(x, y, size=5, pen=None, brush=QColor(colour), antialias=True))
+
+    def _pen(self, colour: str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> Any:
+        return pg.mkPen(colour, width=width * self.devicePixelRatioF(), style=style)  # in device pixels
 
     def _add(self, item: Any) -> None:
         self._items.append(item)

@@ -56,7 +56,7 @@ EXAMPLES = (
         "A noisy horizon",
         "Found with no tuning",
         "The orange curve needed no tuning, and the band round it holds the true edge 95 times in 100.",
-        lambda: Document(drawing=region("wave", SIZE), noise=Noise(levels=(0.38, 0.62))),
+        lambda: Document(drawing=region("wave", SIZE), noise=Noise(levels=(0.41, 0.59))),
     ),
     Example(
         "Too few, too many",
@@ -95,7 +95,7 @@ EXAMPLES = (
         "One layer of many",
         "Trace the edge you mean",
         "Drag roughly along one of these edges: the trace snaps to it, and the others are left out.",
-        lambda: Document(drawing=_layers(), noise=Noise("speckle", (1, 3))),
+        lambda: Document(drawing=_layers(), noise=Noise("correlated", (0, 3))),
         "Profile",
         "Trace",
     ),

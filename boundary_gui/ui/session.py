@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QUndoStack
 
 from ..engine.base import InputError
@@ -55,9 +55,10 @@ class Session(QObject):
         self._waiting: list[Callable[[Fit], object]] = []
         self._next: Callable[[], None] | None = None
         self._glide = QTimer(self, singleShot=True, interval=GLIDE)
-        self._glide.timeout.connect(self._flush)
+        self._glide.timeout.connect(self._proceed)
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
         self._patience.timeout.connect(self._lag)
+        self.worker.busy_changed.connect(self._proceed, Qt.ConnectionType.QueuedConnection)
         self.history.indexChanged.connect(self._note_usable)
 
     @property
@@ -168,6 +169,9 @@ class Session(QObject):
             self.history.push(Edit(text, self.document, new, self._apply, gesture or self.gesture))
 
         self._next = push
+        self._proceed()
+
+    def _proceed(self) -> None:
         # Cancelling at every move of a slider would let no fit finish until the hand stopped.
         if self.gesture is None or not (self.pending or (self.worker.busy and self._glide.isActive())):
             self._flush()

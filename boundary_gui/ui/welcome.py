@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from ..engine.samples import Points
 from . import icons, theme
-from .canvas.raster import TWO_TONE, Raster, usual_span
+from .canvas.raster import GREYS, TWO_TONE, Raster, usual_span
 from .canvas.scatter import draw_points
 from .canvas.viewport import Viewport
 from .examples import EXAMPLES, Example
@@ -59,7 +59,8 @@ def _thumbnail(example: Example, ratio: float) -> QImage:
         if isinstance(sample, Points):
             draw_points(painter, view, area, Points(sample.x[:600], sample.y[:600], sample.label[:600]), 3.5)
         else:
-            Raster.of(sample, UNIT_SQUARE).draw(painter, view, area, TWO_TONE, usual_span(sample, (0, 1)))
+            table = TWO_TONE if sample.max() == 1 else GREYS
+            Raster.of(sample, UNIT_SQUARE).draw(painter, view, area, table, usual_span(sample, (0, 1)))
     return image
 
 

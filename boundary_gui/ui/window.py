@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QByteArray, QSettings, Signal
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
 
@@ -142,7 +142,7 @@ class Window(QMainWindow):
             do.quit: self.close,
             do.undo: session.history.undo,
             do.redo: session.history.redo,
-            do.paste: lambda: filing.accept(QGuiApplication.clipboard().mimeData()),
+            do.paste: lambda: filing.accept(QGuiApplication.clipboard().mimeData() or QMimeData()),
             do.copy_measurements: partial(exporting.copy_measurements, filing),
             do.copy_command: partial(exporting.copy_recipe, filing, command.as_command, "the command"),
             do.copy_python: partial(exporting.copy_recipe, filing, command.as_python, "the Python code"),

@@ -175,11 +175,13 @@ class Workspace(QWidget):
         self.fit = FitPanel(session, actions.auto, actions.pin)
         self.options, self.pins = OptionsPanel(session), PinsPanel(session)
         self.noise, self.picture = NoisePanel(session, actions.renew), PicturePanel(session, self.layers)
-        rest = dress(
-            QScrollArea(widgetResizable=True), horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff
-        )
+        rest = QScrollArea(widgetResizable=True)
+        rest.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         rest.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        rest.setWidget(holding(column(self.options, self.pins, self.noise, self.picture, None, spacing=0)))
+        rest.setWidget(
+            more := holding(column(self.options, self.pins, self.noise, self.picture, None, spacing=0))
+        )
         side = holding(column(self.fit, rest, spacing=0))
-        side.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * PANEL_WIDTH))
+        for part in (side, more):  # the scroll bar lies over the margin, so the fields stay in line
+            part.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * PANEL_WIDTH))
         return side

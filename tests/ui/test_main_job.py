@@ -97,6 +97,8 @@ def test_drop_paste_and_recent_files_all_open(user):
     user.key("Ctrl+V")
     assert np.array_equal(user.fit.mask, turned > 0)
     QApplication.clipboard().clear()
+    user.key("Ctrl+V")
+    assert "no picture" in user.told
 
     user.window.do.recent.aboutToShow.emit()
     user.window.do.recent.actions()[0].trigger()

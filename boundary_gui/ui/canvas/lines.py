@@ -13,7 +13,13 @@ from ...engine.base import Array
 from .viewport import Viewport
 
 GRAIN = 2.0  # screen pixels: of the vertices that stay within one such cell, only the first is drawn
-LONGEST = 25_000  # screen pixels of line that Qt strokes with a wide pen in about 10 ms
+LONGEST = 4500  # screen pixels of line: more, drawn wide, would hide the picture and take Qt over 10 ms
+HAIRS = (
+    (0.9, 0.9),
+    (0.4, -0.3),
+    (-0.3, 0.4),
+    (-0.3, -0.3),
+)  # hairlines so shifted look like a line with a shadow
 CASING = QColor(0, 0, 0, 190)
 
 
@@ -45,7 +51,8 @@ class Lines:
         side = np.zeros(len(x), np.uint8)
         for bit, out in enumerate((x < area.left(), x > area.right(), y < area.top(), y > area.bottom())):
             side |= out.view(np.uint8) << bit
-        cell = np.where(side, -side.astype(int), (x / GRAIN).astype(int) * 65536 + (y / GRAIN).astype(int))
+        cell = np.floor(x * (1 / GRAIN)) * 65536 + np.floor(y * (1 / GRAIN))
+        np.copyto(cell, side + 0.5, where=side > 0)  # each part beyond the edges is one cell
         keep = np.ones(len(x), bool)
         keep[1:-1] = (
             (cell[1:-1] != cell[:-2]) | (side[1:-1] != side[2:]) | (self.owner[:-2] != self.owner[2:])
@@ -73,18 +80,19 @@ class Lines:
         if length < LONGEST:
             stroke(painter, path, colour, width, dashed)
         else:  # hairlines take Qt's fast route
-            painter.strokePath(path.translated(0.7, 0.7), QPen(CASING, 0))
-            painter.strokePath(path, QPen(colour, 0))
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, length < 9 * LONGEST)
+            for shift, ink in zip(HAIRS, (CASING, colour, colour, colour)):
+                painter.strokePath(path.translated(*shift), QPen(ink, 0))
+            painter.restore()
 
     def fill(self, painter: QPainter, view: Viewport, area: QRectF, colour: QColor) -> None:
         if not self:
             return
         path, length = self.path(view, area, cut=False)
-        path.setFillRule(Qt.FillRule.WindingFill)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, length < LONGEST)
-        painter.fillPath(path, colour)
-        painter.restore()
+        if length < 3 * LONGEST:  # among so many curves no band could be made out, and Qt would crawl
+            path.setFillRule(Qt.FillRule.WindingFill)
+            painter.fillPath(path, colour)
 
     def nearest(self, view: Viewport, screen: Array) -> tuple[int, float]:
         """The curve nearest to a point of the screen, and its distance in screen pixels."""

@@ -38,9 +38,9 @@ class Style:
 
 
 FIT = Style("Fit", colour(theme.ORANGE), 2.4)
-AUTO = Style("Auto", colour(theme.SKY, 210), 1.5)
+AUTO = Style("Auto", colour(theme.SKY, 235), 1.8)
 TRUTH = Style("Truth", colour("#3ee0a8"), 1.2, dashed=True)
-TRACE = Style("Your trace", colour("#ffffff", 170), 1, dashed=True)
+TRACE = Style("Your trace", colour("#ffffff", 230), 1.3, dashed=True)
 ROUGH = Style("First look", colour(theme.ORANGE, 200), 1.5, dashed=True)
 OUTDATED = Style("", colour(theme.ORANGE, 90), 1.5)
 SELECTED = Style("", colour("#fffbd0"), 3.5)
@@ -90,7 +90,7 @@ class Outline:
                     if self.across
                     else (at, area.top(), at, area.bottom())
                 )
-                for pen in (QPen(QColor(0, 0, 0, 60), 3), QPen(colour(theme.SKY, 210), 1)):
+                for pen in (QPen(QColor(0, 0, 0, 45), 3), QPen(colour(theme.ORANGE, 130), 1)):
                     painter.setPen(pen)
                     painter.drawLine(QLineF(*ends))
         elif inside.all(axis=1).sum() <= MOST_BREAKS:

@@ -78,7 +78,7 @@ def usual_span(values: Array, extremes: tuple[float, float]) -> tuple[float, flo
     low, high = np.percentile(some, (TAIL, 100 - TAIL)).tolist() if some.size else (0, 0)
     if low == high:
         low, high = extremes
-    return (low, high) if low < high else (low - 1, high + 1)
+    return (low, high) if low < high else (low - 1 - abs(low), high + 1 + abs(high))
 
 
 def _halved(values: Array) -> Array:

@@ -101,6 +101,7 @@ class BatchDialog(Report):
         """Show one measurement: its plot, its rows, and a row for each frame that lacks it."""
         name = self.quantity.value if self.quantity.options else ""
         self.quantity.setEnabled(bool(name))
+        self.chart.setVisible(bool(name))
         self.chart.display(frame_plot(self.table, name) if name else Plot("", "", "", ()))
         frames = [list(rows) for _, rows in groupby(self.table.rows, itemgetter("frame"))]
         rows = [row for rows in frames for row in [row for row in rows if name in row] or rows[:1]]

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 from .. import theme
 from ..widgets import dress, row, rule
 
-FIRST = "first-fit.md"
+FIRST = ("first-fit.md", "window.md")
 PICTURE_WIDTH = 700
 
 
@@ -21,7 +21,7 @@ def pages() -> dict[Path, str]:
     package = Path(__file__).resolve().parents[2]
     folder = package / "docs" if (package / "docs").is_dir() else package.parent / "docs"
     titles = {path: path.read_text("utf-8").partition("\n")[0].strip("# ") for path in folder.glob("*.md")}
-    return dict(sorted(titles.items(), key=lambda item: (item[0].name != FIRST, item[1])))
+    return dict(sorted(titles.items(), key=lambda item: (item[0].name not in FIRST, item[1])))
 
 
 class _Page(QTextBrowser):
@@ -57,7 +57,8 @@ class _Page(QTextBrowser):
                 grid.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
                 grid.setBorderBrush(theme.colour(theme.current().line))
                 grid.setCellPadding(5)
-                grid.setBottomMargin(10)
+                grid.setTopMargin(6)
+                grid.setBottomMargin(6)
                 frame.setFormat(grid)
 
 

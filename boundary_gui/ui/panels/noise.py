@@ -76,6 +76,8 @@ class NoisePanel(Panel):
         document, scene = self.session.document, self.session.scene
         if not self.session.fit:
             self.error.clear()
+        elif document.settings.trace:
+            self.error.setText("–")  # a trace fits only part of the drawing
         elif scene and document.drawing is not None:
             self.session.ask(
                 lambda _, fit: wrong_share(fit, high_side(document), scene.frame),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -72,8 +73,13 @@ class PicturePanel(Panel):
             self.unit.setCurrentText(units.unit)
         low, high = scene.span
         reach = (low, high) if scene.pair else (max(2 * low - high, min(low, 0) * 3), 2 * high - low)
+        digits = 2 - math.floor(math.log10(high - low))
         for place, dial in enumerate(self.ends):
-            dial.display(self.layers.look.span and self.layers.look.span[place], reach, scene.span[place])
+            dial.display(
+                self.layers.look.span and self.layers.look.span[place],
+                reach,
+                round(scene.span[place], digits),
+            )
 
     def _set_channel(self, name: str) -> None:
         document = self.session.document

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from ...engine import planar
 from ...engine.base import Array
+from ...engine.settings import usual_width
 from .. import theme
 from ..widgets import Choice, holding, row
 from .base import box_of
@@ -97,7 +98,6 @@ class Trace(_OnImage):
         self.width.slider.sliderPressed.connect(self.session.hold)
         self.width.slider.sliderReleased.connect(self.session.release)
         self.session.changed.connect(self._follow)
-        self.session.fitted.connect(self.size_up)
 
     def press(self, place: Array) -> None:
         self.places = []
@@ -128,13 +128,7 @@ class Trace(_OnImage):
             self.sketch(painter, np.array(self.places))
 
     def usual_width(self) -> float:
-        from ...engine.settings import usual_width
-
         return self.session.settings.trace_width or usual_width(self.shape)
-
-    def size_up(self) -> None:
-        if self.session.fit:  # by when the worker has made the slow import
-            super().size_up()
 
     def _widen(self, value: int) -> None:
         if self.session.settings.trace or self.session.settings.mend:

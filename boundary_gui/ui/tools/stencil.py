@@ -82,7 +82,7 @@ class Stencil(Tool):
         self._wet: QImage | None = None
         self._view: Viewport | None = None
         self._sized_for: tuple[int, ...] = ()
-        self.session.shown.connect(self.size_up)
+        self.session.shown.connect(self._size_up)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -96,7 +96,7 @@ class Stencil(Tool):
     def usual_width(self) -> float:
         return max(self.shape) / STROKES
 
-    def size_up(self) -> None:
+    def _size_up(self) -> None:
         """Suit the width to a picture of a new size."""
         if self.width and self._sized_for != self.shape:
             self._sized_for = self.shape
