@@ -1,8 +1,14 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL := $(BIN)/pip install --quiet --constraint packaging/pins.txt --editable
+SYSTEM := sh packaging/system-packages.sh
+TRIAL := $(BIN)/python tests/packaging/trial.py
+OS := $(if $(filter Darwin,$(shell uname)),macos,linux)
+export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: run test system
+.PHONY: run test bench bundle installer installer-windows system screen
+.PHONY: check-bundle check-wheel check-installer check-windows check-clone
 
 run: $(VENV)/ready
 	$(BIN)/boundary-gui $(ARGS)
@@ -14,10 +20,41 @@ test: $(VENV)/ready
 	$(BIN)/lint-imports
 	$(BIN)/pytest
 
+bench: $(VENV)/ready-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# docs/installers.md describes the targets from here to the set-up.
+bundle: $(VENV)/ready-bundle
+	@$(SYSTEM) binutils libpython3-dev
+	$(BIN)/pyinstaller --noconfirm --clean --log-level WARN --distpath build/bundle packaging/boundary.spec
+
+installer: bundle
+	sh packaging/$(OS)/build.sh
+
+installer-windows: $(VENV)/ready screen
+	xvfb-run -a sh packaging/windows/build-in-wine.sh
+
+check-bundle: bundle screen
+	$(TRIAL) fit "$(CURDIR)/build/bundle/boundary-gui/boundary-gui"
+	xvfb-run -a $(TRIAL) window "$(CURDIR)/build/bundle/boundary-gui/boundary-gui"
+
+check-installer: installer
+check-windows: installer-windows
+check-wheel check-installer check-windows check-clone: $(VENV)/ready screen
+	xvfb-run -a sh tests/packaging/$@.sh
+
+# The set-up.
 system:
-	@sh packaging/system-packages.sh
+	@$(SYSTEM)
+
+screen:
+	@$(SYSTEM) xvfb xauth xdotool
 
 $(VENV)/ready: pyproject.toml packaging/pins.txt | system
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint packaging/pins.txt --editable ".[test]"
+	$(INSTALL) ".[test]"
+	touch $@
+
+$(VENV)/ready-%: $(VENV)/ready
+	$(INSTALL) ".[$*]"
 	touch $@

@@ -1,0 +1,5 @@
+"""Where the frozen program starts."""
+
+from boundary_gui.cli import main
+
+raise SystemExit(main())

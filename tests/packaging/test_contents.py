@@ -1,0 +1,59 @@
+"""The bundle leaves things out. These tests notice, without building it, when the code comes to need one."""
+
+import ast
+import re
+import runpy
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+CONTENTS = runpy.run_path(str(ROOT / "packaging/contents.py"))
+
+
+def test_no_import_needs_a_module_that_is_left_out():
+    imports = {
+        ast.unparse(node)
+        for path in (ROOT / "boundary_gui").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Import) or (isinstance(node, ast.ImportFrom) and not node.level)
+    }
+    imports -= {"from __future__ import annotations", "import distributed"}  # Dask is optional
+    block = f"import sys; sys.modules.update(dict.fromkeys({CONTENTS['UNUSED_MODULES']}))"
+    result = subprocess.run([sys.executable, "-c", "\n".join([block, *sorted(imports)])], capture_output=True)
+    assert result.returncode == 0, result.stderr.decode()
+
+
+@pytest.mark.parametrize(
+    ("target", "kept"),
+    [
+        ("PySide6/Qt/lib/libQt6Core.so.6", True),
+        ("PySide6/Qt/lib/libQt6VirtualKeyboard.so.6", False),
+        ("PySide6/Qt6Quick.dll", False),
+        ("PySide6/QtWidgets.abi3.so", True),
+        ("PySide6/plugins/platforms/qwindows.dll", True),
+        ("PySide6/Qt/plugins/platforms/libqcocoa.dylib", True),
+        ("PySide6/Qt/plugins/platforminputcontexts/libqtvirtualkeyboardplugin.so", False),
+        ("PySide6/Qt/lib/QtGui.framework/Versions/A/QtGui", True),
+        ("PySide6/Qt/lib/QtNetwork.framework/Versions/A/Resources/Info.plist", False),
+    ],
+)
+def test_only_the_listed_parts_of_qt_are_kept(target, kept):
+    assert CONTENTS["wanted"](target, f"/usr/lib/python3.11/site-packages/{target}") == kept
+
+
+@pytest.mark.parametrize(("name", "kept"), [("libxcb-cursor.so.0", True), ("libreadline.so.8", False)])
+def test_only_the_listed_system_libraries_are_kept(name, kept):
+    assert CONTENTS["wanted"](name, f"/lib/x86_64-linux-gnu/{name}") == kept
+
+
+def test_every_dependency_is_pinned():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    lines = project["dependencies"] + [
+        line for extra in project["optional-dependencies"].values() for line in extra
+    ]
+    pins = (ROOT / "packaging/pins.txt").read_text("utf-8").replace("_", "-")
+    assert {re.match(r"[\w-]+", line)[0] for line in lines} <= set(re.findall(r"(.+)==", pins))
