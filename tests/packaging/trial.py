@@ -44,7 +44,7 @@ COMPRESSIONS = (
 def check_boundary(path):
     exported = np.loadtxt(path, delimiter=",", skiprows=1, usecols=(1, 2), encoding="utf-8")
     (curve,) = boundary_gui.fit(SCAN).curves
-    gap = np.abs(exported[: len(curve.xy)] - curve.xy).max()
+    gap = np.abs(exported - curve.xy).max()
     print(f"{path}: {len(exported)} vertices, at most {gap:.1e} px from this checkout's")
     assert gap < SAME
 
@@ -107,10 +107,9 @@ def try_window(command):
         window("^scan.*Boundary")
         xdotool("key", "ctrl+e")
         window(re.escape(EXPORTERS["vertices"].label))
-        xdotool("type", "shown.csv")
         xdotool("key", "Return")
-        wait("export", Path("shown.csv").exists)
-        check_boundary("shown.csv")
+        wait("export", Path("scan-boundary.csv").exists)
+        check_boundary("scan-boundary.csv")
 
         main = window("^scan.*Boundary")
         xdotool("key", "ctrl+w")
