@@ -49,14 +49,15 @@ def say(name, value, unit, aim=""):
     print(f"{name:58}{value:8.3g} {unit:10}{aim}", flush=True)
 
 
-def first_paint():
-    times = [[], []]
-    for _ in range(7):
+def first_paint(cache):
+    # Both start from compiled modules, as an installed program does; the first round compiles them.
+    times, env = [[], []], os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
+    for _ in range(10):
         for code, spent in zip(STARTS, times):
             start = time.perf_counter()
-            subprocess.run([sys.executable, "-c", STOP_AT_FIRST_PAINT.format(code)], check=True)
+            subprocess.run([sys.executable, "-c", STOP_AT_FIRST_PAINT.format(code)], check=True, env=env)
             spent.append(time.perf_counter() - start)
-    ours, empty = map(statistics.median, times)
+    ours, empty = (statistics.median(spent[1:]) for spent in times)
     say("First paint", ours, "s")
     say("  over that of an empty pyqtgraph window", ours / empty, "times", "at most 1.5")
 
@@ -200,8 +201,8 @@ def main():
     parser.add_argument("--shape", choices=simulation.SHAPES, default="wave")
     parser.add_argument("--rounds", type=int, default=200, help="of open, fit and close; needs Linux")
     options = parser.parse_args()
-    first_paint()
     with tempfile.TemporaryDirectory() as folder:
+        first_paint(folder)
         QStandardPaths.setTestModeEnabled(True)
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)

@@ -19,6 +19,7 @@ from . import theme
 from .widgets import column, label, number_text, row
 
 TICK_GAP = 20  # screen pixels that a label needs
+DECADES = 100  # either side of 1, which keeps a logarithmic axis finite whatever is typed
 MOST_DOTS = 30  # more would hide the line
 
 
@@ -30,7 +31,7 @@ class _Ticks(pg.AxisItem):  # type: ignore[misc]
     def tickValues(self, least: float, most: float, size: float) -> Any:
         if not self.logarithmic:
             return super().tickValues(least, most, size)[:2]
-        ends = 10 ** np.clip(sorted((least, most)), -200, 200)
+        ends = 10 ** np.clip(sorted((least, most)), -DECADES, DECADES)
         ticks = np.log10(Axis(ends[0], ends[1], 0, size, log=True).ticks())
         if size < len(ticks) * TICK_GAP and (decades := ticks[np.isclose(ticks, ticks.round())]).size > 1:
             ticks = decades
@@ -108,7 +109,8 @@ class Chart(QWidget):
             axis.logarithmic = log
             axis.setPen(colours.line)
             axis.setTextPen(colours.faint)
-        names = [f"{plot.y_label[:1].upper()}{plot.y_label[1:]} against {plot.x_label}", note]
+        up, across = plot.y_label, plot.x_label
+        names = [f"{up[:1].upper()}{up[1:]} against {across[:1].lower()}{across[1:]}", note]
         self.title.setText(". ".join(filter(None, names)) if plot.series else "")
         self.title.setToolTip(self.title.text())
         key, palette = [], cycle(theme.SERIES)
@@ -171,7 +173,7 @@ class Chart(QWidget):
         return _logged(values) if self.plot.log_y else np.asarray(values, float)
 
     def _value(self, x: float) -> float:
-        return float(10 ** np.clip(x, -30, 30)) if self.plot.log_x else x
+        return float(10 ** np.clip(x, -DECADES, DECADES)) if self.plot.log_x else x
 
     def _click(self, event: Any) -> None:
         self.clicked.emit(self._value(self.box.mapSceneToView(event.scenePos()).x()))
@@ -188,4 +190,4 @@ class Chart(QWidget):
 
 
 def _logged(values: Any) -> Array:
-    return np.asarray(np.log10(np.where(np.greater(values, 0), values, np.nan)))[()]
+    return np.asarray(np.log10(np.where(np.greater(values, 0), values, np.nan)).clip(-DECADES, DECADES))[()]

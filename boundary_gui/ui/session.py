@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from ..engine.fitting import Fitter
 
 T = TypeVar("T")
-GLIDE = 30  # ms that a dragged slider leaves the views to catch up with a fit, before the next one
+# Under a dragged slider, fits follow one another for SPRINT ms; then the tabs get up to GLIDE ms to catch up.
+SPRINT, GLIDE = 150, 30
 PATIENCE = 200  # ms that the last fit's results stand while the next is made, against flicker
 CANCELLED = "The fit was cancelled."
 BROWSING = object()  # the gesture of turning pages, which is no work to lose
@@ -53,7 +54,9 @@ class Session(QObject):
         self._fitter: Fitter | None = None
         self._fallback: int | None = None  # the last step of the history known to be usable
         self._waiting: list[Callable[[Fit], object]] = []
-        self._next: Callable[[], None] | None = None
+        self._next: Callable[[], None] | None = None  # a dragged slider's latest edit, not yet made
+        self._new_data = False  # whether that edit changes the data
+        self._sprint = QTimer(self, singleShot=True, interval=SPRINT)
         self._glide = QTimer(self, singleShot=True, interval=GLIDE)
         self._glide.timeout.connect(self._proceed)
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
@@ -115,10 +118,12 @@ class Session(QObject):
 
     def edit(self, text: str, gesture: object = None, /, **fields: Any) -> None:
         """Change fields of the document, as a step that can be undone."""
+        self._new_data = "data" in fields
         self._request(text, gesture, lambda document: replace(document, **fields))
 
     def configure(self, text: str, /, **fields: Any) -> None:
         """Change fields of the settings, as a step that can be undone."""
+        self._new_data = False
         self._request(text, None, lambda old: replace(old, settings=replace(old.settings, **fields)))
 
     def hold(self, gesture: object = None) -> None:
@@ -128,6 +133,8 @@ class Session(QObject):
     def release(self) -> None:
         self._flush()
         self.gesture = None
+        if self.explanation is None:
+            self._seek_explanation()
 
     def ask(
         self,
@@ -173,7 +180,10 @@ class Session(QObject):
 
     def _proceed(self) -> None:
         # Cancelling at every move of a slider would let no fit finish until the hand stopped.
-        if self.gesture is None or not (self.pending or (self.worker.busy and self._glide.isActive())):
+        # But a slider that changes the data should not hold the picture back for a slow fit.
+        overtakes = self._new_data and self.lagging and self.scene and self.scene.shows(self.document)
+        waits = (self.pending and not overtakes) or (self.worker.busy and self._glide.isActive())
+        if self.gesture is None or not waits:
             self._flush()
 
     def _flush(self) -> None:
@@ -183,9 +193,8 @@ class Session(QObject):
 
     def _apply(self, step: Step) -> None:
         old, self.document = self.document, step(self.document)
-        if not (self.scene and self.scene.shows(self.document) and self.scene.shows(old)) or (
-            old.settings is not self.settings
-        ):
+        same_data = self.scene and self.scene.shows(self.document) and self.scene.shows(old)
+        if not same_data or old.settings is not self.settings:
             self._refit()
         self.changed.emit()
 
@@ -213,15 +222,14 @@ class Session(QObject):
         self.scene = scene
         self.shown.emit()
         self._start_fit(scene)
+        self._proceed()
 
     def _start_fit(self, scene: Scene) -> None:
         fitter, settings = self._fitter, self.settings
         if fitter:
             self.worker.submit(lambda: fitter.fit(settings), self._finish, self._refuse)
         else:
-            self.worker.submit(
-                partial(fitter_for, scene.data), partial(self._adopt, scene), self._refuse_data
-            )
+            self.worker.submit(partial(fitter_for, scene.data), partial(self._adopt, scene), self._fail)
 
     def _adopt(self, scene: Scene, fitter: Fitter) -> None:
         self._fitter = fitter
@@ -230,12 +238,19 @@ class Session(QObject):
     def _finish(self, fit: Fit) -> None:
         self.fit = fit
         self._note_usable()
-        self._glide.start()
+        if not self._sprint.isActive():
+            self._sprint.start()
+            self._glide.start()
         self.fitted.emit()
-        self.ask(_sliders, self._take_sliders)
-        self.ask(_explain, self._take_explanation, lambda _: self._take_explanation(None))
+        if self.gesture is None or self.explanation:  # the first explanation is too slow to share a drag with
+            self._seek_explanation()
         while self._waiting:
             self._waiting.pop(0)(fit)
+        self._proceed()
+
+    def _seek_explanation(self) -> None:
+        self.ask(_sliders, self._take_sliders)
+        self.ask(_explain, self._take_explanation, lambda _: self._take_explanation(None))
 
     def _take_sliders(self, answer: tuple[str, tuple[int, int]]) -> None:
         if answer != (self.family, self.sizes):
@@ -257,17 +272,13 @@ class Session(QObject):
             self.history.undo()  # drops an obsolete step without running it
             self.refused.emit(str(error))
         else:
-            self._fail(str(error))
+            self._fail(error)
 
-    def _refuse_data(self, error: InputError) -> None:
-        self._fail(str(error))
-
-    def _fail(self, reason: str) -> None:
-        self.reason, self.explanation = reason, None
+    def _fail(self, reason: InputError | str) -> None:
+        self.reason, self.explanation = str(reason), None
         if self._waiting:
             self._waiting.clear()
-            self.refused.emit(reason)
-        self._glide.start()
+            self.refused.emit(self.reason)
         self.fitted.emit()
         self.explained.emit()
 

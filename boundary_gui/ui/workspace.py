@@ -59,16 +59,18 @@ class Workspace(QWidget):
         toolbox = self._toolbox()
         self.pages = PageBar(session, actions.batch)
         self.splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
-        self.splitter.addWidget(
-            holding(row(toolbox, holding(column(self.canvas, self.pages, spacing=0)), spacing=0))
-        )
+        self.splitter.addWidget(holding(column(self.canvas, self.pages, spacing=0)))
         self.splitter.addWidget(self._tabs())
         self.splitter.setCollapsible(0, False)
         self.splitter.setStretchFactor(0, 1)
         self.splitter.setSizes([TABS_HEIGHT * 2, TABS_HEIGHT])
         divider = rule(Qt.Orientation.Vertical)
         self.setLayout(
-            column(self._top(actions), row(self.splitter, divider, self._side(actions), spacing=0), spacing=0)
+            column(
+                self._top(actions),
+                row(toolbox, self.splitter, divider, self._side(actions), spacing=0),
+                spacing=0,
+            )
         )
         session.shown.connect(self._offer_tools)
         session.changed.connect(self._follow_rule)

@@ -5,6 +5,8 @@ import time
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 from boundary_gui.engine.fitting import Fitter
 from boundary_gui.engine.progress import report
@@ -81,3 +83,14 @@ def test_an_export_waits_for_the_fit_of_the_present_settings(user, endless):
     assert not (user.folder / "out.csv").exists()
     user.enter(user.space.fit.pieces.box, "1")
     assert len(set(np.loadtxt(user.folder / "out.csv", delimiter=",", skiprows=1, usecols=2))) == 1
+
+
+def test_the_picture_follows_a_noise_slider_while_the_fit_lags(user, endless):
+    endless(user)
+    user.window.do.add_noise.trigger()
+    slider = user.space.noise.levels[0].slider
+    QTest.mousePress(slider, Qt.MouseButton.LeftButton, pos=QPoint(slider.width() // 2, 9))
+    QTest.mouseMove(slider, QPoint(0, 9))
+    user.wait(lambda: not user.session.scene.data.values[~user.session.document.drawing].any())
+    assert slider.isSliderDown()
+    assert user.session.pending

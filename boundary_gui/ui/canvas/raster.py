@@ -15,7 +15,7 @@ from .viewport import Viewport
 DENSEST = 1.5  # samples to a screen pixel; bilinear drawing would skip some of any more than 2
 SHARP = 3  # screen pixels to a sample, from which samples are drawn as plain squares
 CHUNK = 1 << 22  # pixels averaged between chances to cancel
-TAIL = 0.5  # percent of the pixels that may clip at each end, so that hot pixels do not set the range
+TAIL = 0.005  # share of the pixels that may clip at each end, so that hot pixels do not set the range
 
 
 def ramp(*stops: QColor) -> list[int]:
@@ -74,8 +74,9 @@ def usual_span(values: Array, extremes: tuple[float, float]) -> tuple[float, flo
     """The values to show as black and as white."""
     rows, columns = (size // 256 | 1 for size in values.shape)
     some = values[::rows, ::columns].astype(float)
-    some = some[np.isfinite(some)]
-    low, high = np.percentile(some, (TAIL, 100 - TAIL)).tolist() if some.size else (0, 0)
+    some = np.sort(some[np.isfinite(some)])  # numpy's percentile would delay the first paint by an import
+    tail = int(TAIL * some.size)
+    low, high = some[[tail, -1 - tail]].tolist() if some.size else (0, 0)
     if low == high:
         low, high = extremes
     return (low, high) if low < high else (low - 1 - abs(low), high + 1 + abs(high))

@@ -73,7 +73,9 @@ def ask_columns(parent: QWidget, error: AmbiguousColumns) -> tuple[str, str, str
     ]
     preview = Grid("First rows")
     preview.display(Table(tuple(names), [dict(zip(names, cells)) for cells in error.rows]))
-    preview.setMinimumSize(460, 150)
+    preview.setMinimumWidth(460)
+    preview.setFixedHeight(150)
+    preview.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     roles = {role: Choice({name: name for name in names}) for role in ("x", "y", "Label")}
     for choice, place in zip(roles.values(), (0, 1, -1)):
         choice.display(names[place])

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ..chart import Chart
 
 T = TypeVar("T")
-PACE = 120  # ms between redraws while a slider is dragged, which leaves the picture its frame rate
+PACE = 100  # ms between redraws while a slider is dragged, which leaves the picture its frame rate
 
 
 class View(QWidget):

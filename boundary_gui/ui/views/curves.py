@@ -56,17 +56,18 @@ class Measurements(_InUnits):
     def __init__(self, session: Session, layers: Layers) -> None:
         super().__init__(session, layers)
         self._curves: list[tuple[int, ...]] = []
-        self._listed: Fit | None = None
+        self._current = False  # whether the rows are of the present fit
         self._syncing = False
         self.grid.marked.connect(self._light_up)
         layers.look_changed.connect(self._follow_selection)
 
     def draw(self, fit: Fit) -> None:
+        self._current = False
         units = self.units = self.session.units
         self.ask(lambda _, fit: measurement_table(fit, units), self._list)
 
     def _list(self, table: Table) -> None:
-        self._listed = self.session.fit
+        self._current = True
         self._curves = [tuple(int(number) - 1 for number in row["curves"].split()) for row in table.rows]
         self.grid.display(table, measured=True)
         self.pages.setCurrentWidget(self.grid)
@@ -76,7 +77,7 @@ class Measurements(_InUnits):
         return tuple(sorted({curve for row in self.grid.marked_rows for curve in self._curves[row]}))
 
     def _light_up(self) -> None:
-        if self.session.fit is self._listed and not self._syncing:
+        if self._current and self.session.fit and not self._syncing:
             self.layers.adjust(selected=self._lit())
 
     def _follow_selection(self) -> None:

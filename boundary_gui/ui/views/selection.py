@@ -150,6 +150,7 @@ class Candidates(View):
         self.listed: Sequence[Candidate] = ()
         self._picked: choices.Changes | None = None
         self._data = session.scene
+        session.opened.connect(self._forget)
         self._curve: tuple[int, ...] = ()
         self.grid.picked.connect(self._pick)
         layers.look_changed.connect(self._follow_selection)
@@ -181,6 +182,9 @@ class Candidates(View):
         self.pages.setCurrentWidget(self.grid)
         if not rows:
             self.say(fit.summary)
+
+    def _forget(self) -> None:
+        self.listed, self._picked, self._data = (), None, None
 
     def _pick(self, row: int) -> None:
         scene, picked = self.session.scene, self.listed[row]
