@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from . import registry, selection
+from . import registry
 from .base import Array, InputError
 from .checks import checked_settings
 from .fitting import Fitter
-from .ladder import Ladder
 from .models import Index, Losses
 from .progress import report
 from .result import Candidate
 from .rules import CHOOSERS, calibration, holdout
 from .samples import Sample
+from .selection import assembly
+from .selection.ladder import Ladder
+from .selection.survey import Split
 from .settings import Settings
-from .survey import Split
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,7 @@ def explain(fitter: Fitter, settings: Settings) -> Explanation:
     choice = CHOOSERS[rule](ladder, s)
     split = choice if choice.trained is not None else holdout.holdout(ladder, s)
     assert split.trained is not None
-    fit, rows = selection.assemble(ladder, choice, s), {index: k for k, index in enumerate(ladder.indexes)}
+    fit, rows = assembly.assemble(ladder, choice, s), {index: k for k, index in enumerate(ladder.indexes)}
     places = [rows[Index(c.size, c.degree, c.reach)] for c in fit.candidates]
     listed = tuple(
         replace(c, held_out=float(split.loss[k]), trained=float(split.trained[k]))

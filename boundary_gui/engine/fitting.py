@@ -8,18 +8,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from . import planar, registry, samples, selection
+from . import planar, registry, samples
 from .auto import fit_image, pixels
 from .base import Array, InputError
 from .checks import FEWEST, checked_data, checked_settings
-from .contest import fit_points
-from .ladder import Ladder, indexes
 from .models import Index
 from .result import Fit
 from .rules import CHOOSERS
 from .samples import Points, Sample
+from .selection import assembly
+from .selection.contest import fit_points
+from .selection.ladder import Ladder, indexes
+from .selection.survey import Survey
 from .settings import Settings
-from .survey import Survey
 from .texture import texture
 
 T = TypeVar("T")
@@ -121,8 +122,8 @@ class Fitter:
             raise InputError(reason)
         ladder = self.ladder(s) if rule else self._single(s, family)
         if ladder is None:
-            return selection.empty(survey, s)
-        return selection.assemble(ladder, CHOOSERS[rule](ladder, s) if rule else None, s)
+            return assembly.empty(survey, s)
+        return assembly.assemble(ladder, CHOOSERS[rule](ladder, s) if rule else None, s)
 
     def _single(self, s: Settings, family: str) -> Ladder | None:
         entry, survey = registry.FAMILIES[family], self.survey(s)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,9 +12,10 @@ import numpy as np
 from .base import Array
 from .charts import strip
 from .charts.horizon import Horizon
-from .lighting import Shade
 from .models import Trace
 from .samples import Sample
+
+Shade = Callable[[Sample], Sample]
 
 
 @dataclass(frozen=True, eq=False)

@@ -110,9 +110,9 @@ def _trial(study: Study, value: float, seed: int) -> list[float]:
     # The window and the command line read `Study` as they start, and must not wait for scipy.
     from .explain import true_errors
     from .fitting import Fitter
-    from .ladder import Ladder
     from .rules import CHOOSERS, holdout
-    from .survey import Split
+    from .selection.ladder import Ladder
+    from .selection.survey import Split
 
     by_margin = study.vary == "margin"
     levels = ((1 - value) / 2, (1 + value) / 2) if by_margin else study.levels

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..ladder import Ladder
+from ..selection.ladder import Ladder
 from ..settings import Settings
 from . import calibration, holdout, penalties
 from .choice import Choice

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..base import Array
-from ..ladder import Ladder
+from ..selection.ladder import Ladder
 from ..settings import Settings
 from .choice import Choice
 from .penalties import shaped

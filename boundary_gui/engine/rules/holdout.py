@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from ..base import Array
-from ..ladder import Ladder
 from ..models import Losses
+from ..selection.ladder import Ladder
+from ..selection.survey import Split
 from ..settings import Settings
-from ..survey import Split
 from .choice import Choice
 
 THETA = 0.5  # trades the factor on the best risk against the remainder

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ..base import Array
-from ..ladder import Ladder
 from ..models import sauer
+from ..selection.ladder import Ladder
 from ..settings import Settings
 from .choice import Choice
 

@@ -7,7 +7,7 @@ import json
 import shapely
 
 from ...engine.measures import Ruler
-from ...engine.regions import regions
+from ...engine.measures.regions import regions
 from ...engine.result import Fit
 from ..document import Document
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...engine import planar
 from ...engine.base import Array
-from ...engine.regions import regions
+from ...engine.measures.regions import regions
 from ...engine.result import Fit
 from ..document import Document
 

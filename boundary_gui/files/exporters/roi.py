@@ -10,7 +10,7 @@ import numpy as np
 from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 
 from ...engine.base import Array
-from ...engine.regions import regions
+from ...engine.measures.regions import regions
 from ...engine.result import Fit
 from ..document import Document
 from ..picture import Picture

@@ -5,7 +5,7 @@ from __future__ import annotations
 from xml.sax.saxutils import escape
 
 from ...engine.base import Array
-from ...engine.regions import regions
+from ...engine.measures.regions import regions
 from ...engine.result import Fit
 from ..document import Document
 from ..sketch import CURVE

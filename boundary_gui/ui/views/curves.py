@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...engine import planar
-from ...engine.profile import profile
+from ...engine.measures.profile import profile
 from ...engine.result import Fit
 from ...files.plot import Plot, Series
 from ...files.table import Table, measurement_table

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import boundary_gui
-from boundary_gui.engine import explain, ladder, registry, simulation
+from boundary_gui.engine import explain, registry, simulation
 from boundary_gui.engine.fitting import Fitter
+from boundary_gui.engine.selection import ladder
 from boundary_gui.engine.settings import Settings
 
 ROWS, COLUMNS = 20, 30

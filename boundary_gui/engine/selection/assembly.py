@@ -7,18 +7,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from . import planar
-from .base import Array
+from .. import planar
+from ..base import Array
+from ..models import Surface, Trace
+from ..progress import report
+from ..registry import FAMILIES
+from ..result import Candidate, Curve, Fit
+from ..rules import Choice
+from ..samples import Sample
+from ..settings import Settings
+from ..tangles import untangle
 from .ladder import Ladder
-from .models import Surface, Trace
-from .progress import report
-from .registry import FAMILIES
-from .result import Candidate, Curve, Fit
-from .rules import Choice
-from .samples import Sample
-from .settings import Settings
 from .survey import Survey, geometry_of
-from .tangles import untangle
 
 CUT_LENGTH = 2  # pixels to an edge where curves cross, since untangling cuts whole edges
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import planar
-from .base import Array
-from .measures import Scale
-from .result import Curve
+from .. import planar
+from ..base import Array
+from ..result import Curve
+from .ruler import PIXELS, Scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Profile:
     high: Array | None = None
 
 
-def profile(curve: Curve, scale: Scale = Scale()) -> Profile:
+def profile(curve: Curve, scale: Scale = PIXELS) -> Profile:
     lines = np.array([curve.xy, *(() if curve.band is None else curve.band)]) * (scale.x, scale.y)
     if curve.closed:
         along = planar.arc(lines[0])

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from . import planar
-from .auto.topology import constrain
-from .base import Array
-from .families import kernel
-from .models import Index, Losses
-from .samples import Sample
-from .stage import Stage
+from .. import planar
+from ..auto.topology import constrain
+from ..base import Array
+from ..families import kernel
+from ..models import Index, Losses
+from ..samples import Sample
+from ..stage import Stage
 
 WINDOWS = (2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64)
 PRICE = 2.5  # noise variances for a degree of freedom: above Mallows' 2, since a curve will be refined

@@ -10,12 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
-from . import planar, tables
-from .base import Array
-from .families import PROPOSERS
-from .models import Index, Losses, Trace, sauer
-from .progress import report
-from .registry import FAMILIES
+from .. import planar, tables
+from ..base import Array
+from ..families import PROPOSERS
+from ..models import Index, Losses, Trace, sauer
+from ..progress import report
+from ..registry import FAMILIES
 from .survey import Scores, Split, Survey
 
 EVERY = 64  # sizes up to here are all tried

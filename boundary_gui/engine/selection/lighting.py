@@ -8,12 +8,13 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage, spatial
 
-from . import planar, tables
-from .base import Array
-from .models import Surface, centres
-from .result import Fit
-from .samples import Sample
-from .settings import usual_width
+from .. import planar, tables
+from ..base import Array
+from ..models import Surface, centres
+from ..result import Fit
+from ..samples import Sample
+from ..settings import usual_width
+from ..stage import Shade
 
 CELLS = 128  # a side, on which slowly varying light is worked out
 NEAR = 4  # cells from a curve, within which both levels show
@@ -22,7 +23,6 @@ DEPTH = 0.6  # of a trace's width, within which its levels are read
 STRETCH = 2  # trace widths along the curve over which they are averaged
 
 Midway = Callable[[Array, Array], Array]  # the midpoint of the levels, over the grid of these x and y
-Shade = Callable[[Sample], Sample]
 
 
 def shade(sample: Sample, pilot: Fit) -> Shade | None:

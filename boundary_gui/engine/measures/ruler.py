@@ -1,18 +1,17 @@
-"""Sizes of regions, fronts and the gaps between fronts, in real units."""
+"""The size of one region, front or gap, with its interval."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from . import planar
-from .base import Array, InputError
-from .regions import Region, regions
-from .result import Fit
+from .. import planar
+from ..base import Array, InputError
+from ..result import Fit
+from .regions import Region
 from .view import View
 
 Z95 = 1.959964  # a normal error is within this many standard errors 95 times in 100
@@ -33,35 +32,7 @@ class Scale:
             raise InputError(f"The pixel size must be a positive number, not {self.x:g} by {self.y:g}.")
 
 
-@dataclass(frozen=True)
-class Measurement:
-    kind: str  # "gap", "front" or "region"
-    number: int  # among those of its kind, from 1
-    curves: tuple[int, ...]  # which of the fit's curves it measures
-    values: Values  # `NAME_low` and `NAME_high` are the 95% interval of `NAME`, if the curves have a band
-
-
-def measure(fit: Fit, scale: Scale = Scale()) -> list[Measurement]:
-    """The gaps, then the fronts, both in order of position, then the regions, the largest first."""
-    ruler = Ruler.of(fit, scale)
-    gaps: list[Measurement] = []
-    fronts: list[Measurement] = []
-    for along, group in enumerate(_fronts(fit)):
-        measured = [(k, values) for k in group if (values := ruler.front(k, along))]
-        measured.sort(key=lambda pair: pair[1]["position"])
-        for k, values in measured:
-            fronts.append(Measurement("front", len(fronts) + 1, (k,), values))
-        for (j, _), (k, _) in pairwise(measured):
-            if values := ruler.gap(j, k, along):
-                gaps.append(Measurement("gap", len(gaps) + 1, (j, k), values))
-    # A traced stroke that stops short of the frame encloses nothing.
-    loose = {k for front in fronts for k in front.curves if not _sides(fit, k).any(axis=1).all()}
-    areas = [
-        Measurement("region", number, tuple(region.curves), values)
-        for number, region in enumerate(regions(fit), 1)
-        if loose.isdisjoint(region.curves) and (values := ruler.region(region))
-    ]
-    return [*gaps, *fronts, *areas]
+PIXELS = Scale()
 
 
 @dataclass(frozen=True)
@@ -103,35 +74,35 @@ class Ruler:
         }
 
     def front(self, k: int, along: int) -> Values:
-        curve, profile = self.fit.curves[k], self._profile([k], along)
-        if not profile:
+        curve, stretch = self.fit.curves[k], self._stretch([k], along)
+        if not stretch:
             return {}
-        (heights,) = profile.heights
-        tilt, residuals = _trend(profile.places, heights)
+        (heights,) = stretch.heights
+        tilt, residuals = _trend(stretch.places, heights)
         freedom = curve.chosen.dimension if curve.chosen else math.inf
         extent = abs(curve.xy[-1, along] - curve.xy[0, along]) * (self.scale.x, self.scale.y)[along]
         return {
             "axis": "yx"[along],
-            **_interval("position", float(heights.mean()), [curve.area_error], profile.leverage),
+            **_interval("position", float(heights.mean()), [curve.area_error], stretch.leverage),
             "length": self._length(k),
             "tilt": math.degrees(tilt),
             "roughness": float(residuals.std()) * math.cos(tilt),
-            "resolved_to": float(max(extent / max(freedom, 1), profile.pixel)) / math.cos(tilt),
+            "resolved_to": float(max(extent / max(freedom, 1), stretch.pixel)) / math.cos(tilt),
         }
 
     def gap(self, j: int, k: int, along: int) -> Values:
         """Widths are at right angles to the gap's straight midline; the separation is along the axis."""
-        if not (profile := self._profile([j, k], along)):
+        if not (stretch := self._stretch([j, k], along)):
             return {}
-        tilt, _ = _trend(profile.places, profile.heights.mean(axis=0))
-        apart, square = profile.heights[1] - profile.heights[0], math.cos(tilt)
+        tilt, _ = _trend(stretch.places, stretch.heights.mean(axis=0))
+        apart, square = stretch.heights[1] - stretch.heights[0], math.cos(tilt)
         mean, errors = float(apart.mean()), [self.fit.curves[j].area_error, self.fit.curves[k].area_error]
         start, end = self.fit.curves[j].xy[[0, -1], along]
         return {
             "side": "bright" if (end > start) != along else "dark",
-            **_interval("width", mean * square, errors, [w * square for w in profile.leverage], least=0),
+            **_interval("width", mean * square, errors, [w * square for w in stretch.leverage], least=0),
             "width_sd": float(apart.std()) * square,
-            **_interval("separation", mean, errors, profile.leverage, least=0),
+            **_interval("separation", mean, errors, stretch.leverage, least=0),
             "tilt": math.degrees(tilt),
         }
 
@@ -140,7 +111,7 @@ class Ruler:
         steps = self.view.part(xy) if self.view else np.diff(xy, axis=0)
         return float(np.hypot(steps[:, 0] * self.scale.x, steps[:, 1] * self.scale.y).sum())
 
-    def _profile(self, curves: Sequence[int], along: int) -> Profile | None:
+    def _stretch(self, curves: Sequence[int], along: int) -> Stretch | None:
         fit, order = self.fit, 2 * along - 1
         lines = [fit.curves[k].xy[:, ::order] for k in curves]  # the second column runs along
         ends = np.sort([line[[0, -1], 1] for line in lines], axis=1)
@@ -162,43 +133,19 @@ class Ruler:
         rise, step = (self.scale.x, self.scale.y)[::order]
         # A curve's area error is taken as spread evenly along the part of it that is in view.
         spans = (last - first) * shared.mean() * (ends[:, 1] - ends[:, 0]) * seen.mean(axis=1)
-        return Profile(
+        return Stretch(
             places[shared] * step, heights[:, shared] * rise, (rise / spans**0.5).tolist(), pixel * step
         )
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class Stretch:
     """Fronts over the stretch that they share, in real units."""
 
     places: Array  # evenly spaced along the stretch
     heights: Array  # each front's position at each place
     leverage: list[float]  # for each front, the error of its mean position for a unit error of its area
     pixel: float  # its length along the stretch
-
-
-def _sides(fit: Fit, k: int) -> Array:
-    """For each end of a curve, which of the frame's four sides it lies on."""
-    size = np.subtract(fit.frame[2:], fit.frame[:2])
-    return np.asarray(np.abs(np.tile(fit.curves[k].xy[[0, -1]], 2) - fit.frame) <= 1e-6 * np.tile(size, 2))
-
-
-def _fronts(fit: Fit) -> tuple[list[int], list[int]]:
-    """The curves that run along x, and those along y: the traced, and those that cross half of the frame."""
-    size = np.subtract(fit.frame[2:], fit.frame[:2])
-    spans = {}
-    for k, curve in enumerate(fit.curves):
-        if curve.closed:
-            continue
-        sides, span = _sides(fit, k), np.abs(curve.xy[-1] - curve.xy[0]) / size
-        crosses = span.max() >= 0.5 and not sides.all(axis=0).any()
-        if span.any() and (crosses or fit.geometry == "horizon" or not sides.any(axis=1).all()):
-            spans[k] = span if span.max() > 1 - 1e-6 else span * size / size.max()
-    # Diagonal fronts could be read either way, and must all be read the same way to have gaps between them.
-    main = int(np.argmax(sum(spans.values(), np.zeros(2))))
-    along = [k for k, span in spans.items() if span[main] >= 0.8 * span[1 - main]]
-    across = [k for k in spans if k not in along]
-    return (across, along) if main else (along, across)
 
 
 def _trend(places: Array, heights: Array) -> tuple[float, Array]:

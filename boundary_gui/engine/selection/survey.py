@@ -8,18 +8,19 @@ from functools import cached_property
 
 import numpy as np
 
-from . import planar, registry, scatter, tables
-from .auto import locate, noise, pixels
-from .base import Array, InputError
-from .charts import choice, polar
-from .charts.horizon import Horizon
-from .families import PROPOSERS
+from .. import planar, registry, tables
+from ..auto import locate, noise, pixels
+from ..base import Array, InputError
+from ..charts import choice, polar
+from ..charts.horizon import Horizon
+from ..families import PROPOSERS
+from ..models import Index, Losses, Model
+from ..progress import report
+from ..samples import LOTS, Sample
+from ..settings import Settings
+from ..stage import Stage
 from .lighting import shade
-from .models import Index, Losses, Model
-from .progress import report
-from .samples import LOTS, Sample
-from .settings import Settings
-from .stage import Stage
+from .pilot import pilot
 
 LIGHT_PRICE = 150  # noise variances: about ln n for each term of the most uneven light
 
@@ -76,9 +77,7 @@ class Survey:
     def _located(self) -> Stage:
         sample, settings, evening = self.sample, self.settings, None
         if sample.scattered:
-            curves, levels = scatter.pilot(
-                sample, self.cut or float(np.mean(self.levels or 0)), settings.geometry
-            )
+            curves, levels = pilot(sample, self.cut or float(np.mean(self.levels or 0)), settings.geometry)
             geometry = geometry_of(curves) if settings.geometry == "auto" else settings.geometry
         else:
             fit = locate(sample.sums, self._valid, replace(settings, levels=self.levels))

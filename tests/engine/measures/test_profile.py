@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from boundary_gui.engine.measures import Scale
-from boundary_gui.engine.profile import profile
+from boundary_gui.engine.measures.profile import profile
 from boundary_gui.engine.result import Curve
 
 

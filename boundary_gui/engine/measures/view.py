@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import planar
-from .base import Array
+from .. import planar
+from ..base import Array
 
 
 @dataclass(frozen=True, eq=False)

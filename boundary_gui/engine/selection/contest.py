@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from . import selection
+from ..models import Index
+from ..progress import report
+from ..registry import FAMILIES, refusal
+from ..result import Fit
+from ..rules import holdout
+from ..settings import Settings
+from . import assembly
 from .ladder import Ladder, indexes
-from .models import Index
-from .progress import report
-from .registry import FAMILIES, refusal
-from .result import Fit
-from .rules import holdout
-from .settings import Settings
 from .survey import Split, Survey
 
 EVERY = 10  # sizes up to here all compete, then a geometric ladder up to the root of the number of points
@@ -37,14 +37,14 @@ def fit_points(survey: Survey, settings: Settings) -> Fit:
     for ladder, scores in zip(ladders, survey.validate(wanted, split).values()):
         ladder.known_scores[split] = scores
     entries = [(ladder, holdout.vfold(ladder, settings)) for ladder in ladders]
-    listed = [selection.candidates(*entry) for entry in entries]
+    listed = [assembly.candidates(*entry) for entry in entries]
 
     best = [choice.scores.min() for _, choice in entries]
     winner, n = int(np.argmin(best)), survey.sample.n
-    fit = selection.assemble(*entries[winner], settings, listed[winner])
+    fit = assembly.assemble(*entries[winner], settings, listed[winner])
     listed[winner] = fit.candidates  # with several curves, these are the longest one's
     # The best of hundreds gains by luck, so it must beat one class everywhere by 1.5 ln n nats.
     if not settings.force and best[winner] >= listed[0][0].score * n ** (-3 / n):
-        fit = selection.assemble(Ladder(survey, "histogram", [Index(1)]), None, settings)
+        fit = assembly.assemble(Ladder(survey, "histogram", [Index(1)]), None, settings)
         fit = replace(fit, summary="No boundary found.", chosen=listed[0][0])
     return replace(fit, candidates=tuple(itertools.chain(*listed)))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import planar
-from .base import Array
-from .result import Fit
+from .. import planar
+from ..base import Array
+from ..result import Fit
 
 
 @dataclass(frozen=True, eq=False)
