@@ -51,7 +51,9 @@ def untangle(curves: Sequence[Array], frame: Frame, area: float | None = None) -
     result = [(index, rows, area is not None) for index, rows in enumerate(curves)]
     for _ in range(4):  # a swap can rarely make a new crossing
         parts = [rows for _, rows, _ in result]
-        if not parts or not len(pairs := _crossings((rows := np.concatenate(parts))[:, :2], following := _following(parts))):
+        if not parts or not len(
+            pairs := _crossings((rows := np.concatenate(parts))[:, :2], following := _following(parts))
+        ):
             break
         sizes = np.array([len(part) for part in parts])
         part_of = np.repeat(np.arange(len(parts)), sizes)
@@ -60,7 +62,9 @@ def untangle(curves: Sequence[Array], frame: Frame, area: float | None = None) -
             following[[first, second]] = following[[second, first]]
         following[~touched[part_of]] = -1
         # A small loop that is a small part of its curve is only a kink.
-        loops = [p for p in paths(following) if p[0] != p[-1] or len(p) > min(KINK, 3 + sizes[part_of[p[0]]] / 5)]
+        loops = [
+            p for p in paths(following) if p[0] != p[-1] or len(p) > min(KINK, 3 + sizes[part_of[p[0]]] / 5)
+        ]
         swapped = [(result[np.bincount(part_of[path]).argmax()][0], rows[path], True) for path in loops]
         result = [entry for entry, tangled in zip(result, touched) if not tangled] + swapped
     bounds = _bound_something([rows[:, :2] for _, rows, _ in result], frame, area)
@@ -106,10 +110,14 @@ def _bound_something(curves: Sequence[Array], frame: Frame, area: float | None) 
     excess = sum(map(planar.area, outlines)) - (planar.area(whole) / 2 if area is None else area)
     turns = round(excess / planar.area(whole))
     outlines += [whole[::-1] if turns > 0 else whole] * abs(turns)
-    probes = [xy[((np.arange(7) + 0.5) / 7 * (len(xy) - 1)).astype(int) + np.arange(2)[:, None]] for xy in curves]
+    probes = [
+        xy[((np.arange(7) + 0.5) / 7 * (len(xy) - 1)).astype(int) + np.arange(2)[:, None]] for xy in curves
+    ]
     start, end = np.reshape(probes, (-1, 2, 7, 2)).transpose(1, 3, 0, 2)
     nudge = 1e-4 * np.array([start[1] - end[1], end[0] - start[0]])
-    inner, outer = planar.contains(outlines, frame, *np.stack([(start + end) / 2 + side for side in (nudge, -nudge)], axis=1))
+    inner, outer = planar.contains(
+        outlines, frame, *np.stack([(start + end) / 2 + side for side in (nudge, -nudge)], axis=1)
+    )
     # An edge that runs along the frame has only one side, and abstains.
-    votes = ~((start == end) & ((start.T == frame[:2]) | (start.T == frame[2:])).T).any(axis=0)
+    votes = ~((start == end) & ((frame[:2] == start.T) | (frame[2:] == start.T)).T).any(axis=0)
     return np.asarray(2 * (inner & ~outer & votes).sum(axis=1) > votes.sum(axis=1))

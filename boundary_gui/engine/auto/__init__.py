@@ -16,12 +16,10 @@ from . import noise, noiseless, pilot, pixels, strokes, topology
 from .evidence import Evidence
 from .light import Light
 from .proposal import Proposal, exact
-from .refine import refine
+from .refine import Fitted, refine
 
-# Errors of area in simulations are this much wider than the chosen model says: its choice and bias add to them.
-AREA_ALLOWANCE = 1.3
-
-Fitted = list[tuple[Array, list[Proposal]]]  # each curve's rows, and what was proposed for it, best first
+# Simulated errors of area are this much wider than the chosen model says: its choice and bias add to them.
+AREA_ALLOWANCE = 1.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +34,11 @@ class Draft:
     def finished(self, refined: bool) -> Fitted:
         if self.evidence is None:
             return [(offer.rows, [offer]) for offer in map(exact, self.curves)]
-        return refine(self.evidence, self.curves, self.way, self.snap) if refined else [(xy, []) for xy in self.curves]
+        return (
+            refine(self.evidence, self.curves, self.way, self.snap)
+            if refined
+            else [(xy, []) for xy in self.curves]
+        )
 
 
 def fit_image(values: Array, valid: Array | None, settings: Settings) -> Fit:
@@ -53,11 +55,18 @@ def _fit(values: Array, valid: Array | None, settings: Settings, refined: bool) 
     image = pixels.read(values, valid)
     grain = noise.measure(image)
     width = settings.trace_width or usual_width(values.shape)
-    given = settings.levels and Light.even(values.shape, *((x - image.offset) / image.span for x in settings.levels))
+    given = settings.levels and Light.even(
+        values.shape, *((x - image.offset) / image.span for x in settings.levels)
+    )
 
     def snapped(stroke: Array, directed: bool) -> Draft:
         evidence, xy = strokes.snap(image, grain, stroke, width, directed)
-        return Draft([xy], replace(evidence, light=given, adapt=False) if given else evidence, topology.way_of(xy, values.shape), width)
+        return Draft(
+            [xy],
+            replace(evidence, light=given, adapt=False) if given else evidence,
+            topology.way_of(xy, values.shape),
+            width,
+        )
 
     drafts = [snapped(stroke, False) for stroke in settings.trace] or _drafts(image, grain, given, settings)
     if refined:
@@ -70,22 +79,45 @@ def _fit(values: Array, valid: Array | None, settings: Settings, refined: bool) 
         for patch, _ in snapped(stroke, True).finished(refined)[:1]:
             rows, offers = fitted[index]
             patch = np.tile(patch, 3)[:, : rows.shape[1]]
-            on_frame = np.isin(patch[[0, -1], :2], 0).any(axis=1) | (patch[[0, -1], :2] == image.frame[2:]).any(axis=1)
-            fitted[index] = (patch if planar.is_closed(patch) else strokes.splice(rows, patch, on_frame)), offers
+            on_frame = np.isin(patch[[0, -1], :2], 0).any(axis=1) | (
+                patch[[0, -1], :2] == image.frame[2:]
+            ).any(axis=1)
+            fitted[index] = (
+                (patch if planar.is_closed(patch) else strokes.splice(rows, patch, on_frame)),
+                offers,
+            )
     if len(drafts) > 1 or len(settings.mend):
-        fitted = [(rows, fitted[i][1]) for i, rows in tangles.untangle([rows for rows, _ in fitted], image.frame)]
+        fitted = [
+            (rows, fitted[i][1]) for i, rows in tangles.untangle([rows for rows, _ in fitted], image.frame)
+        ]
     evidence = drafts[0].evidence if drafts else None
     return _result(image, evidence, fitted, settings)
 
 
 def _drafts(image: pixels.Pixels, grain: noise.Noise, given: Light | None, settings: Settings) -> list[Draft]:
     if image.binary and (high := noiseless.mask(image.unit.view(bool), image.valid)) is not None:
-        return [Draft(noiseless.outlines(topology.constrain(high, 2 * high.view(np.int8) - 1, settings.geometry)))]
+        return [
+            Draft(noiseless.outlines(topology.constrain(high, 2 * high.view(np.int8) - 1, settings.geometry)))
+        ]
     found = pilot.find(image, grain, settings.geometry, given, settings.force)
     if not found:
         return []
-    curves, way = found.curves(settings.geometry)
-    return [Draft(curves, Evidence(image, found.light, found.variances, grain.grain, found.grid.bandwidth, not given, grain.whitening), way)]
+    curves, way = found.curves()
+    return [
+        Draft(
+            curves,
+            Evidence(
+                image,
+                found.light,
+                found.variances,
+                grain.grain,
+                found.grid.bandwidth,
+                not given,
+                grain.whitening,
+            ),
+            way,
+        )
+    ]
 
 
 def _result(image: pixels.Pixels, evidence: Evidence | None, fitted: Fitted, settings: Settings) -> Fit:
@@ -132,7 +164,14 @@ def _scored(curve: Curve, rows: Array, offers: list[Proposal], contrast: float, 
         for offer in offers
     )
     band = np.stack([rows[:, 2:4], rows[:, 4:]])
-    return replace(curve, candidates=candidates, chosen=candidates[0], band=band, area_error=AREA_ALLOWANCE * best.area_variance**0.5, breaks=best.breaks)
+    return replace(
+        curve,
+        candidates=candidates,
+        chosen=candidates[0],
+        band=band,
+        area_error=AREA_ALLOWANCE * best.area_variance**0.5,
+        breaks=best.breaks,
+    )
 
 
 def _summary(fitted: Fitted) -> str:
@@ -145,5 +184,7 @@ def _summary(fitted: Fitted) -> str:
         return "The image has no noise, so its outline is followed exactly."
     if len(offers) == 1:
         return f"Auto chose {offers[0].note}, which best predicts held-out data."
-    counts = ", ".join(f"{count} {family}" for family, count in Counter(o.family for o in offers).most_common())
+    counts = ", ".join(
+        f"{count} {family}" for family, count in Counter(o.family for o in offers).most_common()
+    )
     return f"Auto found {len(offers)} curves ({counts}), each of the kind that best predicts held-out data."

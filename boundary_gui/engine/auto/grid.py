@@ -14,7 +14,8 @@ from . import light
 from .pixels import Pixels
 
 OUTLINE_CHARGE = 0.5  # nats per bandwidth of outline; the level sets of smoothed noise earn 0.29
-REGION_CHARGE = 4.0  # nats for a region, beyond the log of the number of places for it
+REGION_CHARGE = 2.0  # nats for a region, beyond the log of the number of places for it
+LARGE = 1 << 20  # cells of a grid that is refined only while that still changes the outline
 FIT_CELLS = 4096  # block means that the light is fitted to
 
 
@@ -67,7 +68,9 @@ class Grid:
         width = np.sqrt(max((self.bandwidth / self.side) ** 2 - (1 - self.side**-2) / 12, 0))
         if self.pixels.valid is None and self.count[-1, -1] == self.count[0, 0]:
             return np.asarray(ndimage.gaussian_filter(values, width, truncate=3))
-        total, count = (ndimage.gaussian_filter(a, width, truncate=3) for a in (values * self.count, self.count))
+        total, count = (
+            ndimage.gaussian_filter(a, width, truncate=3) for a in (values * self.count, self.count)
+        )
         return extend(total / np.maximum(count, 1e-9), count >= 0.25 * count.max())
 
     def outline_cost(self, edges: Array | int) -> Array:

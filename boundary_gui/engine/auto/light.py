@@ -10,6 +10,7 @@ from numpy.polynomial.legendre import legvander
 from ..base import Array
 
 DEGREE = 4  # of the most uneven light; enough for a vignette
+TEXTURE_SAMPLES = 1000  # independent values that misfit beyond the noise is taken to hold
 LEAST_CONTRAST = 0.4  # share of its mean below which a varying contrast is taken for bad extrapolation
 # The products of Legendre polynomials in y and x, by total degree.
 POWERS = np.array([(k, total - k) for total in range(DEGREE + 1) for k in range(total + 1)]).T
@@ -58,7 +59,9 @@ def _legendre(place: Array, extent: int) -> Array:
 def terms(shape: tuple[int, ...], x: Array, y: Array, count: int = POWERS.shape[1]) -> Array:
     if count == 1:
         return np.ones((len(x), 1))
-    return np.asarray(_legendre(y, shape[0])[:, POWERS[0, :count]] * _legendre(x, shape[1])[:, POWERS[1, :count]])
+    return np.asarray(
+        _legendre(y, shape[0])[:, POWERS[0, :count]] * _legendre(x, shape[1])[:, POWERS[1, :count]]
+    )
 
 
 def surface(shape: tuple[int, ...], x: Array, y: Array, coefficients: Array) -> Array:
@@ -81,11 +84,20 @@ def best_model(
     solved = [np.linalg.solve(gram[np.ix_(m, m)] + 1e-6 * np.eye(len(m)), moment[m]) for m in models]
     misfit = np.array([total - moment[m] @ beta for m, beta in zip(models, solved)])
     charge = np.array([len(m) for m in models]) * np.log(max(weight.sum(), 2)) / 2
-    best = int(np.argmin(misfit / (2 * max(variance, misfit.min() / len(mean))) + charge))
+    texture = max(misfit.min() - 1.5 * variance * np.count_nonzero(weight), 0) / TEXTURE_SAMPLES
+    best = int(np.argmin(misfit / (2 * (variance + texture)) + charge))
     return models[best], solved[best]
 
 
-def estimate(shape: tuple[int, ...], design: Array, mean: Array, weight: Array, high: Array, rim: Array, variance: float) -> Light:
+def estimate(
+    shape: tuple[int, ...],
+    design: Array,
+    mean: Array,
+    weight: Array,
+    high: Array,
+    rim: Array,
+    variance: float,
+) -> Light:
     """The light that best explains block means, given which are `high`.
 
     `design` is their `terms`, and `rim` the mean of the terms along the boundary.
@@ -102,7 +114,7 @@ def estimate(shape: tuple[int, ...], design: Array, mean: Array, weight: Array, 
 
 def backdrop(shape: tuple[int, ...], x: Array, y: Array, mean: Array, count: Array) -> Array:
     """Coefficients of the light behind unknown objects, from slopes alone, among which edges are outliers."""
-    design = terms(shape, *(axis.ravel() for axis in np.meshgrid(x, y)), 10).reshape(*mean.shape, -1)
+    design = terms(shape, np.tile(x, len(y)), y.repeat(len(x)), 10).reshape(*mean.shape, -1)
     known = [(count[1:] > 0) & (count[:-1] > 0), (count[:, 1:] > 0) & (count[:, :-1] > 0)]
     slopes = np.concatenate([np.diff(mean, axis=axis)[known[axis]] for axis in (0, 1)])
     design = np.concatenate([np.diff(design, axis=axis)[known[axis]] for axis in (0, 1)])

@@ -8,6 +8,7 @@ climbs again at the size of the objects.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -37,20 +38,32 @@ class Noise:
 
     def bandwidth(self, contrast: float) -> float:
         """The least Gaussian smoothing that keeps two levels this far apart distinct."""
-        return float(SEPARATION * np.sqrt(self.variance / np.pi) / max(contrast, 1e-9))
+        return float(
+            SEPARATION * np.sqrt(np.sqrt(self.variance * self.loudest) / np.pi) / max(contrast, 1e-9)
+        )
 
     def within(self, chosen: Array) -> float:
         """The variance at the `chosen` ones of `xy`, drawn towards the whole image's if they are few."""
         return float(self.readings[chosen].sum() + 30 * self.variance) / (int(chosen.sum()) + 30)
 
-    def nearby(self, x: Array, y: Array) -> Array:
-        """The least that the variance can be over a grid of places, from a few patches of the image."""
-        corner = self.xy.max(axis=0, initial=0) + 1
-        across, down = (self.xy * PATCHES // corner).T
+    @cached_property
+    def _patches(self) -> Array:
+        """The least that the variance can be in each of a few patches of the image."""
+        across, down = (self.xy * PATCHES // (self.xy.max(axis=0, initial=0) + 1)).T
         count, total = (np.bincount(down * PATCHES + across, w, PATCHES**2) for w in (None, self.readings))
-        least = (total / (count + 4 * np.sqrt(count) + 1)).reshape(PATCHES, PATCHES).astype(np.float32)
-        across, down = (np.minimum(axis * PATCHES // n, PATCHES - 1).astype(int) for axis, n in zip((x, y), corner))
-        return np.asarray(least[down][:, across])
+        return np.asarray(total / (count + 4 * np.sqrt(count) + 1), np.float32).reshape(PATCHES, PATCHES)
+
+    @property
+    def loudest(self) -> float:
+        return max(float(self._patches.max()), self.variance)
+
+    def nearby(self, x: Array, y: Array) -> Array:
+        """The least that the variance can be, over a grid of places."""
+        corner = self.xy.max(axis=0, initial=0) + 1
+        across, down = (
+            np.minimum(axis * PATCHES // n, PATCHES - 1).astype(int) for axis, n in zip((x, y), corner)
+        )
+        return np.asarray(self._patches[down][:, across])
 
     def skew(self, chosen: Array) -> float:
         """The third cumulant over the variance, at the `chosen` ones of `xy`."""
@@ -60,7 +73,7 @@ class Noise:
 
 
 def balance(ratio: float) -> float:
-    """Where between two levels a value favours neither, if the spread grows linearly, by `ratio`, between them.
+    """Where between two levels a value favours neither, if the spread grows linearly by `ratio` between.
 
     This is the quasi-likelihood's answer: exact for speckle, and close for photon counts.
     """
@@ -69,60 +82,85 @@ def balance(ratio: float) -> float:
 
 def measure(pixels: Pixels) -> Noise:
     shape = pixels.unit.shape
-    sides = [s for s in (1, 2, 4, 8, 16, 32) if s == 1 or min(shape) >= 4 * s and np.prod(shape) >= 64 * s * s]
+    sides = [
+        s for s in (1, 2, 4, 8, 16, 32) if s == 1 or (min(shape) >= 4 * s and np.prod(shape) >= 64 * s * s)
+    ]
     found = [_differences(pixels, side) for side in sides]
-    variances = np.array([max(squares.mean(), LEAST_VARIANCE) if len(squares) else 0.25 for _, squares, _ in found])
+    variances = np.array(
+        [max(squares.mean(), LEAST_VARIANCE) if len(squares) else 0.25 for _, squares, _ in found]
+    )
     growth = variances[1:] / variances[:-1]
     slow = np.flatnonzero(growth < LEVELLING)
     # With no plateau the image is structure at every scale, and only its finest part is taken for noise.
-    level, scale = min(2, len(growth)), 1.0
+    level, scale = min(1, len(growth)), 1.0
     if len(slow) and growth[0] < WHITE:
         level = 0
     elif len(slow):
-        # The climb still to come follows from the last one, and is no more than the next, with the objects in it.
+        # The climb still to come follows from the last, and is at most the next, which has objects in it.
         level = int(slow[0]) + 1
         scale = float(max(min([1.1 * growth[level - 1] ** 0.55, *1.15 * growth[level : level + 1]]), 1))
     levelled = len(slow) > 0
     xy, squares, cubes = found[level]
     variance = scale * float(variances[level])
     # Differences at a side see a squared frequency of about 6 / side^2; at none may the filter overshoot.
-    whitening = min(((variance / variances[k] - 1) * sides[k] ** 2 / 12 for k in range(level)), default=0) if level > 1 and levelled else 0
+    whitening = (
+        min(((variance / variances[k] - 1) * sides[k] ** 2 / 12 for k in range(level)), default=0)
+        if level > 1 and levelled
+        else 0
+    )
     whitening = float(np.clip(whitening, 0, 3))
     coarse = max(variance, SHORTFALL * float(variances.max() * growth[-1:].clip(1, 3).prod()))
     return Noise(variance, coarse, max(sides[level] / 2, 1), whitening, xy, scale * squares, scale * cubes)
 
 
 def _differences(pixels: Pixels, side: int) -> tuple[Array, Array, Array]:
-    """Places, squared differences and the third cumulant, from blocks of `side` spread over the image."""
-    rows, columns = pixels.unit.shape
-    step = side * max(int(np.sqrt(rows * columns / SAMPLES) / side), 1)
-    step += side * (step > side and step // side % 2 == 0)  # odd, to fall evenly on JPEG's blocks
-    if step > side and side <= 2:  # cheaper to read these few blocks than to sum them all
-        tops, lefts = (np.arange(0, n - 2 * side + 1, step)[:, None] + np.arange(2 * side) for n in (rows, columns))
-        shape = (len(tops), 2, side, len(lefts), 2, side)
-        seen = pixels.unit[tops.ravel()][:, lefts.ravel()]
-        known = np.ones_like(seen) if pixels.valid is None else pixels.valid[tops.ravel()][:, lefts.ravel()]
-        total, count = (
-            sum(part.reshape(shape)[:, :, r, :, :, c].astype(np.float32) for r in range(side) for c in range(side))
-            .transpose(1, 3, 0, 2)  # type: ignore[union-attr]
-            for part in (seen, known)
-        )
-    else:
-        skip = step // side
-        total, count = (
-            np.array([[part[r : len(part) - 1 + r : skip, c : part.shape[1] - 1 + c : skip] for c in (0, 1)] for r in (0, 1)])
-            for part in pixels.blocks(side)
-        )
-    whole = count.min(axis=(0, 1)) > 0
-    count = count[:, :, whole].reshape(4, -1)
-    means = total[:, :, whole].reshape(4, -1) / count
-    weight = 1 / (1 / count).sum(axis=0)
+    """Places, squared differences and third cumulants, from blocks of `side` spread over the image."""
+    total, count, step = _quartets(pixels, side)
+    whole = count.min(axis=0) > 0
+    count = np.maximum(count, 1)
+    means, weight = total / count, whole / (1 / count).sum(axis=0)
     squares = (means[0] - means[1] - means[2] + means[3]) ** 2 * weight
+    xy = np.argwhere(whole)[:, ::-1] * step + side
     if not squares.any():
-        return np.argwhere(whole)[:, ::-1] * step + side, squares, squares
-    limit = OUTLIER**2 * np.median(squares[squares > 1e-12 * squares.max()])
+        return xy, squares[whole], squares[whole]
+    # Edges are outliers, but a noisier part of the image is not.
+    limit = (
+        OUTLIER**2
+        * np.maximum(np.median(squares[squares > 1e-12 * squares.max()]), _tile_medians(squares))[whole]
+    )
+    means, weight = means[:, whole], weight[whole]
     # Four samples' third central moment is 3/8 of the third cumulant; an edge through them adds none.
-    reach = np.sqrt(limit / weight)
-    apart = np.clip(means - means.mean(axis=0), -reach, reach)
-    cubes = (apart * apart * apart).mean(axis=0) * (4 * weight) ** 2 * 8 / 3
-    return np.argwhere(whole)[:, ::-1] * step + side, np.minimum(squares, limit), cubes
+    apart = np.clip(means - means.mean(axis=0), -np.sqrt(limit / weight), np.sqrt(limit / weight))
+    return (
+        xy,
+        np.minimum(squares[whole], limit),
+        (apart * apart * apart).mean(axis=0) * (4 * weight) ** 2 * 8 / 3,
+    )
+
+
+def _quartets(pixels: Pixels, side: int) -> tuple[Array, Array, int]:
+    """The sums and the counts of four touching blocks, on a lattice, and its step in pixels."""
+    skip = int(np.sqrt(pixels.unit.size / SAMPLES) / side) | 1  # odd, to fall evenly on JPEG's blocks
+    if skip > 1 and side <= 2:  # cheaper to read these few blocks than to sum them all
+        lines = [
+            (np.arange(0, n - 2 * side + 1, skip * side)[:, None] + np.arange(2 * side)).ravel()
+            for n in pixels.unit.shape
+        ]
+        unit, valid = (a if a is None else a[lines[0]][:, lines[1]] for a in (pixels.unit, pixels.valid))
+        parts, stride = Pixels(np.asarray(unit), valid, 0, 1).blocks(side), 2
+    else:
+        parts, stride = pixels.blocks(side), skip
+    total, count = (
+        np.array(
+            [a[r : len(a) - 1 + r : stride, c : a.shape[1] - 1 + c : stride] for r, c in np.ndindex(2, 2)]
+        )
+        for a in parts
+    )
+    return total, count, skip * side
+
+
+def _tile_medians(values: Array) -> Array:
+    """At each place, the median of its 8 x 8 tile."""
+    padded = np.pad(values, [(0, -n % 8) for n in values.shape], mode="symmetric")
+    tiles = padded.reshape(len(padded) // 8, 8, -1, 8).swapaxes(1, 2).reshape(len(padded) // 8, -1, 64)
+    return np.sort(tiles)[..., 31].repeat(8, axis=0).repeat(8, axis=1)[: len(values), : values.shape[1]]

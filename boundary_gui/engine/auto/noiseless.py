@@ -17,10 +17,13 @@ SMOOTHING = 2.0  # vertices; takes a digital circle's length to within 0.2% of t
 
 
 def mask(high: Array, valid: Array | None) -> Array | None:
-    """The image, carried on over ignored pixels, if it is a drawing; None if it is noise, even enlarged noise."""
+    """The image, carried on over ignored pixels, if it is a drawing; None if noise, even enlarged noise."""
     rows = np.s_[:: len(high) // 64 + 1]
     pairs = np.ones_like(high[rows, 1:]) if valid is None else valid[rows, 1:] & valid[rows, :-1]
-    if high.size > 4096 and np.count_nonzero((high[rows, 1:] != high[rows, :-1]) & pairs) > BUSY * pairs.sum():
+    if (
+        high.size > 4096
+        and np.count_nonzero((high[rows, 1:] != high[rows, :-1]) & pairs) > BUSY * pairs.sum()
+    ):
         return None
     if _lone(high, valid) > LONE * edges(high):
         return None
@@ -52,18 +55,20 @@ def _tidy(xy: Array) -> Array:
     closed = planar.is_closed(xy)
     mode, step = "wrap" if closed else "nearest", np.diff(xy, axis=0)
     turns = step.all(axis=1)
-    # A digital line or arc has a run of one pixel beside each turn, so a turn between longer runs is a corner.
+    # A digital line or arc has a run of one pixel beside each turn, so one between longer runs is a corner.
     corner = turns & (ndimage.convolve1d(turns.astype(int), [1, 1, 1], mode=mode) == 1)
     points = xy[: len(xy) - closed]
     blur = ndimage.gaussian_filter1d(points, SMOOTHING, axis=0, mode=mode)
     blur += ndimage.gaussian_filter1d(points - blur, SMOOTHING, axis=0, mode=mode)
     fixed = np.zeros(len(points), bool)
     fixed[: len(corner)] = corner
-    fixed = ndimage.maximum_filter1d(fixed | np.roll(fixed, 1), 2 * int(2 * SMOOTHING) + 1, mode=mode) | (len(xy) < 16)
-    # Each vertex slides only between the two pixel centres that it parts, which is along its whole coordinate.
+    fixed = ndimage.maximum_filter1d(fixed | np.roll(fixed, 1), 2 * int(2 * SMOOTHING) + 1, mode=mode) | (
+        len(xy) < 16
+    )
+    # Each vertex slides only between the two pixel centres that it parts: along its whole coordinate.
     free = (points % 1 == 0) & ~fixed[:, None]
     if not closed:
         free[[0, -1]] = False
     moved = (points + (blur - points).clip(-0.49, 0.49) * free)[np.arange(len(xy)) % len(points)]
     at = np.flatnonzero(corner)
-    return np.insert(moved, at + 1, np.where(xy[at] % 1 == 0, xy[at], xy[at + 1]), axis=0)
+    return np.asarray(np.insert(moved, at + 1, np.where(xy[at] % 1 == 0, xy[at], xy[at + 1]), axis=0))

@@ -43,7 +43,9 @@ class Pixels:
         """At some pixels, the sum of their differences from their four neighbours."""
         here, total = self.unit[rows, columns], np.zeros(len(rows), np.float32)
         for step in (-1, 1):
-            down, across = ((index + step).clip(0, n - 1) for index, n in zip((rows, columns), self.unit.shape))
+            down, across = (
+                (index + step).clip(0, n - 1) for index, n in zip((rows, columns), self.unit.shape)
+            )
             for other in ((down, columns), (rows, across)):
                 total += (self.unit[other] - here) * (True if self.valid is None else self.valid[other])
         return total
@@ -54,11 +56,25 @@ class Pixels:
         for part in slabs(self.unit.shape):
             y, side = self.unit[part], high[part] if self.valid is None else high[part] & self.valid[part]
             if self.binary:
-                sums += [ones := np.count_nonzero(y), ones, np.count_nonzero(y & side), np.count_nonzero(side)]
+                sums += [
+                    ones := np.count_nonzero(y),
+                    ones,
+                    np.count_nonzero(y & side),
+                    np.count_nonzero(side),
+                ]
             else:
-                sums += [(y * y).sum(dtype=float), y.sum(dtype=float), (y * side).sum(dtype=float), np.count_nonzero(side)]
+                sums += [
+                    (y * y).sum(dtype=float),
+                    y.sum(dtype=float),
+                    (y * side).sum(dtype=float),
+                    np.count_nonzero(side),
+                ]
         (a, b), (squares, total, inside, area) = levels, sums
-        return max(float(squares - 2 * a * total - 2 * (b - a) * inside + (b * b - a * a) * area) / self.count + a * a, 0)
+        return max(
+            float(squares - 2 * a * total - 2 * (b - a) * inside + (b * b - a * a) * area) / self.count
+            + a * a,
+            0,
+        )
 
     def blocks(self, side: int) -> tuple[Array, Array]:
         """The sum and the number of the valid pixels in each square of `side` pixels, a power of two."""
@@ -93,7 +109,7 @@ def block_sums(values: Array, side: int) -> Array:
     for top in range(0, len(sums), tall):
         report()
         slab, out = values[top * side : (top + tall) * side], sums[top : top + tall]
-        down = slab[::side].astype(np.uint16 if values.itemsize == 1 else np.float32)
+        down: Array = slab[::side].astype(np.uint16 if values.itemsize == 1 else np.float32)
         for k in range(1, side):
             down[: len(slab[k::side])] += slab[k::side]
         for k in range(side):
@@ -124,7 +140,9 @@ def _scaled(values: Array, valid: Array | None) -> Pixels:
         return Pixels((high if valid is None else high & valid).view(np.uint8), valid, float(least), span)
     unit = np.zeros(values.shape, np.float32)
     for part in slabs(values.shape):
-        np.copyto(unit[part], (values[part] - float(least)) / span, where=True if valid is None else valid[part])
+        np.copyto(
+            unit[part], (values[part] - float(least)) / span, where=True if valid is None else valid[part]
+        )
     return Pixels(unit, valid, float(least), span)
 
 
@@ -135,9 +153,9 @@ def _two_valued(seen: Array, least: float, most: float) -> bool:
 
 
 def _supported_range(values: Array, valid: Array | None, seen: Array) -> tuple[float, float]:
-    """The extremes that whole 2 x 2 patches reach, or that one pixel in a hundred does."""
+    """The extremes that whole 2 x 2 patches reach, or that three pixels in a hundred do."""
     sample = seen.ravel()[:: seen.size // 20_000 | 1]
-    floor, ceiling = np.quantile(sample, (0.01, 0.99), method="nearest")
+    floor, ceiling = np.quantile(sample, (0.03, 0.97), method="nearest")
     rows, columns = (n // 2 * 2 for n in values.shape)
     corners = [np.s_[r:rows:2, c:columns:2] for r in (0, 1) for c in (0, 1)]
     whole = True if valid is None else np.logical_and.reduce([valid[corner] for corner in corners])

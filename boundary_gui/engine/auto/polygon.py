@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from .. import planar
 from ..base import Array
 from ..charts.tube import Tube
 from ..progress import report
 from .proposal import Proposal, Z
 from .shapes import Model, Problem, Solution, solve
-from .sites import P
 
 PLACES = 128  # that the first search may put a corner at
 MOST_CORNERS = 40
+CORNER_CHARGE = 2.0  # nats for a corner's place, which was chosen on all the columns
 
 
 def propose(problem: Problem) -> Proposal | None:
@@ -25,14 +24,16 @@ def propose(problem: Problem) -> Proposal | None:
     model = _model(tube)
 
     def merit(found: Solution) -> float:
-        return found.held_out - P.get("pc", 2) * (len(found.parameters) / 2 - 2 * (not closed))
+        return found.held_out - CORNER_CHARGE * (len(found.parameters) / 2 - 2 * (not closed))
 
     best = solve(problem, model, corners.ravel(), problem.sites, 4)
-    if merit(best) < problem.merit - P.get("pgive", 10) - 2 * len(corners):
+    if merit(best) < problem.merit - 10 - CORNER_CHARGE * len(corners):  # too far behind to catch up
         return _proposal(problem, best, best.held_out - merit(best))
     while len(best.parameters) > 4 + 2 * closed:
         report()
-        fewer = solve(problem, model, _without_one(best.parameters.reshape(-1, 2), closed).ravel(), best.sites, 4)
+        fewer = solve(
+            problem, model, _without_one(best.parameters.reshape(-1, 2), closed).ravel(), best.sites, 4
+        )
         if merit(fewer) < merit(best):
             break
         best = fewer
@@ -47,7 +48,9 @@ def _cut(xy: Array, weight: Array, closed: bool) -> Array:
         xy, weight = (np.concatenate([a[first:], a[: first + 1]]) for a in (xy, weight))
     z = (xy - xy.mean(axis=0)) @ (1, 1j)
     stops = np.linspace(0, len(z), min(len(z) // 2, PLACES) + 1).astype(int)
-    sums = np.pad(np.cumsum([weight, weight * z, weight * z * z, weight * z * z.conj()], axis=1), ((0, 0), (1, 0)))[:, stops]
+    sums = np.pad(
+        np.cumsum([weight, weight * z, weight * z * z, weight * z * z.conj()], axis=1), ((0, 0), (1, 0))
+    )[:, stops]
     mass, first_moment, square, spread = sums[:, :, None] - sums[:, None, :]
     mass = np.maximum(mass.real, 1e-12)
     # Half the weighted squared distance from the best line: the lesser eigenvalue of the scatter.
@@ -56,7 +59,7 @@ def _cut(xy: Array, weight: Array, closed: bool) -> Array:
     for stop in range(1, len(stops)):
         options = total[:stop] + cost[stop, :stop]
         previous[stop] = options.argmin()
-        total[stop] = options[previous[stop]] + P.get("pcut", 4)
+        total[stop] = options[previous[stop]] + 2 * CORNER_CHARGE
     cuts = [len(stops) - 1]
     while cuts[-1]:
         cuts.append(previous[cuts[-1]])
@@ -124,7 +127,12 @@ def _proposal(problem: Problem, found: Solution, charge: float) -> Proposal:
     way = np.append(way, way[closed - 1]) + np.insert(way, 0, way[-closed])
     normal = (1j * way / (np.abs(way) + 1e-12)).view(float).reshape(-1, 2)
     slopes = (blend[:, :, None] * normal[:, None]).reshape(len(xy), -1)
-    half = normal * np.minimum(Z * np.sqrt((slopes @ found.covariance * slopes).sum(axis=1)), problem.strip.reach)[:, None]
+    half = (
+        normal
+        * np.minimum(Z * np.sqrt((slopes @ found.covariance * slopes).sum(axis=1)), problem.strip.reach)[
+            :, None
+        ]
+    )
     return Proposal(
         "polygon",
         f"a polygon of {pieces} straight pieces" if pieces > 1 else "a straight line",

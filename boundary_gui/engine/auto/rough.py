@@ -2,27 +2,72 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import ndimage
 
+from .. import planar, tangles
 from ..base import Array
-from ..charts.tube import Tube
+from ..charts.tube import Tube, around
 from ..progress import report
-from .proposal import Proposal, outline
-from .sites import P, Strip
+from .evidence import Evidence
+from .proposal import STEP, Proposal, outline
+from .shapes import Problem
+from .sites import OVERLAP, Strip
+from .topology import Way
 
 SPREADS = np.array([0.02, 0.25, 0.5, 1, 2, 4])  # of a step from one column to the next, in cells
 MOVES = np.arange(-10, 11)
-JUMPS = 3.0  # expected along a curve
+JUMPS = 3.0  # expected along a horizon
 TRIAL = 512  # columns on which the spread is chosen
-OVERLAP = 32  # columns repeated at both ends of a closed curve
+MOST_CELLS = 4e6  # to one side of a horizon, in all its columns
 
 
-def propose(tube: Tube, strip: Strip, shift: Array, origin: float, charge: float) -> Proposal:
-    """The walk's pointwise median. Column u's cells start `shift[u]` cells beyond the previous column's.
+def propose(evidence: Evidence, way: Way | None, problem: Problem) -> Proposal:
+    return (way and _upright(evidence, problem.tube, way)) or _in_tube(problem, evidence.bandwidth)
 
-    Gains are counted from `origin`.
-    """
+
+def _in_tube(problem: Problem, bandwidth: float) -> Proposal:
+    """The walk about a far smoother curve than the spline, whose own wiggles it must then pay for."""
+    tube, skip = problem.tube, max(round(bandwidth / 4 / problem.strip.step), 1)
+    strip = Strip(
+        problem.strip.gain[:, problem.strip.gain.shape[1] // 2 % skip :: skip], problem.strip.step * skip
+    )
+    width, mode = 2.5 * len(tube.xy) / problem.dimension, "wrap" if tube.closed[0] else "constant"
+    wiggle = tube.xy if tube.closed[0] else tube.xy - np.linspace(tube.xy[0], tube.xy[-1], len(tube.xy))
+    for _ in range(2):
+        wiggle = wiggle - ndimage.gaussian_filter1d(wiggle, width, axis=0, mode=mode)
+    heights = np.rint((wiggle * tube.normal).sum(axis=1) / strip.step).astype(int)
+    # That smoother curve has seen every column: it keeps a circle's worth of freedom and a share of the rest.
+    return replace(walk(tube, strip, heights - np.roll(heights, 1)), charge=7 + 0.4 * problem.dimension)
+
+
+def _upright(evidence: Evidence, tube: Tube, way: Way) -> Proposal | None:
+    """The walk in the image's own columns and rows, where a jump is a vertical edge. None for an overhang."""
+    axis, spacing = abs(way[1]), max(evidence.grain, round(evidence.blur))
+    centre = tangles.clip(tube.trace(tube.xy, STEP, 2 * STEP)[0], evidence.pixels.frame, 2 * STEP)
+    centre[[0, -1], 1 - axis] = centre[[0, -1], 1 - axis].round()
+    lattice = around([centre], spacing, way)
+    lattice.xy[:, axis] = lattice.xy[:, axis].round()
+    heights, near = lattice.xy @ way, 2 * int(2 * evidence.bandwidth / spacing) + 3
+    swing = (ndimage.maximum_filter1d(heights, near) - ndimage.minimum_filter1d(heights, near)).max()
+    cells = int(max(min(evidence.reach + swing, MOST_CELLS / len(heights)), evidence.reach))
+    # Gains count from the tube's centre line, which may cross a column more than once.
+    turned = np.array([way, (way[1], -way[0])]).T
+    u, height, turn = planar.crossings([centre @ turned], lattice.xy @ turned[:, 1])
+    cell = np.rint(height - heights[u]).astype(int)
+    if lattice.spacing[0] < spacing / 2 or len(u) > 1.2 * len(heights) or np.abs(cell).max(initial=0) > cells:
+        return None
+    strip = evidence.strip(lattice, cells, cells, evidence.reach)
+    origin = float(-turn @ strip.gain[u, cell + cells])
+    offer = walk(lattice, strip, np.diff(heights, prepend=heights[0]).astype(int))
+    return replace(offer, gain=offer.gain - origin, held_out=offer.held_out - origin)
+
+
+def walk(tube: Tube, strip: Strip, shift: Array) -> Proposal:
+    """The walk's pointwise median. Column u's cells start `shift[u]` cells beyond the previous column's."""
     count, cells = strip.gain.shape
     extra = min(OVERLAP, count) * int(tube.closed[0])
     order = np.arange(-extra, count + extra) % count
@@ -48,15 +93,17 @@ def propose(tube: Tube, strip: Strip, shift: Array, origin: float, charge: float
     posterior /= mass[:, None]
     dimension = max(float((posterior * strip.gain).sum()) - held_out, 1)
     below = posterior.cumsum(axis=1)
-    low, middle, high = ((_quantile(below, posterior, q) - 0.5) * strip.step - strip.reach for q in (0.025, 0.5, 0.975))
+    low, middle, high = (
+        (_quantile(below, posterior, q) - 0.5) * strip.step - strip.reach for q in (0.025, 0.5, 0.975)
+    )
     (rows,) = outline(tube, middle, low, high)
     # The walk moves by whole cells, and the median that is drawn does not sweep the mean area.
     lag = float((middle + strip.reach).sum() / strip.step - posterior.sum(axis=0) @ np.arange(cells))
     swept = max(evidence @ (-2, 1, 1), 0) / tilt**2 + lag**2 + count**2 / (12 * dimension)
     area_variance = float(swept * (strip.step * tube.spacing[0]) ** 2)
-    gain = float(strip.at(middle).sum()) - origin
+    gain = float(strip.at(middle).sum())
     note = "a rough curve" if best or not tube.way else "a flight of steps"
-    return Proposal("rough", note, round(dimension), dimension, gain, held_out - origin, charge + P.get("rc", 0) * dimension, rows, area_variance)
+    return Proposal("rough", note, round(dimension), dimension, gain, held_out, 0, rows, area_variance)
 
 
 def _forward(like: Array, shift: Array, kernels: Array, jump: float) -> tuple[Array, Array]:

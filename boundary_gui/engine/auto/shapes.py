@@ -10,15 +10,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import planar
 from ..base import Array
 from ..charts.tube import Tube
 from . import sites as ep
 from .proposal import Proposal, Z, outline
-from .sites import P, Sites, Strip, Window
+from .sites import Sites, Strip, Window
 
 Model = Callable[[Array], tuple[Array, Array]]  # parameters to each column's offset and its derivatives
 HARMONICS = 16
+STANDS_OUT = 11.0  # summed squared z-scores of a harmonic's two terms: noise passes it once in 250
+HARMONIC_CHARGE = 2.0  # nats for picking one, on all the columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Problem:
     def hopeless(self, offset: Array, dimension: float) -> bool:
         """Whether a curve strays further from the spline than the spline's own noise could explain."""
         misfit = self.sites.weight @ (offset - self.mean) ** 2
-        return not misfit < P.get("hope", 3) * max(self.dimension - dimension, 0) + 25
+        return not misfit < 3 * max(self.dimension - dimension, 0) + 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,36 +53,46 @@ class Solution:
     def held_out(self) -> float:
         return float(self.sites.held_out.sum())
 
-    @property
-    def dimension(self) -> float:
-        return float(self.sites.weight @ self.variance)
-
 
 def solve(problem: Problem, model: Model, parameters: Array, sites: Sites, rounds: int) -> Solution:
-    """Parameters are in pixels, and a step of the strip's reach costs half a nat, which fixes any gauge."""
-    strip, ridge = problem.strip, np.eye(len(parameters)) / problem.strip.reach**2
+    strip = problem.strip
     for turn in range(rounds):
         offset, slopes = model(parameters)
-        covariance = np.linalg.inv(slopes.T * sites.weight @ slopes + ridge)
-        step = covariance @ (slopes.T @ (sites.pull - sites.weight * offset))
+        step, covariance = _step(problem, sites.weight, sites.pull, offset, slopes)
         parameters = parameters + step
-        mean, variance = offset + slopes @ step, (slopes @ covariance * slopes).sum(axis=1).clip(1e-9, strip.reach**2)
+        mean, variance = (
+            offset + slopes @ step,
+            (slopes @ covariance * slopes).sum(axis=1).clip(1e-9, strip.reach**2),
+        )
         if turn == rounds - 1:
             mean = model(parameters)[0]
         sites = ep.update(strip, sites, mean, variance, problem.window)
     swept = slopes.sum(axis=0) * problem.tube.spacing[0]
-    return Solution(parameters, covariance, mean, variance, sites, float(swept @ covariance @ swept))
+    return Solution(parameters, covariance, mean, variance, sites, abs(float(swept @ covariance @ swept)))
 
 
-def _propose(problem: Problem, model: Model, parameters: Array, note: str, size: int, charge: float) -> Proposal | None:
+def _project(problem: Problem, model: Model, parameters: Array, pull: Array) -> tuple[Array, Array]:
+    """The parameters that best follow the sites with this `pull`, and their covariance."""
     for _ in range(3):
         offset, slopes = model(parameters)
-        weighted = slopes.T * problem.sites.weight
-        ridge = np.eye(len(parameters)) / problem.strip.reach**2
-        parameters = parameters + np.linalg.solve(weighted @ slopes + ridge, weighted @ (problem.mean - offset))
+        step, covariance = _step(problem, problem.sites.weight, pull, offset, slopes)
+        parameters = parameters + step
+    return parameters, covariance
+
+
+def _step(problem: Problem, weight: Array, pull: Array, offset: Array, slopes: Array) -> tuple[Array, Array]:
+    """Parameters are in pixels, and a step of the strip's reach costs half a nat, which fixes any gauge."""
+    covariance = np.linalg.inv(slopes.T * weight @ slopes + np.eye(slopes.shape[1]) / problem.strip.reach**2)
+    return covariance @ (slopes.T @ (pull - weight * offset)), covariance
+
+
+def _propose(
+    problem: Problem, model: Model, parameters: Array, note: str, size: int, charge: float
+) -> Proposal | None:
+    parameters, _ = _project(problem, model, parameters, problem.sites.weight * problem.mean)
     if problem.hopeless(model(parameters)[0], size):
         return None
-    found = solve(problem, model, parameters, problem.sites, P.get("pr", 6))
+    found = solve(problem, model, parameters, problem.sites, 6)
     half = Z * np.sqrt(found.variance)
     (rows,) = outline(problem.tube, found.mean, found.mean - half, found.mean + half)
     gain = float(problem.strip.at(found.mean).sum())
@@ -110,7 +121,7 @@ def conic(problem: Problem) -> Proposal | None:
         offset = problem.mean - 2 * c / (b + root)
         return offset, -terms(offset)[0] / root[:, None]
 
-    return _propose(problem, model, start, "an ellipse" if tube.closed[0] else "a conic arc", 5, P.get("cc", 0))
+    return _propose(problem, model, start, "an ellipse" if tube.closed[0] else "a conic arc", 5, 0)
 
 
 def harmonics(problem: Problem) -> Proposal | None:
@@ -141,13 +152,8 @@ def harmonics(problem: Problem) -> Proposal | None:
         return model
 
     start = np.r_[middle.real, middle.imag, np.abs(place - middle).mean(), np.zeros(2 * len(orders))]
-    full = model_of(orders)
-    for turn in range(3):
-        offset, slopes = full(start)
-        covariance = np.linalg.inv(slopes.T * sites.weight @ slopes + np.eye(len(start)) / problem.strip.reach**2)
-        start = start + covariance @ (slopes.T @ (sites.pull - sites.weight * offset))
-    # Squared z-scores of a pair; pure noise passes 2 ln(1000) once in a thousand.
-    kept = (start**2 / covariance.diagonal())[3:].reshape(-1, 2).sum(axis=1) > P.get("hz", 11)
+    start, covariance = _project(problem, model_of(orders), start, sites.pull)
+    kept = (start**2 / covariance.diagonal())[3:].reshape(-1, 2).sum(axis=1) > STANDS_OUT
     start, count = np.r_[start[:3], start[3:][np.repeat(kept, 2)]], int(kept.sum())
     note = f"a circle with {count} harmonic{'s' * (count != 1)}" if count else "a circle"
-    return _propose(problem, model_of(orders[kept]), start, note, len(start), P.get("hc", 2) * count)
+    return _propose(problem, model_of(orders[kept]), start, note, len(start), HARMONIC_CHARGE * count)

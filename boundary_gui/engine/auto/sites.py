@@ -6,17 +6,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import planar
 from ..base import Array
+from ..charts.tube import Tube
 
-P = dict(damp=0.7, own=0.0, gg=0.3, win=10)
 NODES = np.linspace(-4.2, 4.2, 25)  # in standard deviations of a column's prediction
 LOG_PRIOR = (-(NODES**2) / 2 - np.log(np.exp(-(NODES**2) / 2).sum())).astype(np.float32)[:, None]
 POWERS = np.vander(NODES, 3, increasing=True).T.astype(np.float32)
+DAMPING = 0.7  # share of a step that is taken, as all sites move at once
+POOL = 10  # columns to each side that share their precision: about one degree of freedom's worth
+OVERLAP = 48  # columns repeated round a closed curve: several times the widest smoothing
 
 
 @dataclass(frozen=True, eq=False)
 class Strip:
-    """`gain[u, k]` is the log-likelihood of a boundary at v = k * step - reach in column u, less that at 0."""
+    """`gain[u, k]` is column u's log-likelihood of a boundary at v = k * step - reach, less that at 0."""
 
     gain: Array
     step: float
@@ -24,7 +28,7 @@ class Strip:
 
     @property
     def reach(self) -> float:
-        return (self.gain.shape[1] - 1) * self.step / 2
+        return int(self.gain.shape[1] - 1) * self.step / 2
 
     def at(self, v: Array) -> Array:
         """The gain at offsets whose last axis runs over the columns."""
@@ -53,11 +57,34 @@ class Window:
 
     take: Array
     first: Array
-    last: Array
+    size: Array
 
     def __call__(self, values: Array) -> Array:
         total = np.concatenate([[0], values[self.take].cumsum()])
-        return np.asarray((total[self.last] - total[self.first]) / (self.last - self.first))
+        return np.asarray((total[self.first + self.size] - total[self.first]) / self.size)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A tube's columns in a row of places, with some of each closed curve repeated at both its ends."""
+
+    tube: Tube
+    take: Array  # the column at each place
+    core: Array  # the place of each column
+    room: Array  # places left in its curve after each place
+    first: Array  # for each column, the first place of its curve
+
+    def window(self, half: int | Array = POOL) -> Window:
+        first = np.maximum(self.core - half, self.first)
+        return Window(self.take, first, self.core + 1 + np.minimum(half, self.room[self.core]) - first)
+
+
+def lay_out(tube: Tube) -> Layout:
+    extra = np.minimum(tube.sizes, OVERLAP) * tube.closed
+    curve, along = planar.expand(-extra, tube.sizes + 2 * extra)
+    core = np.flatnonzero((along >= 0) & (along < tube.sizes[curve]))
+    room = (tube.sizes + extra)[curve] - 1 - along
+    return Layout(tube, tube.column(curve, along), core, room, core - (along + extra[curve])[core])
 
 
 def read(strip: Strip, mean: Array, variance: Array, window: Window) -> Sites:
@@ -67,10 +94,11 @@ def read(strip: Strip, mean: Array, variance: Array, window: Window) -> Sites:
     peak = log.max(axis=0)
     mass, first, second = (POWERS @ np.exp(np.maximum(log - peak, -60))).astype(float)
     shift = first / mass
-    # A column's own narrowing is noisy and often negative. Its mean is also that of the squared shift.
+    # A column's own narrowing is noisy and often negative, and clipping it would thin the band. So it
+    # is mostly pooled. Its mean is also that of the squared shift, which keeps a step from overshooting.
     own = 1 - second / mass + shift**2
-    narrowing = np.maximum(window(own), P["gg"] * window(np.minimum(shift**2, 1)))
-    narrowing = np.maximum(narrowing + P["own"] * (own - narrowing), np.maximum(0.1 * narrowing, shift**2 * P.get("tr", 0.05))).clip(1e-6, 0.9)
+    pooled = np.maximum(window(own), 0.7 * window(np.minimum(shift**2, 1)))
+    narrowing = np.maximum(0.8 * pooled + 0.2 * own, np.maximum(pooled / 10, shift**2 / 20)).clip(1e-6, 0.9)
     weight = narrowing / ((1 - narrowing) * variance)
     return Sites(weight, weight * mean + shift / (spread * (1 - narrowing)), peak + np.log(mass))
 
@@ -78,7 +106,11 @@ def read(strip: Strip, mean: Array, variance: Array, window: Window) -> Sites:
 def update(strip: Strip, sites: Sites, mean: Array, variance: Array, window: Window) -> Sites:
     """One damped step, given the posterior that `sites` led to."""
     others = np.maximum(1 - sites.weight * variance, 0.02)
-    apart = np.minimum(np.abs(variance) / others + strip.step**2 / 12, (strip.reach / 2) ** 2)
-    new = read(strip, ((mean - variance * sites.pull) / others).clip(-strip.reach, strip.reach), apart, window)
-    d = P["damp"]
-    return Sites(sites.weight + d * (new.weight - sites.weight), sites.pull + d * (new.pull - sites.pull), new.held_out)
+    centre = ((mean - variance * sites.pull) / others).clip(-strip.reach, strip.reach)
+    new = read(
+        strip, centre, np.minimum(variance / others + strip.step**2 / 12, (strip.reach / 2) ** 2), window
+    )
+    weight, pull = (
+        old + DAMPING * (to - old) for old, to in ((sites.weight, new.weight), (sites.pull, new.pull))
+    )
+    return Sites(weight, pull, new.held_out)

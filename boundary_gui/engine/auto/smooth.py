@@ -1,7 +1,6 @@
 """The `smooth` family: a penalty on the final curve's differences, whose strength varies along it.
 
-All curves are solved at once, as one banded system. A closed curve is laid out with some of itself
-repeated at both ends.
+All curves are solved at once, as one banded system.
 """
 
 from __future__ import annotations
@@ -12,38 +11,23 @@ from functools import cache
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from .. import planar
 from ..base import Array
 from ..charts.tube import Tube
 from ..progress import report
 from . import sites as ep
-from .sites import P, Sites, Strip, Window
+from .sites import Layout, Sites, Strip
 
-OVERLAP = 48  # columns repeated round a closed curve: several times the widest smoothing
-
-
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """A tube's columns with the overlaps added."""
-
-    tube: Tube
-    take: Array  # the tube's column at each place
-    core: Array  # the place of each of the tube's columns
-    room: Array  # places left in its curve after each place
-    first: Array  # for each column, the first place of its curve
-
-    def window(self, half: int | Array) -> Window:
-        return Window(
-            self.take, np.maximum(self.core - half, self.first), self.core + 1 + np.minimum(half, self.room[self.core])
-        )
+NARROWEST = 0.3  # smoothing, in columns: next to interpolation
+UNDERSMOOTHING = 0.85  # of the estimated strength, which trades a little error for a band that covers
+ANCHOR = 0.1  # precision, per squared reach, that keeps a stretch with no data from drifting away
 
 
-def lay_out(tube: Tube) -> Layout:
-    extra = np.minimum(tube.sizes, OVERLAP) * tube.closed
-    curve, along = planar.expand(-extra, tube.sizes + 2 * extra)
-    core = np.flatnonzero((along >= 0) & (along < tube.sizes[curve]))
-    room = (tube.sizes + extra)[curve] - 1 - along
-    return Layout(tube, tube.column(curve, along), core, room, core - (along + extra[curve])[core])
+@dataclass(frozen=True)
+class Penalty:
+    order: int  # of the differences
+    rounds: int
+    half: int = 0  # columns to each side from which the local strength is estimated; 0 keeps it even
+    prior: float = 0.0  # degrees of freedom that speak for the whole curve's strength in each such window
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,62 +40,69 @@ class Spline:
     area_variance: Array
 
 
-def fit(layout: Layout, strip: Strip, sites: Sites, width: Array, order: int, rounds: int, local: tuple | None) -> Spline:
-    """Alternate between the sites, the curves, and MacKay's estimate of the penalty's strength."""
-    tube, take, core = layout.tube, layout.take, layout.core
+def fit(tube: Tube, strip: Strip, spread: Array, width: Array, penalties: list[Penalty]) -> Spline:
+    """The blend of one spline for each penalty. `spread` and `width` are first guesses for each curve."""
+    layout, splines = ep.lay_out(tube), []
+    sites = ep.read(strip, np.zeros(len(tube.xy)), spread[tube.curve] ** 2, layout.window())
+    for penalty in penalties:
+        splines.append(_spline(layout, strip, sites, width, penalty))
+        sites = splines[-1].sites
+    return _blend(layout, splines) if len(splines) > 1 else splines[0]
+
+
+def _spline(layout: Layout, strip: Strip, sites: Sites, width: Array, penalty: Penalty) -> Spline:
+    """Alternate between the curves, the sites, and MacKay's estimate of the penalty's strength."""
+    tube, take, core, order = layout.tube, layout.take, layout.core, penalty.order
     stencil, bands = _stencil(order)
+    # Row i of the penalty covers places i to i + order. `base` is the tube's own share, less a circle's.
     turning = tube.bend - (tube.sums(tube.bend) / tube.sizes * tube.closed)[tube.curve]
-    # Row i of the penalty covers places i to i + order, and the pilot's own share of it is `base`.
     base = np.append(np.diff(turning[take[1:-1]], order - 2), np.zeros(order))
-    exists = layout.room >= order
-    middle = np.roll(take, -(order // 2))
+    exists, middle = layout.room >= order, np.roll(take, -(order // 2))
     row = np.maximum(core - order // 2, layout.first)
     counted = (core - order // 2 >= layout.first) & exists[row]
-    free = np.where(tube.closed, 3, order)
-    widest = np.clip(tube.sizes / np.where(tube.closed, P.get("wc", 14), 2), 0.6, np.where(tube.closed, 10, 30))
-    usual = layout.window(P["win"])
-    near = layout.window(local[0]) if local else usual
-    level = tube.sums(sites.weight) / tube.sizes
-    strength, relative = level * np.clip(width, 0.3, widest) ** (2 * order), np.ones(len(core))
-    for turn in range(rounds):
+    # Wider smoothing would outreach a closed curve's overlap, or double precision on an open one.
+    widest = np.where(tube.closed, (tube.sizes / 14).clip(0.6, 10), (tube.sizes / 2).clip(0.6, 30))
+    limits = NARROWEST ** (2 * order), widest ** (2 * order)
+    pool, near = layout.window(), layout.window(penalty.half)
+    level, relative = tube.sums(sites.weight) / tube.sizes, np.ones(len(core))
+    strength = level * np.clip(width ** (2 * order), *limits)
+    for turn in range(penalty.rounds):
         report()
-        penalty = (strength[tube.curve] * relative)[middle] * exists
-        padded = np.concatenate([np.zeros(order), penalty])
+        stiffness = (strength[tube.curve] * relative)[middle] * exists
+        padded = np.concatenate([np.zeros(order), stiffness])
         matrix = (np.stack([padded[k : k + len(take)] for k in range(order + 1)], axis=1) @ bands).T
-        matrix[0] += sites.weight[take] + 1e-12 * matrix[0] + P.get("anchor", 0.1) / strip.reach**2
+        matrix[0] += sites.weight[take] + 1e-12 * matrix[0] + ANCHOR / strip.reach**2
         factor, _ = lapack.dpbtrf(matrix, lower=1, overwrite_ab=1)
-        solved, _ = lapack.dpbtrs(factor, sites.pull[take] - np.convolve(penalty * base, stencil)[:-order], lower=1)
-        mean, variance = solved[core].clip(-strip.reach, strip.reach), _inverse_diagonal(factor)[core]
+        solved, _ = lapack.dpbtrs(
+            factor, sites.pull[take] - np.convolve(stiffness * base, stencil)[:-order], lower=1
+        )
+        mean, variance = solved[core].clip(-strip.reach, strip.reach), np.abs(_inverse_diagonal(factor)[core])
         leverage = sites.weight * variance
-        if turn == rounds - 1:
+        sites, dimension = ep.update(strip, sites, mean, variance, pool), tube.sums(leverage)
+        if turn == penalty.rounds - 1:
             break
-        sites = ep.update(strip, sites, mean, variance, usual)
         energy = (np.append(np.correlate(solved, stencil), np.zeros(order)) + base)[row] ** 2 * counted
-        level, dimension = tube.sums(sites.weight) / tube.sizes, tube.sums(leverage)
-        paid = np.maximum(dimension - free, 0.1 * dimension)
-        wanted = (paid * P.get("bias", 0.85)) / (tube.sums(energy * relative) + 1e-30)
-        strength = np.clip(wanted.clip(strength / 8, strength * 8), level * 0.3 ** (2 * order), level * widest ** (2 * order))
-        if local:
-            prior = local[1] / (2 * local[0] + 1)
-            share = near(leverage * (paid / dimension)[tube.curve] * counted)
-            relative = ((share + prior) / (near(energy) * strength[tube.curve] + prior)).clip(1e-4, 30)
-    dimension = tube.sums(leverage)
-    final = ep.update(strip, sites, mean, variance, usual)
-    total, _ = lapack.dpbtrs(factor, np.ones(len(take)), lower=1)
-    return Spline(
-        mean, variance, final, dimension, (strength / level) ** (0.5 / order), tube.sums(total[core]) * tube.spacing**2
-    )
+        paid = np.maximum(dimension - np.where(tube.closed, 3, order), dimension / 10)
+        wanted = UNDERSMOOTHING * paid / (tube.sums(energy * relative) + 1e-30)
+        level = tube.sums(sites.weight) / tube.sizes
+        strength = level * np.clip(wanted.clip(strength / 8, strength * 8) / level, *limits)
+        if penalty.half:
+            prior, share = (
+                penalty.prior / (2 * penalty.half + 1),
+                leverage * (paid / dimension)[tube.curve] * counted,
+            )
+            relative = ((near(share) + prior) / (near(energy) * strength[tube.curve] + prior)).clip(1e-4, 30)
+    swept = tube.sums(lapack.dpbtrs(factor, np.ones(len(take)), lower=1)[0][core]) * tube.spacing**2
+    return Spline(mean, variance, sites, dimension, (strength / level) ** (0.5 / order), np.abs(swept))
 
 
-def blend(layout: Layout, strip: Strip, splines: list[Spline]) -> Spline:
-    """The splines averaged, by how well each predicts held-out columns nearby and on the whole curve."""
-    if len(splines) == 1:
-        return splines[0]
-    tube, window = layout.tube, layout.window(P.get("bw", 10))
-    held_out = np.array([s.sites.held_out for s in splines])
-    score = np.array([window(window(h)) * (window.last - window.first) * P.get("bl", 0.5) + P.get("bg", 0.2) * tube.sums(h)[tube.curve] for h in held_out])
+def _blend(layout: Layout, splines: list[Spline]) -> Spline:
+    """The splines averaged, mostly by how well each predicts the held-out columns nearby."""
+    tube, window = layout.tube, layout.window()
+    held_out = [spline.sites.held_out for spline in splines]
+    score = np.array([window(window(h)) * window.size / 2 + tube.sums(h)[tube.curve] / 5 for h in held_out])
     share = np.exp(score - score.max(axis=0))
-    share = np.array([layout.window(2)(part) for part in share / share.sum(axis=0)])
+    share = np.array([layout.window(2)(part) for part in share / share.sum(axis=0)]).clip(0, 1)
     whole = np.array([tube.sums(part) / tube.sizes for part in share])
 
     def mix(parts: list[Array], weights: Array = share) -> Array:
@@ -121,7 +112,7 @@ def blend(layout: Layout, strip: Strip, splines: list[Spline]) -> Spline:
     return Spline(
         mean,
         mix([s.variance + (s.mean - mean) ** 2 for s in splines]),
-        Sites(mix([s.sites.weight for s in splines]), mix([s.sites.pull for s in splines]), mix(list(held_out))),
+        Sites(mix([s.sites.weight for s in splines]), mix([s.sites.pull for s in splines]), mix(held_out)),
         mix([s.dimension for s in splines], whole),
         mix([s.width for s in splines], whole),
         mix([s.area_variance for s in splines], whole),

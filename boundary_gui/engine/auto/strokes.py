@@ -13,7 +13,9 @@ from .evidence import Evidence
 from .light import Light
 from .noise import Noise
 from .pixels import Pixels
-from .sites import P
+
+DEPTH = 0.3  # of the width: how far to each side of an edge its levels are read
+STIFFNESS = 0.7  # rows of misplacement that moving the path by one row is worth
 
 
 def snap(pixels: Pixels, noise: Noise, stroke: Array, width: float, directed: bool) -> tuple[Evidence, Array]:
@@ -35,10 +37,12 @@ def snap(pixels: Pixels, noise: Noise, stroke: Array, width: float, directed: bo
     np.add.at(count, place, 1)
     total, count = (ndimage.uniform_filter1d(a, 3) for a in (total, count))
     offsets = (np.arange(2 * cells + 1) - cells) * cell
-    depth = P.get("td", 0.3) * width / cell
+    depth = DEPTH * width / cell
     # Of two like edges, the nearer is meant.
-    score = ridge.step_heights(total / np.maximum(count, 1e-9), count, depth) * np.exp(-0.5 * (offsets / width)[:, None] ** 4)
-    charge = P.get("tq", 0.7) * np.abs(score).max(axis=0).mean() / depth
+    score = ridge.step_heights(total / np.maximum(count, 1e-9), count, depth) * np.exp(
+        -0.5 * (offsets / width)[:, None] ** 4
+    )
+    charge = STIFFNESS * np.abs(score).max(axis=0).mean() / depth
     paths = {sign: ridge.best_path(sign * score, charge) for sign in ((1,) if directed else (1, -1))}
     sign = max(paths, key=lambda sign: paths[sign][0])
     path = paths[sign][1]
@@ -47,17 +51,22 @@ def snap(pixels: Pixels, noise: Noise, stroke: Array, width: float, directed: bo
     if not all(count[side].any() for side in sides):
         raise InputError("A trace must have pixels of the image on both of its sides.")
     low, high = (float(total[side].sum() / count[side].sum()) for side in sides)
-    variance = noise.within(tube.nearest(*noise.xy.T, width, cell) >= 0)
-    bandwidth = float(np.clip(np.sqrt(variance / noise.variance) * noise.bandwidth(high - low), 1, max(width / 4, 1)))
+    variance = noise.within(tube.nearest(noise.xy[:, 0], noise.xy[:, 1], width, cell) >= 0)
+    bandwidth = float(
+        np.clip(np.sqrt(variance / noise.variance) * noise.bandwidth(high - low), 1, max(width / 4, 1))
+    )
     light = Light.even(pixels.unit.shape, low, max(high, low + 1e-6))
     smooth = ndimage.uniform_filter1d(offsets[path], 3, mode="wrap" if tube.closed[0] else "nearest")
     curve = tangles.clip(tube.trace(tube.at(smooth), 1.5, 0)[0][::sign], pixels.frame, width)
-    return Evidence(pixels, light, (variance, variance), noise.grain, bandwidth, True), curve
+    return Evidence(pixels, light, (variance, variance), noise.grain, bandwidth), curve
 
 
 def nearest_stretch(curves: list[Array], stroke: Array) -> tuple[int, Array]:
     """The curve that a stroke starts and ends nearest to, and the stroke directed as that curve is."""
-    gaps = [np.hypot(*(planar.subdivide(xy[:, :2], 1)[:, None] - stroke[[0, -1]]).T).min(axis=1).sum() for xy in curves]
+    gaps = [
+        np.hypot(*(planar.subdivide(xy[:, :2], 1)[:, None] - stroke[[0, -1]]).T).min(axis=1).sum()
+        for xy in curves
+    ]
     index = int(np.argmin(gaps))
     rows = planar.subdivide(curves[index], 1)
     first, last = (_nearest(rows, end) for end in stroke[[0, -1]])
@@ -76,7 +85,9 @@ def splice(rows: Array, patch: Array, on_frame: Array) -> Array:
     if planar.is_closed(rows):
         rest = np.roll(rows[:-1], -last - 1, axis=0)[: (first - last - 1) % (len(rows) - 1)]
         return np.concatenate([patch, rest, patch[:1]])
-    return np.concatenate([rows[: 0 if on_frame[0] else first], patch, rows[len(rows) if on_frame[1] else last + 1 :]])
+    return np.concatenate(
+        [rows[: 0 if on_frame[0] else first], patch, rows[len(rows) if on_frame[1] else last + 1 :]]
+    )
 
 
 def _nearest(rows: Array, place: Array) -> int:

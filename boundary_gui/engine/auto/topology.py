@@ -8,10 +8,11 @@ from scipy import ndimage
 from ..base import Array
 from .grid import Grid, border
 from .noise import Noise
-from .sites import P
 
 Way = tuple[int, int]  # the (x, y) direction in which a horizon's high side lies
 WAYS = ((0, 1), (0, -1), (1, 0), (-1, 0))
+MOST_PER_PIXEL = 4.0  # nats; so that one or two wild pixels never make a region
+SURE = 10_000  # cells of a region too large for noise to make
 
 
 def prune(grid: Grid, field: Array, excess: Array, contrast: Array, noise: Noise) -> Array:
@@ -26,24 +27,35 @@ def prune(grid: Grid, field: Array, excess: Array, contrast: Array, noise: Noise
         around = field[grid.cells][~own[grid.cells]]
         if not found or not len(around):
             break
-        # Texture that the noise model missed shows in how the smoothed surroundings scatter.
-        scatter = (1.4826 * np.median(np.abs(around - np.median(around)))) ** 2 * 4 * np.pi * grid.bandwidth**2
-        outside = ~grid.at(own, noise.xy)
-        variance, skew = max(noise.within(outside), float(scatter) / P.get("scat", 2)), noise.skew(outside)
-        labels = labels[own].astype(np.intp)
-        area, beyond, steps, rim, local, size = (
-            np.bincount(labels, weights if weights is None else weights[own], found + 1)
-            for weights in (grid.count, sign * excess, np.broadcast_to(contrast, own.shape), border(high), nearby, None)
+        # Texture that the noise model missed shows in how the smoothed surroundings scatter. Half of that is
+        # put down to the edges in them.
+        scatter = (
+            (1.4826 * np.median(np.abs(around - np.median(around)))) ** 2 * 4 * np.pi * grid.bandwidth**2
         )
-        step, variance = steps / np.maximum(size, 1), np.maximum(variance, local / np.maximum(size, 1))
+        outside = ~grid.at(own, noise.xy)
+        usual, skew = max(noise.within(outside), float(scatter) / 2), noise.skew(outside)
+        size = np.bincount(labels.ravel())
+        small = size < SURE
+        small[0] = False
+        cells = np.nonzero(small[labels])
+        labels = labels[cells]
+        area, beyond, steps, rim, local = (
+            np.bincount(labels, weights[cells], found + 1)
+            for weights in (grid.count, excess, np.broadcast_to(contrast, own.shape), border(high), nearby)
+        )
+        beyond = sign * beyond
+        step, variance = steps / np.maximum(size, 1), np.maximum(usual, local / np.maximum(size, 1))
         # Under skewed noise a few large values are far likelier than a Gaussian says (Bennett's bound).
         rise = beyond / np.maximum(area, 1) + step / 2
         tilt = np.maximum(sign * skew * rise / variance, 1e-4)
-        gain = np.minimum(beyond * step, area * rise**2 * ((1 + tilt) * np.log1p(tilt) - tilt) / tilt**2) / variance
-        net = gain - grid.region_cost - grid.outline_cost(np.sqrt(2) * rim) * P.get("oc", 1) + P.get("rcut", 2)
+        gain = (
+            np.minimum(beyond * step, area * rise**2 * ((1 + tilt) * np.log1p(tilt) - tilt) / tilt**2)
+            / variance
+        )
+        net = np.minimum(gain, MOST_PER_PIXEL * area) - grid.region_cost - grid.outline_cost(np.sqrt(2) * rim)
         # Where regions are many, one more is less of a surprise.
-        pays = net > -np.log1p(np.count_nonzero(net > 0))
-        high[own] = pays[labels] == (sign > 0)
+        pays = net > -np.log1p(np.count_nonzero(net > 0) + np.count_nonzero(~small[1:]))
+        high[cells] = pays[labels] == (sign > 0)
     return high
 
 
@@ -65,7 +77,7 @@ def _rim(cells: Array) -> Array:
 
 
 def way_of(xy: Array, shape: tuple[int, ...]) -> Way | None:
-    """Where an open curve's inside lies, if it is taken for a horizon along the side that it spans more of."""
+    """Where an open curve's inside lies, taken as a horizon along the side that it spans more of."""
     run = xy[-1] - xy[0]
     return max(WAYS, key=lambda way: run @ (way[1], -way[0]) / shape[abs(way[1])]) if run.any() else None
 

@@ -32,7 +32,7 @@ class Tube:
 
     @cached_property
     def starts(self) -> Array:
-        return np.cumsum(self.sizes) - self.sizes
+        return np.asarray(np.cumsum(self.sizes) - self.sizes)
 
     @cached_property
     def curve(self) -> Array:
@@ -52,7 +52,9 @@ class Tube:
     def column(self, curve: Array, along: Array) -> Array:
         """The column that is `along` a curve, going round a closed one and stopping at an open one's ends."""
         size = self.sizes[curve]
-        return np.asarray(self.starts[curve] + np.where(self.closed[curve], along % size, along.clip(0, size - 1)))
+        return np.asarray(
+            self.starts[curve] + np.where(self.closed[curve], along % size, along.clip(0, size - 1))
+        )
 
     @cached_property
     def neighbours(self) -> tuple[Array, Array]:
@@ -83,7 +85,9 @@ class Tube:
     def bend(self) -> Array:
         """The curve's second difference, along the normal."""
         before, after = self.neighbours
-        return np.asarray(((self.xy[before] + self.xy[after] - 2 * self.xy) * self.normal).sum(axis=1) * ~self.ends)
+        return np.asarray(
+            ((self.xy[before] + self.xy[after] - 2 * self.xy) * self.normal).sum(axis=1) * ~self.ends
+        )
 
     def eased(self, times: int) -> Tube:
         """The same curves without wiggles shorter than about 3 sqrt(times) columns, and hardly shrunk."""
@@ -103,13 +107,15 @@ class Tube:
         return np.asarray(self.xy + offset[..., None] * self.normal)
 
     def trace(self, rows: Array, step: float, beyond: float) -> list[Array]:
-        """Each curve's rows, by cubic interpolation about every `step`. Open curves run `beyond` their ends."""
+        """Each curve's rows, cubically interpolated about every `step`. Open ones run `beyond` their ends."""
         parts = np.clip(np.ceil(self.spacing / step), 1, 16).astype(int)
         curve, k = planar.expand(np.zeros_like(parts), (self.sizes - ~self.closed) * parts + 1)
         left, t = self.column(curve, k // parts[curve]), (k % parts[curve] / parts[curve])[:, None]
         right, slope = self.neighbours[1][left], self.slope(rows)
         rise = rows[right] - rows[left]
-        dense = rows[left] + t * (rise + (1 - t) * ((1 - t) * (slope[left] - rise) - t * (slope[right] - rise)))
+        dense = rows[left] + t * (
+            rise + (1 - t) * ((1 - t) * (slope[left] - rise) - t * (slope[right] - rise))
+        )
         curves = np.split(dense, np.flatnonzero(k == 0)[1:])
         for index in np.flatnonzero(~self.closed):
             ends = [self.starts[index], self.starts[index] + self.sizes[index] - 1]
@@ -170,7 +176,7 @@ class Tube:
             report()
             part = np.stack([x[start : start + QUERIES], y[start : start + QUERIES]], axis=1)
             found.append(tree.query(part, distance_upper_bound=reach)[1])
-        return np.append(u, -1)[np.concatenate(found)]
+        return np.asarray(np.append(u, -1)[np.concatenate(found)])
 
     def coordinates(self, x: Array, y: Array, u: Array, slack: float) -> tuple[Array, Array]:
         """The u and v of some places, given columns that are within `slack` of the right ones."""
@@ -180,7 +186,9 @@ class Tube:
         if slack > 1:
             along = ((x - cx[u]) * ny[u] - (y - cy[u]) * nx[u]).clip(-slack, slack) * pace[u]
             if slack * pace.max() < 1.5:
-                u = np.where(along > 0.5, self.neighbours[1][u], np.where(along < -0.5, self.neighbours[0][u], u))
+                u = np.where(
+                    along > 0.5, self.neighbours[1][u], np.where(along < -0.5, self.neighbours[0][u], u)
+                )
             else:
                 curve = self.curve[u]
                 u = self.column(curve, u - self.starts[curve] + np.rint(along).astype(int))
@@ -211,6 +219,8 @@ def around(curves: Sequence[Array], spacing: Array | float, way: tuple[int, int]
         count = max(round(along[-1] / wanted), LEAST_COLUMNS)
         steps.append(max(along[-1] / count, 1e-6))
         places = (np.arange(count) + 0.5) * steps[-1]
-        points.append(np.stack([np.interp(places, along, xy[:, 0]), np.interp(places, along, xy[:, 1])], axis=1))
+        points.append(
+            np.stack([np.interp(places, along, xy[:, 0]), np.interp(places, along, xy[:, 1])], axis=1)
+        )
     sizes, closed = np.array([len(xy) for xy in points]), np.array([planar.is_closed(xy) for xy in curves])
     return Tube(np.concatenate(points), sizes, closed, np.array(steps), way)
