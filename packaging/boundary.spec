@@ -13,7 +13,12 @@ from notices import notices
 
 root = Path(SPECPATH).parent
 icon = Path(DISTPATH, "icon.icns" if sys.platform == "darwin" else "icon.ico")
-Image.open(root / "assets/icon.png").save(icon)
+logo = Image.open(root / "assets/icon.png")
+logo.save(icon)
+if sys.platform == "win32":  # the installer's side panel, at twice its size for fine screens
+    panel, small = Image.new("RGB", (328, 628), "#eef1f5"), logo.resize((208, 208))
+    panel.paste(small, (60, 60), small)
+    panel.save(Path(DISTPATH, "panel.bmp"))
 
 found = Analysis(
     ["main.py"],

@@ -20,6 +20,9 @@ BrandingText "Boundary ${VERSION}"
 !include MUI2.nsh
 !define MUI_ICON ${BUNDLE}\icon.ico
 !define MUI_UNICON ${BUNDLE}\icon.ico
+!define MUI_WELCOMEFINISHPAGE_BITMAP ${BUNDLE}\panel.bmp
+!define MUI_WELCOMEPAGE_TEXT "Boundary finds the boundary in a noisy image.$\r$\n$\r$\n\
+  It will be installed for you alone, with an entry in the Start menu."
 !define MUI_FINISHPAGE_RUN $INSTDIR\Boundary.exe
 !insertmacro MUI_PAGE_WELCOME
 !insertmacro MUI_PAGE_INSTFILES

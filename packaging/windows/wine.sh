@@ -5,6 +5,7 @@ set -eu
 top=$(realpath "$(dirname "$0")/../..") user=$1
 shift
 # Without Mono and Gecko, which wine would offer to download; with Microsoft's C library, which numpy needs.
+# shellcheck disable=SC2016
 exec unshare --net sh "$top/packaging/root.sh" run "$top/build/roots/wine" "$user" \
     WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=;ucrtbase=n,b" \
     sh -c 'wine "$@"; status=$?; wineserver --wait; exit $status' wine "$@"
