@@ -5,12 +5,13 @@ from __future__ import annotations
 import argparse
 import logging
 import multiprocessing
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .engine.base import InputError
 from .engine.measures import Scale
@@ -71,6 +72,10 @@ STUDY_HELP = {
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._negative_number_matcher = re.compile(r"-[.,]?\d")  # or -1e3 and -0,5 are taken for options
+
     def error(self, message: str) -> NoReturn:
         raise InputError(message)
 
@@ -189,6 +194,8 @@ def _fit(words: list[str]) -> int:
     stacks = {row["file"] for row in firsts if row["page"] > 1}
 
     def told(row: Row) -> str:
+        if row["file"] not in stacks and row["note"].startswith(row["file"] + " "):
+            return str(row["note"])
         return ("{file}, page {page}: {note}" if row["file"] in stacks else "{file}: {note}").format(**row)
 
     if job.outputs or options.plot:

@@ -62,6 +62,8 @@ def test_outputs_follow_their_extensions(tmp_path, capsys):
         ("fit a.png --exclude mask.png --out ./mask.png", "is an input"),
         ("fit a.png --out a.png/b.csv", "Cannot write"),
         ("fit a.png --figure b.svg", ".png, .pdf"),
+        ("fit a.png --measurements b.xlsx", ".csv"),
+        ("fit a.png --levels -0,5 -1e3", "-0.5 and -1000"),
         ("fit a.png mask.png --out b.png", "{stem}"),
         ("study --rules guess", "guess"),
         ("study --out b.doc", ".csv, .png or .pdf"),
@@ -124,3 +126,9 @@ def test_python_never_exports_over_a_loaded_table(tmp_path):
 def test_python_refuses_unknown_keywords():
     with pytest.raises(InputError, match="no keyword 'peices'"):
         boundary_gui.fit(TRUTH, peices=3)
+
+
+def test_no_boundary_gives_an_empty_plot():
+    Image.new("L", (20, 10)).save("blank.png")
+    assert main(["fit", "blank.png", "--plot", "b.png"]) == 0
+    assert Image.open("b.png").mode == "RGB"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from numbers import Integral, Real
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ def checked_data(data: Any) -> Array | Points:
         if len(data.x) < FEWEST:
             raise InputError(f"A fit needs at least {FEWEST} points, and there are {len(data.x)}.")
         return data
+    if isinstance(data, str | PathLike):
+        raise InputError("A fit takes an image or points, not a file's name: read the file with `load`.")
     try:
         values = np.asarray(data)
     except (TypeError, ValueError):
@@ -47,7 +50,7 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
     """The settings with their lists in a standard form, if they make sense for these data."""
     s = settings
     for name, known in (("geometry", GEOMETRIES), ("side", SIDES)):
-        if getattr(s, name) not in known:
+        if str(getattr(s, name)) not in known:
             raise InputError(f"The {name} must be one of {', '.join(known)}, not {getattr(s, name)!r}.")
     if reason := registry.refusal(str(s.family), str(s.rule), s.geometry):
         raise InputError(reason)
@@ -60,6 +63,9 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
     _number("hold-out share", s.holdout_share, "a number between 0 and 1", 0, 1)
     _number("cut", s.cut, "a probability between 0 and 1", 0, 1)
     _number("trace width", s.trace_width, "a positive number of pixels", 0, optional=True)
+    for name in ("texture", "force"):
+        if not isinstance(getattr(s, name), Integral | np.bool_):
+            raise InputError(f"`{name}` must be True or False, not {getattr(s, name)!r}.")
     name = registry.family_for(s, s.geometry)
     family = registry.FAMILIES[name]
     for what, value, allowed in (("degree", s.degree, family.degrees), ("reach", s.reach, family.reaches)):

@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from . import planar, registry, samples
+from . import registry, samples
 from .auto import fit_image, pixels
 from .base import Array, InputError
 from .checks import FEWEST, checked_data, checked_settings
+from .deletion import without_deleted
 from .models import Index
 from .result import Fit
 from .rules import CHOOSERS
@@ -50,7 +51,7 @@ class Fitter:
         valid = None if isinstance(self.data, Points) else self._pixels(self.data, s)[1]
         if fit.settings is not s or fit.valid is not valid:  # a copy would have to fill its mask again
             fit = replace(fit, settings=s, valid=valid)
-        return _without_deleted(fit)
+        return without_deleted(fit)
 
     @property
     def binary(self) -> bool:
@@ -152,30 +153,3 @@ def _same(one: Any, other: Any) -> bool:
     if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
         return one is other or np.array_equal(one, other)
     return bool(one == other)
-
-
-def _without_deleted(fit: Fit) -> Fit:
-    """The fit without the curve nearest to each place in `delete`, nor any that such a curve encloses."""
-    if not fit.settings.delete or not fit.curves:
-        return fit
-    x0, y0, x1, y1 = fit.frame
-    scale = np.divide(fit.shape[::-1], (x1 - x0, y1 - y0))
-    start = np.concatenate([curve.xy[:-1] for curve in fit.curves]) * scale
-    step = np.concatenate([curve.xy[1:] for curve in fit.curves]) * scale - start
-    owner = np.repeat(np.arange(len(fit.curves)), [len(curve.xy) - 1 for curve in fit.curves])
-    x, y = np.array([curve.xy[len(curve.xy) // 2] for curve in fit.curves]).T
-    dropped = np.zeros(len(fit.curves), bool)
-    for place in fit.settings.delete * scale:
-        along = np.clip(((place - start) * step).sum(axis=1) / ((step**2).sum(axis=1) + 1e-12), 0, 1)
-        nearest = owner[np.hypot(*(start + along[:, None] * step - place).T).argmin()]
-        dropped[nearest] = True
-        if (curve := fit.curves[nearest]).closed:
-            dropped |= planar.contains([curve.xy[:: 1 if planar.area(curve.xy) > 0 else -1]], fit.frame, x, y)
-    kept = tuple(curve for curve, gone in zip(fit.curves, dropped) if not gone)
-    fit = replace(
-        fit, curves=kept, cut=None, summary=fit.summary if kept else "Every curve has been deleted."
-    )
-    longest = max(kept, key=lambda curve: planar.arc(curve.xy)[-1], default=None)
-    if longest and longest.chosen:
-        return replace(fit, candidates=longest.candidates, chosen=longest.chosen)
-    return fit

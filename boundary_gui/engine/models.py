@@ -69,7 +69,8 @@ class Surface:
         return means
 
     def level_set(self, cut: float) -> list[Array]:
-        field, places = self.means - cut, [centres(self.columns), centres(self.rows)]
+        field: Array = self.means - cut
+        places = [centres(self.columns), centres(self.rows)]
         if not self.smooth:  # a sample in each corner of each cell gives upright walls
             field = np.where(field > 0, 1, -1).astype(np.int8).repeat(2, 0).repeat(2, 1)
             places = [np.c_[e[:-1] + CHAMFER, e[1:] - CHAMFER].ravel() for e in (self.columns, self.rows)]

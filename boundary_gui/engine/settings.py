@@ -25,7 +25,7 @@ class Settings:
     trace: Sequence[Array] = ()  # rough (N, 2) curves; only the edges that they snap to are fitted
     mend: Sequence[Array] = ()  # rough strokes, each replacing the stretch of curve between its ends
     trace_width: float | None = None  # how far from a stroke, in pixels, its edge may lie
-    delete: Sequence[tuple[float, float]] = ()  # the curve nearest to each of these points is dropped
+    delete: Sequence[tuple[float, float]] = ()  # a curve that passes by one of these points is dropped
     side: str = "auto"  # which side is the object; "auto" is the enclosed one
     texture: bool = False  # fit local grain instead of brightness
     force: bool = False  # give the best boundary even when the data show none

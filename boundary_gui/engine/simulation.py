@@ -46,7 +46,7 @@ def _zigzag(x: Array, y: Array, rng: Generator) -> Array:
 def _brownian(x: Array, y: Array, rng: Generator) -> Array:
     walk = rng.normal(0, 0.3 / np.sqrt(WALK_STEPS), WALK_STEPS).cumsum()
     heights = np.clip(0.5 + walk - (walk.min() + walk.max()) / 2, 0.05, 0.95)
-    return y > np.interp(x, np.linspace(0, 1, WALK_STEPS), heights)
+    return np.asarray(y > np.interp(x, np.linspace(0, 1, WALK_STEPS), heights))
 
 
 def _turned(x: Array, y: Array, rng: Generator) -> Array:
@@ -164,7 +164,7 @@ def _speckle(mean: Array, field: Field, levels: tuple[float, float]) -> Array:
 
 def _correlated(mean: Array, field: Field, levels: tuple[float, float]) -> Array:
     grain = field(lambda rng, size: rng.standard_normal(size, np.float32), len(GRAIN) - 1)
-    weights = (GRAIN / np.linalg.norm(GRAIN)).astype(np.float32)
+    weights = np.divide(GRAIN, np.linalg.norm(GRAIN)).astype(np.float32)
     for length in mean.shape:
         grain = np.sum([weight * grain[k : k + length] for k, weight in enumerate(weights)], axis=0).T
     return np.asarray(mean + grain)

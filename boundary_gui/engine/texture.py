@@ -5,9 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .base import Array
-from .progress import report
-
-BAND = 1 << 17  # pixels at a time, which keeps the work in the cache
+from .tables import chunks
 
 
 def texture(values: Array, valid: Array | None = None) -> Array:
@@ -17,12 +15,10 @@ def texture(values: Array, valid: Array | None = None) -> Array:
     of the difference evens out its long tail. Missing pixels are NaN, and are no one's neighbours.
     """
     grain = np.empty(values.shape, np.float32)
-    height = max(BAND // values.shape[1], 8)
-    for top in range(0, len(values), height):
-        report()
-        rows = slice(max(top - 1, 0), top + height + 1)
+    for part in chunks(*values.shape):
+        rows = slice(max(part.start - 1, 0), part.stop + 1)
         band = _grain(values[rows], None if valid is None else valid[rows])
-        grain[top : top + height] = band[top - rows.start :][:height]
+        grain[part] = band[part.start - rows.start : part.stop - rows.start]
     return grain
 
 

@@ -20,15 +20,12 @@ from ..engine.progress import Cancelled
 from ..engine.settings import Settings
 from .atomic import FilePath, refuse_inputs, refuse_unwritable, replacing
 from .document import Document
-from .exporters import exporter_for
+from .exporters import EXPORTERS, exporter_for
 from .frames import Frame, list_frames, refuse_clashes, target
 from .picture import Picture
 from .project import is_project, open_document
 from .readers import Reading
-from .series import frame_plot, plottable
 from .table import MEASURES, Row, Table, measurement_table
-
-__all__ = ["Job", "frame_plot", "plottable", "run_batch"]
 
 COLUMNS = ("frame", "file", "page", "time", "status", *MEASURES, "note")
 SHARED = ("measurements", "roi")  # formats in which one file can hold many frames
@@ -137,7 +134,7 @@ def _fit(job: Job, kinds: list[str], frame: Frame) -> Outcome:
         from ..engine.fitting import Fitter
 
         fit = Fitter(document.sample).fit(document.settings)
-        exports = [exporter_for("", kind).render(document, fit) for kind in kinds]
+        exports = [EXPORTERS[kind].render(document, fit) for kind in kinds]
         measured = measurement_table(fit, document.units).rows
     except Cancelled:
         raise

@@ -8,13 +8,12 @@ import numpy as np
 
 from ..engine.base import Array, InputError
 from ..engine.mixing import best_mix
-from ..engine.progress import report
+from ..engine.tables import chunks
 from .picture import Picture
 
 RGB = ("red", "green", "blue")
 MIXES = ("auto", "grey")  # the mix that shows the edge, and plain brightness
 LUMA = (0.299, 0.587, 0.114)  # how bright red, green and blue look: ITU-R BT.601
-BAND = 1 << 20  # pixels mixed at a time, which bounds the memory and the wait to cancel
 
 
 def from_planes(planes: Array, names: tuple[str, ...] | None = None, channel: str = "auto") -> Picture:
@@ -71,10 +70,7 @@ def _one_colour(colours: Array, visible: Array) -> bool:
 
 def _mix(colours: Array, weights: Array) -> Array:
     values = np.empty(colours.shape[:2], np.result_type(colours.dtype, np.float32))
-    step = max(BAND // values.shape[1], 1)
-    for top in range(0, len(values), step):
-        report()
+    for part in chunks(*values.shape):
         # Plane by plane, not as a matrix product, so that equal colours give exactly equal values.
-        band = colours[top : top + step]
-        values[top : top + step] = sum(band[..., k] * w for k, w in enumerate(weights.astype(values.dtype)))
+        values[part] = sum(colours[part, :, k] * w for k, w in enumerate(weights.astype(values.dtype)))
     return values

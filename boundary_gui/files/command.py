@@ -108,7 +108,7 @@ def _quoted(names: list[str]) -> str:
 
 
 def _number(value: float) -> str:
-    """Every digit, and no exponent: argparse takes -1e-05 for an option."""
+    """Every digit, and no needless ones."""
     return str(value) if isinstance(value, int) else np.format_float_positional(value, trim="-")
 
 

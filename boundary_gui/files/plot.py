@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..engine import planar
-from ..engine.base import Array, Frame, InputError
+from ..engine.base import Array, InputError
 from .atomic import FilePath, replacing
 from .sketch import COLOURS, INK, WIDTH, Areas, Dots, Lines, Mark, Sketch, Text, round_below
 
@@ -91,7 +91,7 @@ class Axis:
 def axes(across: Axis, up: Axis, x_label: str, y_label: str) -> list[Mark]:
     """A box with ticks and labels."""
     left, right, bottom, top = across.start, across.end, up.start, up.end
-    lines = [outline((left, top, right, bottom))]
+    lines = [planar.frame_ring((left, top, right, bottom))]
     marks: list[Mark] = [
         Text(x_label, (left + right) / 2, bottom + 23),
         Text(y_label, 9, (top + bottom) / 2, upright=False),
@@ -103,10 +103,6 @@ def axes(across: Axis, up: Axis, x_label: str, y_label: str) -> list[Mark]:
         lines.append(np.array([(left - 3, y), (left, y)]))
         marks.append(Text(f"{value:.8g}", left - 5, y, anchor=1))
     return [Lines(lines), *marks]
-
-
-def outline(box: Frame) -> Array:
-    return np.array(box)[[(0, 1), (2, 1), (2, 3), (0, 3), (0, 1)],]
 
 
 def _sketch(plot: Plot) -> Sketch:

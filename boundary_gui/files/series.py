@@ -26,7 +26,9 @@ def plottable(table: Table) -> list[str]:
 def frame_plot(table: Table, column: str | None = None) -> Plot:
     """A line for each gap, front or region that has the measurement, or for their mean if they are many."""
     choices = plottable(table)
-    column = column or next(iter(choices), "boundary")
+    if not choices:
+        return Plot("No boundary found", "frame", "", ())
+    column = column or choices[0]
     if column not in choices:
         raise InputError(f"No frame has a {column} to plot.")
     frames = {row["frame"]: row.get("time") for row in table.rows}

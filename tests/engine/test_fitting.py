@@ -105,11 +105,12 @@ def test_a_constant_image_or_pure_noise_has_no_boundary(family):
 
 
 @pytest.mark.parametrize("given", [{}, {"pieces": 12}])
-def test_deleting_takes_the_nearest_curve_and_any_inside_it(given):
+def test_deleting_takes_a_curve_nearby_and_any_inside_it(given):
     ring, _ = scene("ring", (80, 80))
     image = np.hstack([ring, scene("disc", (80, 80))[0]])
-    assert len(boundary_gui.fit(image, **given).curves) == 3
-    without_hole = boundary_gui.fit(image, delete=[(40, 40)], **given)
+    curves = boundary_gui.fit(image, **given).curves
+    assert len(curves) == len(boundary_gui.fit(image, delete=[(80, 0)], **given).curves) == 3
+    without_hole = boundary_gui.fit(image, delete=[curves[-1].xy[0] + 1], **given)
     assert (len(without_hole.curves), without_hole.mask[40, 40]) == (2, True)
     without_ring = boundary_gui.fit(image, delete=[(5, 40)], **given)
     assert (len(without_ring.curves), without_ring.mask[:, :80].any()) == (1, False)
@@ -118,6 +119,8 @@ def test_deleting_takes_the_nearest_curve_and_any_inside_it(given):
 @pytest.mark.parametrize(
     ("data", "given", "words"),
     [
+        ("scan.tif", {}, "with `load`"),
+        (WAVE, {"texture": "no"}, "True or False"),
         (np.zeros((1, 1)), {}, "too small"),
         (np.zeros((4, 4, 3)), {}, "two dimensions"),
         ([["a", "b"], ["c", "d"]], {}, "real numbers"),
@@ -150,3 +153,8 @@ def test_the_seed_fixes_the_split():
     settings = Settings("horizon", rule="holdout")
     first, again, other = (Fitter(WAVE).fit(replace(settings, seed=seed)).chosen.score for seed in (0, 0, 1))
     assert first == again != other
+
+
+def test_a_classifiers_curves_carry_its_candidates():
+    fit = boundary_gui.fit(WAVE, family="histogram", rule="penalty")
+    assert fit.found and all((c.candidates, c.chosen) == (fit.candidates, fit.chosen) for c in fit.curves)

@@ -9,9 +9,10 @@ from PIL import Image
 
 from boundary_gui import InputError, Scale
 from boundary_gui.engine.progress import Cancelled, report, watching
-from boundary_gui.files.batch import Job, frame_plot, plottable, run_batch
+from boundary_gui.files.batch import Job, run_batch
 from boundary_gui.files.plot import save_plot
 from boundary_gui.files.pool import run_all
+from boundary_gui.files.series import frame_plot, plottable
 
 
 @pytest.fixture

@@ -34,6 +34,7 @@ SAVED = {
     "old mac": CLEAN.replace("\n", "\r"),
     "latin-1 title": ("Größe in µm\n" + CLEAN).encode("latin-1"),
     "title, blanks, note": "Survey of 2024,,\n,,\n" + CLEAN.replace("\n", "\n\n") + "End of table\n",
+    "numbers in the title": "Run,5,2024\n" + CLEAN,
     "units row": CLEAN.replace("label\n", "label\nmm,mm,-\n"),
     "numpy": "# " + CLEAN.replace(",", " "),
     "headings": CLEAN.replace("x,y,label", ' X (µm) ,"Y [mm]",CLASS'),
@@ -50,6 +51,7 @@ SAVED = {
         for one, zero in [
             *[("+1", "-1"), ("1.0", "0.0"), ("2", "1"), ("True", "false"), ("Y", "N"), ("+", "-")],
             *[("pass", "FAIL"), ("inside", "outside"), ("alive", "dead"), ("solid", "liquid")],
+            *[("active", "inactive"), ("metal", "non-metal")],
         ]
     },
 }
@@ -86,6 +88,7 @@ def test_options_settle_the_rest(text):
     assert load(path, decimal=",", positive="B").x.tolist() == [1.25, 2.5, 7]
     assert load(path, decimal=".", positive="B").x.tolist() == [1250, 2500, 7]
     assert load(path, decimal=".", positive="B").label.tolist() == [0, 1, 0]
+    assert load(text(relabelled("seen", "")), positive="seen").label.tolist() == LABEL
 
 
 @pytest.mark.parametrize(
@@ -99,6 +102,8 @@ def test_options_settle_the_rest(text):
         (CLEAN.replace("-3", "#DIV/0!"), "Line 4 has '#DIV/0!'"),
         (CLEAN.replace("-3", "3,5"), "Line 4 has 4 cells"),
         (relabelled("yes", "no").replace("0.5", "half"), "Line 2 has 'half'"),
+        ("x,y,label\n0,5,2,25,1\n1,5,7,5,0\n", "5 cells under 3 headings"),
+        (relabelled("seen", ""), "only label is seen.*--positive"),
         (CLEAN + "5,6", "Line 6 has 2 cells"),
         (CLEAN.replace("-3", '"3,5"'), "Line 4 has '3,5' where a number with '.'"),
         (CLEAN + "5,6,2\n", "two values, not 3 .* --positive"),

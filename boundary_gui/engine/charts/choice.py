@@ -79,7 +79,8 @@ def _probes(
             [(table[edges[1:], heights] - table[edges[:-1], heights]).sum() for table in (sums, counts)]
         )
 
-    probes, level = [], cut or (sum(levels) / 2 if levels else total / n)
+    probes: list[_Probe] = []
+    level = cut or (sum(levels) / 2 if levels else total / n)
     for _ in range(1 if levels or cut else ROUNDS):
         gains, probes = strip.gains(sums, counts, level, chart.sign), []
         for pieces in sorted({min(m, len(sums) - 1) for m in PIECES}):

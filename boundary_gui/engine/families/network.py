@@ -22,7 +22,7 @@ CELLS = 48  # a side: the data are pooled, so that a step costs the same at any 
 DRAWN_CELLS = 128
 DECAY = 2e-3  # ridge on the hidden weights, in squared residuals: it keeps a sigmoid from becoming a step
 UNITS_TRIED = 200
-STEEPNESS = (2, 20)  # of the units tried, across half of the frame
+GENTLEST, STEEPEST = 2, 20  # slopes of the units tried, across half of the frame
 STARTS = 2
 STEPS = 15
 
@@ -67,7 +67,7 @@ def _starts(
     k, angle = len(weights) // 4, rng.uniform(0, np.pi, UNITS_TRIED)
     normal = np.c_[np.cos(angle), np.sin(angle)]
     through = inputs[rng.integers(len(inputs), size=UNITS_TRIED), :2]
-    steepness = np.exp(rng.uniform(*np.log(STEEPNESS), UNITS_TRIED))
+    steepness = np.exp(rng.uniform(np.log(GENTLEST), np.log(STEEPEST), UNITS_TRIED))
     units = steepness[:, None] * np.c_[normal, -(normal * through).sum(axis=1)]
     values, hidden = _output(weights, inputs)
     basis = np.linalg.qr(root[:, None] * np.c_[np.ones(len(root)), hidden])[0]

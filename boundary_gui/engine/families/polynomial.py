@@ -69,7 +69,7 @@ def _lines(strip: Array, first: Array, width: Array, flat: Array) -> Array:
         gain = _gain(strip, column, width, tried @ basis.T)
         better = gain.max(axis=0) > best + TIE
         best[better], lines[better] = gain.max(axis=0)[better], tried[gain.argmax(axis=0)[better]]
-    return lines
+    return np.asarray(lines)
 
 
 def _climbed(strip: Array, first: Array, width: Array, coefficients: Array) -> Array:

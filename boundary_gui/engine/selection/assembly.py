@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ..models import Surface, Trace
 from ..progress import report
 from ..registry import FAMILIES
 from ..result import Candidate, Curve, Fit
-from ..rules import Choice
+from ..rules.choice import Choice
 from ..samples import Sample
 from ..settings import Settings
 from ..tangles import untangle
@@ -36,6 +37,7 @@ def candidates(ladder: Ladder, choice: Choice | None) -> tuple[Candidate, ...]:
         "held_out": choice.loss if choice and split else blank,
         "trained": choice.trained if choice and split else blank,
     }
+    rows: list[dict[str, Any]] = [dict(zip(columns, map(float, row))) for row in zip(*columns.values())]
     return tuple(
         Candidate(
             ladder.family,
@@ -43,9 +45,9 @@ def candidates(ladder: Ladder, choice: Choice | None) -> tuple[Candidate, ...]:
             xy=sample.to_frame(model.traces[0].xy) if model.traces else None,
             degree=index.degree,
             reach=index.reach,
-            **dict(zip(columns, map(float, row))),
+            **row,
         )
-        for index, model, *row in zip(ladder.indexes, ladder.models, *columns.values())
+        for index, model, row in zip(ladder.indexes, ladder.models, rows)
     )
 
 
@@ -74,7 +76,7 @@ def assemble(
     chosen, (offset, span) = listed[best], sample.unit
     if model.surface:
         outlines = model.surface.level_set(stage.cut)
-        curves = [Curve(sample.to_frame(xy), planar.is_closed(xy)) for xy in outlines]
+        curves = [Curve(sample.to_frame(xy), planar.is_closed(xy), listed, chosen) for xy in outlines]
     elif len(model.traces) > 1:
         curves = _curve_by_curve(ladder, choice, listed)
         listed, chosen = curves[0].candidates, curves[0].chosen or chosen

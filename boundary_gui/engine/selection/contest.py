@@ -20,6 +20,8 @@ from .survey import Split, Survey
 
 EVERY = 10  # sizes up to here all compete, then a geometric ladder up to the root of the number of points
 MOST_UNITS = 6  # larger networks would take as long as all the rest, and lose to the curves
+# The best of hundreds gains by luck, so it must beat one class everywhere by this many times ln n - 1 nats.
+LUCK = 2.5  # simulated random labels then get a boundary about 3 times in 100
 
 
 def fit_points(survey: Survey, settings: Settings) -> Fit:
@@ -43,8 +45,8 @@ def fit_points(survey: Survey, settings: Settings) -> Fit:
     winner, n = int(np.argmin(best)), survey.sample.n
     fit = assembly.assemble(*entries[winner], settings, listed[winner])
     listed[winner] = fit.candidates  # with several curves, these are the longest one's
-    # The best of hundreds gains by luck, so it must beat one class everywhere by 1.5 ln n nats.
-    if not settings.force and best[winner] >= listed[0][0].score * n ** (-3 / n):
+    nats = LUCK * (math.log(n) - 1)
+    if not settings.force and best[winner] >= listed[0][0].contrast * math.exp(-2 * nats / n):
         fit = assembly.assemble(Ladder(survey, "histogram", [Index(1)]), None, settings)
         fit = replace(fit, summary="No boundary found.", chosen=listed[0][0])
     return replace(fit, candidates=tuple(itertools.chain(*listed)))

@@ -75,7 +75,7 @@ class Ladder:
     def weight(self) -> Array:
         """x: the dimension, plus the log of the number of models that share it."""
         shared = Counter(self.dimension)
-        return self.dimension + self.choices + np.log([shared[d] for d in self.dimension])
+        return np.asarray(self.dimension + self.choices + np.log([shared[d] for d in self.dimension]))
 
     @property
     def gap(self) -> float:
@@ -86,7 +86,7 @@ class Ladder:
     @cached_property
     def shape(self) -> Array:
         """The `penalty` rule's penalty at a constant of 1."""
-        return np.array([model.shape or model.dimension for model in self.models]) / (self.n * self.gap)
+        return np.array([(model.shape or model.dimension) / (self.n * self.gap) for model in self.models])
 
     @property
     def vc(self) -> Array:

@@ -174,10 +174,10 @@ class Survey:
         for family, found in parts.items():
             if not found:
                 raise InputError("There are too few data to hold some out and fit the rest.")
-            unseen, seen, counts, levels = zip(*found)
+            held_out, trained, counts, levels = zip(*found)
             n = len(counts) * self.sample.n - sum(counts)
             scores[family] = Scores(
-                np.sum(unseen, axis=0) / n, np.sum(seen, axis=0) / sum(counts), n, levels[0]
+                np.sum(held_out, axis=0) / n, np.sum(trained, axis=0) / sum(counts), n, levels[0]
             )
         return scores
 

@@ -45,8 +45,8 @@ EXPORTERS = {
 
 
 def exporter_for(path: FilePath, kind: str | None = None) -> Exporter:
-    """The exporter named `kind`, or else the one for the path's suffix whose name starts with `kind`."""
-    if kind in EXPORTERS:
+    """The exporter for the path's suffix whose name starts with `kind`. A whole name needs no suffix."""
+    if kind in EXPORTERS and not Path(path).suffix:
         return EXPORTERS[kind]
     choices = [exporter for name, exporter in EXPORTERS.items() if name.startswith(kind or "")]
     if not choices:

@@ -6,10 +6,11 @@ import numpy as np
 
 from ...engine.base import Array
 from ...engine.measures import Scale
+from ...engine.planar import frame_ring
 from ...engine.result import Fit
 from ...engine.samples import Points
 from ..document import Document
-from ..plot import Axis, axes, outline
+from ..plot import Axis, axes
 from ..sketch import COLOURS, CURVE, INK, WIDTH, Areas, Dots, Lines, Mark, Raster, Sketch, Text, round_below
 
 MARGIN = 6.0
@@ -34,7 +35,7 @@ def _of_image(values: Array, fit: Fit, scale: Scale) -> Sketch:
         *_overlay(
             fit, Axis(0, values.shape[1], MARGIN, right), Axis(0, values.shape[0], MARGIN, bottom), CURVE
         ),
-        Areas([outline((MARGIN, bottom + 8, end, bottom + 11))]),
+        Areas([frame_ring((MARGIN, bottom + 8, end, bottom + 11))]),
         Text(f"{length:g} {scale.unit}", end + 5, bottom + 9.5, anchor=0),
     ]
     return Sketch(max(right, end + 60) + MARGIN, bottom + 20, marks)

@@ -6,8 +6,8 @@ import json
 
 import shapely
 
-from ...engine.measures import Ruler
 from ...engine.measures.regions import regions
+from ...engine.measures.ruler import Ruler
 from ...engine.result import Fit
 from ..document import Document
 

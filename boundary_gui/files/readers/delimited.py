@@ -22,6 +22,7 @@ from .numbers import MISSING, decimal_mark, is_number, parse
 
 SEPARATORS = "\t;|, "  # of two that fit equally, the earlier is taken; a space stands for any white space
 BLOCK = 1 << 19  # characters read at a time: some 20 ms of work, and what the layout is judged from
+TITLE_LINES = 40  # the most that are searched for headings
 # A spreadsheet's error codes start like comments, but are cells.
 COMMENT = re.compile(r"\s*(#(?!N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?|NULL!)|%|//)")
 
@@ -90,6 +91,11 @@ def _numerals(row: Sequence[str]) -> int:
     return sum(map(is_number, row[:32]))
 
 
+def _names_axes(row: Sequence[str]) -> bool:
+    names = {cell.lower() for cell in row}
+    return len(row) > 2 and not _numerals(row) and bool(names & roles.X and names & roles.Y)
+
+
 def find_layout(path: Path) -> Layout:
     """Find the separator, and where the titles end and the data begin."""
     _, lines = next(_blocks(path, 0), (0, []))
@@ -109,7 +115,14 @@ def find_layout(path: Path) -> Layout:
             and (_numerals(row) + gaps >= numerals or _numerals(row) >= 2)
         )
 
-    start = next(k for k, row in enumerate(rows) if is_data(row))
+    # A title can hold numbers too, so no data come before headings that name both axes.
+    headings = next((k for k, row in enumerate(rows[:TITLE_LINES]) if _names_axes(row)), -1)
+    start = min((k for k, row in enumerate(rows[:200]) if is_data(row)), key=lambda k: (k < headings, k))
+    if separator == "," and 0 <= headings < start and len(rows[headings]) + 2 == width == numerals:
+        raise InputError(
+            f"The rows of {path.name} have {width} cells under {width - 2} headings: "
+            "commas cannot both separate cells and mark decimals, so save it with semicolons or tabs."
+        )
     if start > 1 and _numerals(rows[start - 1]) and len(rows[start - 2]) == len(rows[start - 1]) == width:
         start -= not _numerals(rows[start - 2])  # under the headings, a row with a bad cell is still data
     # numpy writes its header as a comment, and a row of units may follow the headings.

@@ -18,6 +18,7 @@ POSITIVE = re.compile(
 NEGATIVE = re.compile(
     r"(f|n|-|ng)$|false|no|un|fail|neg|abs|low|out|off|bad|dead|back|control|nein|falsch|faux"
 )
+NEGATION = r"(?:no[nt]?|un|i[lmnr]|dis)[-_ ]?"  # before the other label, as in active and inactive
 
 
 def meaning(label: str) -> float | str | None:
@@ -35,6 +36,9 @@ def classes(labels: Sequence[str], positive: str | None) -> Array:
     kinds = sorted({kind for kind in meanings if kind is not None}, key=_rank)
     if len(kinds) > 2 and "-" in kinds:
         kinds.remove("-")
+    if len(kinds) == 2 and re.fullmatch(NEGATION + re.escape(str(kinds[0])), str(kinds[1])):
+        kinds.reverse()
+    blank_is_zero = len(kinds) == 1 and "" in map(str.strip, labels)
     listed = ", ".join(f"{kind:g}" if isinstance(kind, float) else kind for kind in kinds[:6])
     if positive is not None:
         one = meaning(str(positive))
@@ -45,9 +49,14 @@ def classes(labels: Sequence[str], positive: str | None) -> Array:
             f"The labels must take two values, not {len(kinds)} ({listed}{', ...' * (len(kinds) > 6)}): "
             "name the one to set against the rest with --positive."
         )
+    elif blank_is_zero:
+        raise InputError(
+            f"The only label is {listed}, and other rows have none: "
+            "if those are the other class, name this one with --positive."
+        )
     else:
         one = kinds[-1] if len(kinds) == 2 or (kinds and _rank(kinds[0])[0] > 0) else None
-    return np.array([kind == one if kind in kinds else np.nan for kind in meanings], float)
+    return np.array([kind == one if kind in kinds or blank_is_zero else np.nan for kind in meanings], float)
 
 
 def _rank(kind: float | str) -> tuple[float, str]:

@@ -13,11 +13,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox
 
 from ...engine.base import InputError
-from ...files.batch import Job, frame_plot, plottable, run_batch
+from ...files.batch import Job, run_batch
 from ...files.exporters import EXPORTERS
 from ...files.frames import Frame, list_frames
 from ...files.plot import Plot
 from ...files.readers import SUFFIXES
+from ...files.series import frame_plot, plottable
 from ...files.table import Table
 from ..exporting import ending
 from ..filing import Filing
