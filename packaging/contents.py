@@ -12,6 +12,7 @@ UNUSED_MODULES = (
     "readline",  # GPL
     *("dask", "distributed"),  # a cluster needs the same Python at both ends
     *("matplotlib", "pytest", "setuptools", "mypy", "pygments", "rich", "yaml", "psutil", "jinja2"),
+    *("maxflow", "skimage", "sklearn", "threadpoolctl"),  # what the benchmarks install
     *("tkinter", "curses", "sqlite3", "ssl", "_hashlib", "_uuid"),
     *("PIL.AvifImagePlugin", "PIL._avif", "PIL.ImageCms", "PIL.ImageTk", "PIL._imagingtk", "PIL.ImageQt"),
     *("scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.io", "scipy.optimize", "scipy.stats"),
