@@ -64,8 +64,7 @@ def _fit(values: Array, valid: Array | None, settings: Settings, refined: bool) 
         return Draft(
             [xy],
             replace(evidence, light=given, adapt=False) if given else evidence,
-            topology.way_of(xy, values.shape),
-            width,
+            snap=width,
         )
 
     drafts = [snapped(stroke, False) for stroke in settings.trace] or _drafts(image, grain, given, settings)

@@ -33,6 +33,7 @@ class Evidence:
         True  # whether the levels may differ from the light's, where the pixels beside a curve insist
     )
     whitening: float = 0.0  # as `Noise.whitening`
+    stretch: float = 8.0  # how far along a curve its levels are pooled, in bandwidths of at least two pixels
     blur: float = 0.0  # how soft the edges are, in pixels
 
     @property
@@ -113,7 +114,9 @@ class Evidence:
         kind = u * 3 + (v > -margin) + (v > margin)
         count, total = (np.bincount(kind, w, 3 * len(low)).reshape(-1, 3).T[::2] for w in (None, y))
         layout = lay_out(tube)
-        window = layout.window(np.ceil((16 + 8 * self.bandwidth) / tube.spacing).astype(int)[tube.curve])
+        window = layout.window(
+            np.ceil((self.stretch * (2 + self.bandwidth)) / tube.spacing).astype(int)[tube.curve]
+        )
         short = layout.window(
             np.ceil(2 * (self.grain + self.bandwidth) / tube.spacing).astype(int)[tube.curve]
         )

@@ -69,7 +69,7 @@ def refine(evidence: Evidence, curves: Sequence[Array], way: Way | None, snap: f
         if not (kept := tidy(tube.trace(tube.at(spline.mean), max(STEP, scale), 2 * STEP))):
             return []
         source = [index for index, _ in kept]
-        wanted = tube.spacing * tube.sizes / (COLUMNS * np.maximum(spline.dimension, 10))
+        wanted = tube.spacing * tube.sizes / (COLUMNS * np.maximum(spline.dimension, 7))
         spread = np.sqrt(tube.sums(spline.variance) / tube.sizes)
         lengths = np.maximum(wanted, evidence.grain), spline.width * tube.spacing, spread
         state = Pass([xy for _, xy in kept], *(length[source] for length in lengths))

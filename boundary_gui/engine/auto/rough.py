@@ -26,6 +26,9 @@ MOST_CELLS = 4e6  # to one side of a horizon, in all its columns
 
 
 def propose(evidence: Evidence, way: Way | None, problem: Problem) -> Proposal:
+    # A soft edge that stands well clear of the noise lies between rows, where the upright walk cannot go.
+    if evidence.blur and np.ptp(evidence.light.means) ** 2 > 4 * max(evidence.variances):
+        way = None
     return (way and _upright(evidence, problem.tube, way)) or _in_tube(problem, evidence.bandwidth)
 
 

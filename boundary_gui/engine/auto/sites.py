@@ -80,7 +80,7 @@ class Layout:
 
 
 def lay_out(tube: Tube) -> Layout:
-    extra = np.minimum(tube.sizes, OVERLAP) * tube.closed
+    extra = np.minimum(tube.sizes // 2 + 4, OVERLAP) * tube.closed
     curve, along = planar.expand(-extra, tube.sizes + 2 * extra)
     core = np.flatnonzero((along >= 0) & (along < tube.sizes[curve]))
     room = (tube.sizes + extra)[curve] - 1 - along

@@ -15,6 +15,7 @@ from .noise import Noise
 from .pixels import Pixels
 
 DEPTH = 0.3  # of the width: how far to each side of an edge its levels are read
+STRETCH = 2.0  # short, since a stroke may pass from a strong edge to a faint one
 STIFFNESS = 0.7  # rows of misplacement that moving the path by one row is worth
 
 
@@ -58,7 +59,7 @@ def snap(pixels: Pixels, noise: Noise, stroke: Array, width: float, directed: bo
     light = Light.even(pixels.unit.shape, low, max(high, low + 1e-6))
     smooth = ndimage.uniform_filter1d(offsets[path], 3, mode="wrap" if tube.closed[0] else "nearest")
     curve = tangles.clip(tube.trace(tube.at(smooth), 1.5, 0)[0][::sign], pixels.frame, width)
-    return Evidence(pixels, light, (variance, variance), noise.grain, bandwidth), curve
+    return Evidence(pixels, light, (variance, variance), noise.grain, bandwidth, stretch=STRETCH), curve
 
 
 def nearest_stretch(curves: list[Array], stroke: Array) -> tuple[int, Array]:

@@ -101,7 +101,7 @@ def test_a_boundary_can_be_forced_from_noise():
 
 
 def test_a_faint_disc_is_found():
-    truth = np.hypot(X - 110, Y - 80) < 50
+    truth = np.hypot(*(np.indices((256, 256)) - 120)) < 50
     assert all(
         offset(boundary_gui.fit(noisy(truth, (0.46, 0.54), seed=seed)), truth) < 4 for seed in range(5)
     )

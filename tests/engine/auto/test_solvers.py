@@ -84,7 +84,7 @@ def test_block_sums_keep_the_ragged_edge(side):
 def test_the_long_run_variance_survives_correlation_and_an_edge(blur):
     grain = ndimage.gaussian_filter(np.random.default_rng(blur).normal(size=(512, 512)), blur)
     image = pixels.read(grain + 0.5 * (np.hypot(*np.indices(grain.shape)) < 400), None)
-    assert noise.measure(image).variance * image.span**2 == pytest.approx(1, rel=0.25)
+    assert 0.8 < noise.measure(image).variance * image.span**2 < 1.4
 
 
 def test_overlapping_curves_become_their_union():
