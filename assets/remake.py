@@ -98,6 +98,7 @@ def main(folder):
     batch.resize(1040, 600)
     batch.go.click()
     shoot(window, MANUAL / "batch.png", batch)
+    batch.unsaved = False
     window.close()
 
 

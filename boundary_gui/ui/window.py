@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, Signal
@@ -32,6 +33,9 @@ from .tools.pointing import delete_curves
 from .welcome import Welcome
 from .worker import Worker
 from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from .dialogs.report import Report
 
 SIZE = (1320, 820)  # at most; never more than the screen
 ZOOM_STEP = 1.5
@@ -60,6 +64,7 @@ class Window(QMainWindow):
         self.do.fill(self.menuBar(), list(self.space.tools.values()), self.space.explain)
         self.space.export.setMenu(self.do.export)
         self._leaving = False
+        self._reports: set[Report] = set()
         self._connect_commands()
         self._connect_news()
         self._restore_layout()
@@ -97,7 +102,10 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._leaving:
-            self.filing.secure(self._leave)
+            leave = partial(self.filing.secure, self._leave)
+            for report in self._reports:
+                leave = partial(report.secure, leave)
+            leave()
         event.setAccepted(self._leaving)
 
     def _leave(self) -> None:
@@ -277,12 +285,14 @@ class Window(QMainWindow):
     def _batch(self, paths: Sequence[Path] = ()) -> None:
         from .dialogs.batch import BatchDialog
 
-        (self.findChild(BatchDialog) or BatchDialog(self.filing)).offer(paths)
+        self._reports.add(dialog := self.findChild(BatchDialog) or BatchDialog(self.filing))
+        dialog.offer(paths)
 
     def _study(self) -> None:
         from .dialogs.study import StudyDialog
 
-        _bring_up(self.findChild(StudyDialog) or StudyDialog(self))
+        self._reports.add(dialog := self.findChild(StudyDialog) or StudyDialog(self))
+        _bring_up(dialog)
 
     def _manual(self) -> None:
         from .dialogs.manual import Manual

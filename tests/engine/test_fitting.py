@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import boundary_gui
 from boundary_gui import InputError, Points
@@ -158,3 +159,22 @@ def test_the_seed_fixes_the_split():
 def test_a_classifiers_curves_carry_its_candidates():
     fit = boundary_gui.fit(WAVE, family="histogram", rule="penalty")
     assert fit.found and all((c.candidates, c.chosen) == (fit.candidates, fit.chosen) for c in fit.curves)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_regions_that_meet_the_frame_keep_their_sides(seed):
+    rng = np.random.default_rng(seed)
+    truth = ndimage.gaussian_filter(rng.normal(size=(30, 150)), 5) > 0
+    image = simulation.noisy(truth, (0.08, 0.92), seed=seed)
+    fit = boundary_gui.fit(image, geometry="regions", constant=3)
+    assert (fit.mask != truth).mean() < 0.1
+    assert fit.chosen.contrast == pytest.approx(
+        np.mean((image - np.take(fit.levels, fit.mask)) ** 2), abs=0.01
+    )
+
+
+@pytest.mark.parametrize("family", ["polygon", "smooth", "rough"])
+def test_a_size_beyond_those_that_rules_try_is_fitted_on_demand(family):
+    image, truth = scene("disc")
+    fit = boundary_gui.fit(image, family=family, pieces=100)
+    assert fit.chosen.size == 100 and (fit.mask != truth).mean() < 0.05

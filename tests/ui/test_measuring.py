@@ -96,6 +96,15 @@ def test_a_stack_gives_a_plot_a_table_and_outlines(user):
     user.settle()
     assert user.session.scene.data.page == 3
 
+    dialog.reject()
+    user.session.history.setClean()
+    user.answer(user.pressing("Cancel"))
+    assert not user.window.close()
+    user.answer(user.pressing("Save"), user.name_file(user.folder / "widths.csv"))
+    user.window.close()
+    user.wait(user.window.isHidden)
+    assert "width" in (user.folder / "widths.csv").read_text(encoding="utf-8")
+
 
 def test_another_channel_can_be_chosen(user):
     disc, wave = (simulation.region(shape, (40, 60)) for shape in ("disc", "wave"))

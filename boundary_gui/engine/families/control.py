@@ -12,14 +12,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import spatial
 
 from .. import planar, tables
 from ..base import Array
 from ..charts.strip import TIE
 from ..models import Index, Model, Trace
+from ..progress import report
 from ..stage import Stage
 
-SHORTEST = 3  # pixels to a piece, at the greatest size
+SHORTEST = 3  # pixels to a piece, at the greatest size that a rule tries; one asked for may have only one
 STAIRS = 256  # along a whole curve, which places it to about a tenth of the noise in one column
 FEWEST_STAIRS = 4  # to a piece
 TRIED = np.arange(-3, 4)  # moves, in steps
@@ -40,8 +42,13 @@ class Kind:
 
 
 def sizes(stage: Stage, degree: int | None) -> tuple[int, int]:
-    least = _fewest(stage.rough[0])
-    return least, max(int(planar.arc(stage.rough[0])[-1] / SHORTEST), 2 * least)
+    least = _fewest(stage, stage.rough[0])
+    return least, max(int(planar.arc(stage.rough[0])[-1]), 2 * least)
+
+
+def most_tried(stage: Stage) -> int:
+    """The greatest size that a rule tries."""
+    return max(int(planar.arc(stage.rough[0])[-1] / SHORTEST), 2 * _fewest(stage, stage.rough[0]))
 
 
 def spaced(xy: Array, count: int) -> Array:
@@ -52,14 +59,10 @@ def spaced(xy: Array, count: int) -> Array:
 
 
 def propose(stage: Stage, wanted: Sequence[Index], kind: Kind) -> list[Model]:
-    lengths = [planar.arc(xy)[-1] for xy in stage.rough]
-    counts = [
-        [
-            max(round(index.size * length / lengths[0]), _fewest(xy))
-            for xy, length in zip(stage.rough, lengths)
-        ]
-        for index in wanted
-    ]
+    lengths = np.array([planar.arc(xy)[-1] for xy in stage.rough])
+    scaled = np.outer([index.size for index in wanted], lengths / lengths[0]).round().astype(int)
+    counts = np.maximum(scaled, [_fewest(stage, xy) for xy in stage.rough]).tolist()
+    report()
     fitted: dict[tuple[int, int], Trace] = stage.memo.setdefault(repr(kind), {})
     batches: dict[int, list[tuple[int, int]]] = {}
     for curve, m in {pair for row in counts for pair in enumerate(row)} - fitted.keys():
@@ -71,8 +74,18 @@ def propose(stage: Stage, wanted: Sequence[Index], kind: Kind) -> list[Model]:
     return [_model(tuple(fitted[pair] for pair in enumerate(row))) for row in counts]
 
 
-def _fewest(xy: Array) -> int:
-    return 3 if planar.is_closed(xy) else 2
+def _fewest(stage: Stage, xy: Array) -> int:
+    """Two points would bound nothing if the curve is closed, or comes back to the side that it left."""
+    comes_back = (np.tile(xy[[0, -1]], 2) == stage.sample.lattice).all(axis=0).any()
+    return 3 if comes_back or planar.is_closed(xy) else 2
+
+
+def _room(stage: Stage, ends: Array) -> Array:
+    """How far these ends of open curves may slide, if they are to keep their order round the frame."""
+    if "ends" not in stage.memo:
+        known = [xy[[0, -1]] for xy in stage.rough if not planar.is_closed(xy)]
+        stage.memo["ends"] = spatial.KDTree(np.reshape(known, (-1, 2)))
+    return np.asarray(SLIDE * stage.memo["ends"].query(np.c_[ends.real, ends.imag], 2)[0][:, 1])
 
 
 def _model(traces: tuple[Trace, ...]) -> Model:
@@ -127,6 +140,7 @@ def _fit(stage: Stage, kind: Kind, batch: list[tuple[int, int]], stairs: int) ->
     sides = np.abs([behind, ahead])
     girth = GIRTH * np.array([_thickness(stage, curve) for curve, _ in batch])[owner]
     roam, slide = np.maximum(sides.max(axis=0) / 2, _pilot_error(stage)), SLIDE * sides.min(axis=0)
+    roam[end] = np.minimum(roam[end], _room(stage, points[end]))
     axes = [(across, np.minimum(roam, girth)), (tangent, np.minimum(slide, girth))][: 1 + kind.free]
 
     basis = _basis(kind.order, kind.order, stairs)

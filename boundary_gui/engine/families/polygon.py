@@ -16,7 +16,7 @@ from ..stage import Stage
 from . import control
 from .control import sizes as sizes
 
-PLACES = 2  # to start from, for each corner of the greatest size
+PLACES = 2  # to start from, for each corner of the greatest size that a rule tries
 SAG = 0.25  # pixels by which even a straight stretch counts as bent, so that spare corners spread out
 
 
@@ -30,12 +30,12 @@ def _simplified(stage: Stage, curve: int, m: int) -> Array:
     if curve not in ranked:
         report()
         xy = stage.rough[curve]
-        most = min(sizes(stage, None)[1], FAMILIES["polygon"].largest)
+        most = min(control.most_tried(stage), FAMILIES["polygon"].largest)
         share = planar.arc(xy)[-1] / planar.arc(stage.rough[0])[-1]
         points = control.spaced(xy, PLACES * max(round(most * share), 6))
         ranked[curve] = points, _ranking(points.tolist(), planar.is_closed(xy))
     points, ranking = ranked[curve]
-    return np.asarray(points[np.sort(ranking[:m])])
+    return points[np.sort(ranking[:m])] if m <= len(points) else control.spaced(stage.rough[curve], m)
 
 
 def _ranking(points: list[complex], closed: bool) -> Array:

@@ -118,6 +118,7 @@ def assemble(
 def _untangled(curves: list[Curve], sample: Sample, geometry: str) -> list[Curve]:
     """Curves are fitted one by one, so they can cross. Those that do not are left as they are."""
     dense = [planar.subdivide(sample.to_lattice(curve.xy), CUT_LENGTH) for curve in curves]
+    report()
     parts = untangle(dense, sample.lattice)
     if len(curves) == 1 and geometry != "regions":
         parts = sorted(parts, key=lambda part: planar.arc(part[1])[-1])[-1:]
@@ -148,6 +149,7 @@ def _curve_by_curve(ladder: Ladder, choice: Choice | None, listed: tuple[Candida
     if not (choice and choice.shaped and choice.constant is not None):
         curves, order = [], sorted(range(len(listed)), key=lambda k: (k != best, listed[k].score))
         for traces in zip(*(model.traces for model in ladder.models)):
+            report()
             rows = {traces[k].size: k for k in reversed(order)}  # a short curve repeats its sizes
             own = {
                 m: replace(listed[k], size=m, xy=sample.to_frame(traces[k].xy))

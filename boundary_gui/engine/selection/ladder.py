@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import planar, tables
 from ..base import Array
-from ..families import PROPOSERS
+from ..families import PROPOSERS, control
 from ..models import Index, Losses, Trace, sauer
 from ..progress import report
 from ..registry import FAMILIES
@@ -39,11 +39,17 @@ def indexes(
     found = []
     for r, k in itertools.product(degrees, reaches):
         least, most = survey.sizes(family, r)
-        affordable = (
-            math.isqrt(survey.sample.n) if family in ("histogram", "kernel") else survey.sample.n // 2
-        )
-        found += [Index(m, r, k) for m in rungs(least, min(most, max(affordable, least)), every)]
+        most = most and min(most, max(_affordable(survey, family), least))
+        found += [Index(m, r, k) for m in rungs(least, most, every)]
     return sorted(found, key=lambda index: index.size)
+
+
+def _affordable(survey: Survey, family: str) -> int:
+    """The greatest size that has data enough for each of its pieces."""
+    n = survey.sample.n
+    if FAMILIES[family].kind == "curve":
+        return min(control.most_tried(survey.stage(family)), n // 2)
+    return math.isqrt(n) if family in ("histogram", "kernel") else n // 2
 
 
 class Ladder:

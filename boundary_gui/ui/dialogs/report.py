@@ -18,7 +18,7 @@ from ..grid import Grid
 from ..status import Progress
 from ..widgets import Part, button, column, dress, holding, label, row, rule
 from ..worker import Worker
-from .questions import ask_target
+from .questions import ask_target, ask_to_save
 
 SIZE = (1040, 620)
 SIDE_WIDTH = 40  # digits
@@ -36,6 +36,7 @@ class Report(QDialog):
         self.worker, self.writer = Worker(self), Worker(self)
         self.inputs: Sequence[Path] = ()
         self.table = Table((), ())
+        self.unsaved = False  # whether the table is kept nowhere else
         self.chart, self.grid = Chart("Plot of the results", tall=True), Grid("Table of the results")
         self.go = button("Run", self._run_or_cancel)
         self.go.setObjectName("primary")
@@ -43,7 +44,7 @@ class Report(QDialog):
         self.progress.hide()
         self.keeping = [
             button("Copy table", lambda: self.grid.copy(), tip="Copy the rows shown, for a spreadsheet"),
-            button("Save table…", self._save_table, tip="Save all the results as CSV"),
+            button("Save table…", lambda: self._save_table(), tip="Save all the results as CSV"),
             button("Save plot…", self._save_plot),
         ]
         self.worker.progressed.connect(self.progress.follow)
@@ -81,13 +82,25 @@ class Report(QDialog):
     def present(self, result: Any) -> None:
         raise NotImplementedError
 
+    def secure(self, then: Callable[[], object]) -> None:
+        """Call `then` once the table is saved or given up."""
+        answer = self.unsaved and ask_to_save(self.parentWidget() or self, self.windowTitle())
+        if answer:
+            self._save_table(then)
+        elif answer is not None:
+            then()
+
+    def _take_result(self, result: Any) -> None:
+        self.present(result)
+        self.unsaved = True
+
     def _run_or_cancel(self) -> None:
         self.go.setFocus()  # which makes a box take what was typed
         if self.worker.busy:
             self._cancel()
             return
         try:
-            self.worker.submit(self.work(), self.present, self._refuse)
+            self.worker.submit(self.work(), self._take_result, self._refuse)
             self.state.setText("Working…")
         except InputError as error:
             self._refuse(error)
@@ -99,6 +112,7 @@ class Report(QDialog):
 
     def _refuse(self, error: InputError) -> None:
         self.state.setText(str(error))
+        self.show()  # a save on quitting can fail while this window is hidden
 
     def _follow_work(self, busy: bool) -> None:
         self.go.setText("Cancel" if busy else "Run")
@@ -111,13 +125,23 @@ class Report(QDialog):
             each.setEnabled(bool(self.table.rows))
         self.keeping[-1].setEnabled(bool(self.chart.plot.series))
 
-    def _save_table(self) -> None:
+    def _save_table(self, then: Callable[[], object] = bool) -> None:
+        table = self.table
+
+        def saved() -> None:
+            self.unsaved &= self.table is not table
+            then()
+
         if path := ask_target(self, "Save the table", f"{self.stem}-table", (".csv",)):
-            self._write(path, partial(self.table.save, path, self.inputs))
+            self._write(path, partial(table.save, path, self.inputs), saved)
 
     def _save_plot(self) -> None:
         if path := ask_target(self, "Save the plot", f"{self.stem}-plot", (".png", ".pdf")):
             self._write(path, partial(save_plot, path, self.chart.plot, self.inputs))
 
-    def _write(self, path: Path, write: Callable[[], None]) -> None:
-        self.writer.submit(write, lambda _: self.state.setText(f"Saved {path.name}."), self._refuse)
+    def _write(self, path: Path, write: Callable[[], None], then: Callable[[], object] = bool) -> None:
+        def done(_: None) -> None:
+            self.state.setText(f"Saved {path.name}.")
+            then()
+
+        self.writer.submit(write, done, self._refuse)
