@@ -178,3 +178,11 @@ def test_a_size_beyond_those_that_rules_try_is_fitted_on_demand(family):
     image, truth = scene("disc")
     fit = boundary_gui.fit(image, family=family, pieces=100)
     assert fit.chosen.size == 100 and (fit.mask != truth).mean() < 0.05
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_a_faint_horizon_is_not_taken_for_uneven_light(seed):
+    truth = simulation.region("wave", (128, 128), seed)
+    image = simulation.noisy(truth, (0.4, 0.6), seed=seed)
+    fit = boundary_gui.fit(image, geometry="horizon", rule="penalty", force=True)
+    assert (fit.mask != truth).mean() < 0.08

@@ -22,7 +22,7 @@ from ..stage import Stage
 from .lighting import shade
 from .pilot import pilot
 
-LIGHT_PRICE = 150  # noise variances: about ln n for each term of the most uneven light
+LIGHT_PRICE = 800  # noise variances: five for each of the 160 degrees of freedom that evening it out has
 
 
 @dataclass(frozen=True)
