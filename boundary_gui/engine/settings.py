@@ -42,4 +42,4 @@ class Settings:
 
 def usual_width(shape: tuple[int, ...]) -> float:
     """About how well a hand follows an edge when the whole picture is in view."""
-    return max(6.0, max(shape) / 40)
+    return max(8.0, max(shape) / 30)

@@ -32,13 +32,17 @@ class Draft:
     snap: float = np.inf  # how near the frame an open curve must stop to be led on to it
 
     def finished(self, refined: bool) -> Fitted:
+        """The curves, longest first."""
+        fitted: Fitted = [(xy, []) for xy in self.curves]
         if self.evidence is None:
-            return [(offer.rows, [offer]) for offer in map(exact, self.curves)]
-        return (
-            refine(self.evidence, self.curves, self.way, self.snap)
-            if refined
-            else [(xy, []) for xy in self.curves]
-        )
+            fitted = [(offer.rows, [offer]) for offer in map(exact, self.curves)]
+        elif refined:
+            fitted = refine(self.evidence, self.curves, self.way, self.snap)
+        return _longest_first(fitted)
+
+
+def _longest_first(fitted: Fitted) -> Fitted:
+    return sorted(fitted, key=lambda entry: -planar.arc(entry[0])[-1])
 
 
 def fit_image(values: Array, valid: Array | None, settings: Settings) -> Fit:
@@ -55,42 +59,30 @@ def _fit(values: Array, valid: Array | None, settings: Settings, refined: bool) 
     image = pixels.read(values, valid)
     grain = noise.measure(image)
     width = settings.trace_width or usual_width(values.shape)
-    given = settings.levels and Light.even(
-        values.shape, *((x - image.offset) / image.span for x in settings.levels)
-    )
+    given = None
+    if settings.levels:
+        given = Light.even(values.shape, *((level - image.offset) / image.span for level in settings.levels))
 
     def snapped(stroke: Array, directed: bool) -> Draft:
         evidence, xy = strokes.snap(image, grain, stroke, width, directed)
-        return Draft(
-            [xy],
-            replace(evidence, light=given, adapt=False) if given else evidence,
-            snap=width,
-        )
+        return Draft([xy], replace(evidence, light=given, adapt=False) if given else evidence, snap=width)
 
     drafts = [snapped(stroke, False) for stroke in settings.trace] or _drafts(image, grain, given, settings)
     if refined:
         report(0.2, [xy for draft in drafts for xy in draft.curves])
-    fitted = [entry for draft in drafts for entry in draft.finished(refined)]
-    if settings.geometry == "horizon" and not len(settings.trace):
-        fitted = sorted(fitted, key=lambda entry: -planar.arc(entry[0])[-1])[:1]
+    # Untangling can pinch an island off a horizon, which is one curve unless it is exact.
+    single = settings.geometry == "horizon" and all(draft.evidence for draft in drafts)
+    fitted = [entry for draft in drafts for entry in draft.finished(refined)[: 1 if single else None]]
     for stroke in settings.mend if fitted else ():
         index, stroke = strokes.nearest_stretch([rows for rows, _ in fitted], np.asarray(stroke, float))
         for patch, _ in snapped(stroke, True).finished(refined)[:1]:
             rows, offers = fitted[index]
-            patch = np.tile(patch, 3)[:, : rows.shape[1]]
-            on_frame = np.isin(patch[[0, -1], :2], 0).any(axis=1) | (
-                patch[[0, -1], :2] == image.frame[2:]
-            ).any(axis=1)
-            fitted[index] = (
-                (patch if planar.is_closed(patch) else strokes.splice(rows, patch, on_frame)),
-                offers,
-            )
+            fitted[index] = strokes.splice(rows, patch, image.frame), offers
     if len(drafts) > 1 or len(settings.mend):
-        fitted = [
-            (rows, fitted[i][1]) for i, rows in tangles.untangle([rows for rows, _ in fitted], image.frame)
-        ]
+        apart = tangles.untangle([rows for rows, _ in fitted], image.frame)
+        fitted = [(rows, fitted[index][1]) for index, rows in apart]
     evidence = drafts[0].evidence if drafts else None
-    return _result(image, evidence, fitted, settings)
+    return _result(image, evidence, _longest_first(fitted), settings)
 
 
 def _drafts(image: pixels.Pixels, grain: noise.Noise, given: Light | None, settings: Settings) -> list[Draft]:
@@ -120,7 +112,6 @@ def _drafts(image: pixels.Pixels, grain: noise.Noise, given: Light | None, setti
 
 
 def _result(image: pixels.Pixels, evidence: Evidence | None, fitted: Fitted, settings: Settings) -> Fit:
-    fitted = sorted(fitted, key=lambda entry: -planar.arc(entry[0])[-1])
     shape, geometry = image.unit.shape, settings.geometry
     levels = evidence.light.means if evidence else (0.0, 1.0) if fitted else (image.mean,) * 2
     low, high = settings.levels or (image.offset + image.span * level for level in levels)

@@ -34,6 +34,7 @@ class Evidence:
     )
     whitening: float = 0.0  # as `Noise.whitening`
     stretch: float = 8.0  # how far along a curve its levels are pooled, in bandwidths of at least two pixels
+    leash: tuple[Tube, float] | None = None  # a curve, and how far from it the fit may go
     blur: float = 0.0  # how soft the edges are, in pixels
 
     @property
@@ -80,7 +81,7 @@ class Evidence:
         return Strip((gain[:, cells : cells + 1] - gain) * slope[:, None] - wall, step, blur)
 
     def _wall(self, tube: Tube, u: Array, v: Array, reach: float, cells: int) -> Array:
-        """Nats against passing a column's last pixel, beyond which another stretch of curve is nearer."""
+        """Nats against passing the leash, or a column's last pixel, where another stretch is nearer."""
         room = np.zeros((2, len(tube.xy)), np.float32)
         np.maximum.at(room[0], u, -v)
         np.maximum.at(room[1], u, v)
@@ -88,7 +89,13 @@ class Evidence:
         room[((tips < 0) | (tips > self.pixels.frame[2:])).any(axis=2)] = reach
         offsets = np.linspace(-reach, reach, 2 * cells + 1, dtype=np.float32)
         past = np.maximum(offsets - room[1, :, None], -offsets - room[0, :, None]) - 0.5
-        return np.asarray(np.maximum(past, 0) * (WALL / max(self.bandwidth, 1)))
+        wall = np.maximum(past, 0) * (WALL / max(self.bandwidth, 1))
+        if self.leash:
+            (anchor, slack), (x, y) = self.leash, tube.xy.T
+            _, away, _ = anchor.coordinates(x, y, anchor.nearest(x, y, np.inf, 1), 0)
+            # Steeper than any pixels can pull.
+            wall += np.maximum(np.abs(away[:, None] + offsets) - slack, 0) * SHARPEST * tube.spacing[0]
+        return np.asarray(wall)
 
     def _blur(self, v: Array, height: Array) -> float:
         """The width of the Gaussian that softens the edge, from pixels' heights between levels 0 and 1."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from .. import planar
 from ..base import Array
 from ..charts.tube import Tube
 from ..progress import report
@@ -107,7 +108,7 @@ def _model(tube: Tube) -> Model:
     return model
 
 
-def _proposal(problem: Problem, found: Solution, charge: float) -> Proposal:
+def _proposal(problem: Problem, found: Solution, charge: float) -> Proposal | None:
     closed, corners = bool(problem.tube.closed[0]), found.parameters.reshape(-1, 2)
     pieces = len(corners) - (not closed)
     # Each vertex of the drawn curve as a blend of corners; eight to an edge let the band narrow between them.
@@ -122,6 +123,11 @@ def _proposal(problem: Problem, found: Solution, charge: float) -> Proposal:
     edge, k = np.divmod(np.arange(8 * pieces + 1), 8)
     blend = blend[edge] + (k / 8)[:, None] * (blend[np.minimum(edge + 1, pieces)] - blend[edge])
     xy = blend @ corners
+    # No column sees an edge that strays from the tube or doubles back, so nothing has vouched for it.
+    tube = problem.tube
+    strays = tube.nearest(xy[:, 0], xy[:, 1], problem.strip.reach + tube.spacing[0] + 3, tube.spacing[0]) < 0
+    if strays.any() or planar.arc(xy)[-1] > 1.3 * (planar.arc(tube.xy)[-1] + tube.spacing[0]) + 6:
+        return None
     way = np.diff(xy @ (1, 1j))
     way /= np.abs(way) + 1e-12
     way = np.append(way, way[closed - 1]) + np.insert(way, 0, way[-closed])

@@ -49,6 +49,7 @@ def refine(evidence: Evidence, curves: Sequence[Array], way: Way | None, snap: f
     spacing = max(0.7 * scale, evidence.grain)
     gentle = way and (around(curves, 2 * scale + 2).eased(3).normal @ way).min() > FLATTEST
     upright = way if gentle else None
+    beyond = 2 * STEP if snap == np.inf else 0  # a front must still cross the frame; a stroke must not grow
 
     def tidy(drawn: list[Array]) -> list[tuple[int, Array]]:
         return tangles.untangle([tangles.clip(rows, frame, snap) for rows in drawn], frame, area)
@@ -66,7 +67,7 @@ def refine(evidence: Evidence, curves: Sequence[Array], way: Way | None, snap: f
     for done, penalties in enumerate(RECENTRING):
         report(0.2 + 0.2 * done)
         tube, _, spline = fit(state, penalties)
-        if not (kept := tidy(tube.trace(tube.at(spline.mean), max(STEP, scale), 2 * STEP))):
+        if not (kept := tidy(tube.trace(tube.at(spline.mean), max(STEP, scale), beyond))):
             return []
         source = [index for index, _ in kept]
         wanted = tube.spacing * tube.sizes / (COLUMNS * np.maximum(spline.dimension, 7))

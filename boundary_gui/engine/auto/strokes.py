@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from .. import planar, tangles
-from ..base import Array, InputError
+from ..base import Array, Frame, InputError
 from ..charts.tube import around
 from . import ridge
 from .evidence import Evidence
@@ -54,12 +54,15 @@ def snap(pixels: Pixels, noise: Noise, stroke: Array, width: float, directed: bo
     low, high = (float(total[side].sum() / count[side].sum()) for side in sides)
     variance = noise.within(tube.nearest(noise.xy[:, 0], noise.xy[:, 1], width, cell) >= 0)
     bandwidth = float(
-        np.clip(np.sqrt(variance / noise.variance) * noise.bandwidth(high - low), 1, max(width / 4, 1))
+        np.clip(np.sqrt(variance / noise.variance) * noise.bandwidth(high - low), 1, max(width / 2, 1))
     )
     light = Light.even(pixels.unit.shape, low, max(high, low + 1e-6))
     smooth = ndimage.uniform_filter1d(offsets[path], 3, mode="wrap" if tube.closed[0] else "nearest")
     curve = tangles.clip(tube.trace(tube.at(smooth), 1.5, 0)[0][::sign], pixels.frame, width)
-    return Evidence(pixels, light, (variance, variance), noise.grain, bandwidth, stretch=STRETCH), curve
+    leash = around([curve], 1.5), max(width / 2, 3 * bandwidth)  # or a stronger edge nearby would draw it off
+    return Evidence(
+        pixels, light, (variance, variance), noise.grain, bandwidth, stretch=STRETCH, leash=leash
+    ), curve
 
 
 def nearest_stretch(curves: list[Array], stroke: Array) -> tuple[int, Array]:
@@ -79,8 +82,12 @@ def nearest_stretch(curves: list[Array], stroke: Array) -> tuple[int, Array]:
     return index, stroke if forward else stroke[::-1]
 
 
-def splice(rows: Array, patch: Array, on_frame: Array) -> Array:
-    """A curve with the stretch between a patch's ends replaced. An end `on_frame` ends an open curve."""
+def splice(rows: Array, patch: Array, frame: Frame) -> Array:
+    """A curve with the stretch between a patch's ends replaced. An end on the frame ends an open curve."""
+    patch = np.tile(patch, 3)[:, : rows.shape[1]]  # a rough patch of an exact curve gets a band of no width
+    if planar.is_closed(patch):
+        return patch
+    on_frame = (np.tile(patch[[0, -1], :2], 2) == frame).any(axis=1)
     rows = planar.subdivide(rows, 1.5)
     first, last = (_nearest(rows, end) for end in patch[[0, -1], :2])
     if planar.is_closed(rows):

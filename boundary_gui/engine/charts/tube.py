@@ -145,7 +145,8 @@ class Tube:
             inside = (rows < shape[0]) & (columns < shape[1])
             rows, columns, u = rows[inside], columns[inside], u[inside]
         x, y = columns.astype(np.float32) + 0.5, rows.astype(np.float32) + 0.5
-        return rows, columns, *self.coordinates(x, y, u, block)
+        u, v, past = self.coordinates(x, y, u, block)
+        return (rows[~past], columns[~past], u[~past], v[~past]) if past.any() else (rows, columns, u, v)
 
     def _upright_pixels(self, shape: tuple[int, ...], reach: float) -> tuple[Array, Array, Array, Array]:
         assert self.way
@@ -160,7 +161,7 @@ class Tube:
         line, height = planar.expand(first, last - first)
         rows, columns = (height, lines[line]) if axis else (lines[line], height)
         x, y = columns.astype(np.float32) + 0.5, rows.astype(np.float32) + 0.5
-        return rows, columns, *self.coordinates(x, y, u[line], 0)
+        return rows, columns, *self.coordinates(x, y, u[line], 0)[:2]
 
     def _skeleton(self, step: float) -> tuple[Array, Array]:
         """Places along the curves at most `step` apart, and their columns."""
@@ -178,8 +179,8 @@ class Tube:
             found.append(tree.query(part, distance_upper_bound=reach)[1])
         return np.asarray(np.append(u, -1)[np.concatenate(found)])
 
-    def coordinates(self, x: Array, y: Array, u: Array, slack: float) -> tuple[Array, Array]:
-        """The u and v of some places, given columns that are within `slack` of the right ones."""
+    def coordinates(self, x: Array, y: Array, u: Array, slack: float) -> tuple[Array, Array, Array]:
+        """The u and v of places, given columns within `slack` of their own, and which lie past an end."""
         report()
         cx, cy, nx, ny = (np.ascontiguousarray(part, x.dtype) for part in (*self.xy.T, *self.normal.T))
         pace = (1 / self.spacing[self.curve]).astype(x.dtype)
@@ -193,9 +194,11 @@ class Tube:
                 curve = self.curve[u]
                 u = self.column(curve, u - self.starts[curve] + np.rint(along).astype(int))
         dx, dy, nx, ny = x - cx[u], y - cy[u], nx[u], ny[u]
-        along = ((dx * ny - dy * nx) * pace[u]).clip(-1, 1)
+        along = (dx * ny - dy * nx) * pace[u]
+        past, along = self.ends[u] & (np.abs(along) > 1.5), along.clip(-1, 1)
         slope = (self.slope(self.xy) * self.normal).sum(axis=1).astype(x.dtype)
-        return u, dx * nx + dy * ny - along * (slope[u] + along * (self.bend / 2).astype(x.dtype)[u])
+        v = dx * nx + dy * ny - along * (slope[u] + along * (self.bend / 2).astype(x.dtype)[u])
+        return u, v, past
 
 
 def _dilate(marks: Array, radius: int) -> Array:
