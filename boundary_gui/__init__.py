@@ -74,6 +74,8 @@ def export(
     """Write the `fit` of `data` in the format of the path's extension, or as the `kind` named."""
     origin = _origins.get(data) if isinstance(data, Picture | Points) else None
     document = Document.of(data)
+    if isinstance(document.data, Picture) and document.data.values.shape[:2] != fit.shape:
+        raise InputError("This fit was made on other data: the image's size differs.")
     _export(path, replace(origin, data=document.data) if origin else document, fit, kind)
 
 

@@ -65,6 +65,9 @@ def test_outputs_follow_their_extensions(tmp_path, capsys):
         ("fit a.png --measurements b.xlsx", ".csv"),
         ("fit a.png --levels -0,5 -1e3", "-0.5 and -1000"),
         ("fit a.png mask.png --out b.png", "{stem}"),
+        ("study --seed -1", "seed"),
+        ("study --levels 0.6 0.4", "below the second"),
+        ("study --values 16.5 32", "whole"),
         ("study --rules guess", "guess"),
         ("study --out b.doc", ".csv, .png or .pdf"),
     ],
@@ -132,3 +135,8 @@ def test_no_boundary_gives_an_empty_plot():
     Image.new("L", (20, 10)).save("blank.png")
     assert main(["fit", "blank.png", "--plot", "b.png"]) == 0
     assert Image.open("b.png").mode == "RGB"
+
+
+def test_a_fit_is_not_exported_with_another_image():
+    with pytest.raises(InputError, match="other data"):
+        boundary_gui.export("b.png", TRUTH.T, boundary_gui.fit(TRUTH), "figure")

@@ -18,6 +18,7 @@ from .settings import GEOMETRIES, SIDES, Settings
 MAX_PIXELS = 256_000_000
 FEWEST = 4  # pixels or points: two to fit and two to hold out
 MOST_FOLDS = 100
+FARTHEST = 20  # image sides that a stroke may stray: it is followed pixel by pixel, outside the image too
 
 
 def checked_data(data: Any) -> Array | Points:
@@ -86,12 +87,10 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
     if isinstance(data, Points):
         if s.exclude is not None or s.steered or s.texture:
             raise InputError("Excluding, tracing, mending and texture apply to images, not to points.")
-    elif s.exclude is not None:
-        if np.shape(s.exclude) != data.shape:
-            raise InputError(
-                f"The mask to exclude has shape {np.shape(s.exclude)}, and the image {data.shape}."
-            )
-        s = replace(s, exclude=np.asarray(s.exclude, bool))
+    else:
+        s = replace(s, exclude=None if s.exclude is None else _mask(s.exclude, data.shape))
+        if any(np.abs(xy).max() > FARTHEST * max(data.shape) for xy in (*s.trace, *s.mend)):
+            raise InputError("A stroke runs far outside the image: give its places in pixels.")
     if s.steered and family.kind != "curve":
         raise InputError(f"The family {name} cannot follow a trace or a mend; use smooth, polygon or rough.")
     return s
@@ -111,6 +110,16 @@ def _number(
     number: Any = value if isinstance(value, Integral if whole else Real) else np.nan
     if not above < number < below:
         raise InputError(f"The {name} must be {wanted}, not {value!r}.")
+
+
+def _mask(value: Any, shape: tuple[int, ...]) -> Array:
+    try:
+        mask = np.asarray(value, bool)
+    except (TypeError, ValueError):
+        raise InputError("The mask to exclude is not a rectangular array.") from None
+    if mask.shape != shape:
+        raise InputError(f"The mask to exclude has shape {mask.shape}, and the image {shape}.")
+    return mask
 
 
 def _coordinates(complaint: str, value: Any, fewest: int) -> Array:

@@ -93,12 +93,18 @@ def _checked_values(study: Study) -> tuple[float, ...]:
         raise InputError(f"A study varies the size or the margin, on one of {', '.join(simulation.SHAPES)}.")
     if study.repeats < 1 or not study.rules or "auto" in (study.family, *study.rules):
         raise InputError("A study needs one repeat or more, a named family and named rules.")
+    if study.seed < 0:
+        raise InputError(f"The seed must be a whole number, 0 or more, not {study.seed}.")
+    if not study.levels[0] < study.levels[1]:
+        raise InputError("The first level must be below the second.")
     for rule in study.rules:
         if reason := registry.refusal(study.family, rule, simulation.SHAPES[study.shape].geometry):
             raise InputError(reason)
     values = study.values or VALUES[study.vary, study.points]
     if study.vary == "margin" and not all(0 < h <= 1 for h in values):
         raise InputError("A margin must be above 0 and at most 1.")
+    if study.vary == "size" and any(value % 1 for value in values):
+        raise InputError("A study's sizes must be whole numbers.")
     sides = [study.side] if study.vary == "margin" else np.sqrt(np.abs(values)) if study.points else values
     if not all(SIDES[0] <= side <= SIDES[1] for side in sides) or min(values) <= 0:
         raise InputError(f"A study's images have sides from {SIDES[0]} to {SIDES[1]}, or as many points.")

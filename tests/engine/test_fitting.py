@@ -120,6 +120,8 @@ def test_deleting_takes_a_curve_nearby_and_any_inside_it(given):
 @pytest.mark.parametrize(
     ("data", "given", "words"),
     [
+        (WAVE, {"trace": [[(0, 9), (1e9, 9)]]}, "far outside"),
+        (WAVE, {"exclude": [[1], [1, 0]]}, "rectangular"),
         ("scan.tif", {}, "with `load`"),
         (WAVE, {"texture": "no"}, "True or False"),
         (np.zeros((1, 1)), {}, "too small"),

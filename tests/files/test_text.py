@@ -79,7 +79,7 @@ def test_ambiguous_columns_are_asked_for(text):
         ("heat", "load", "time", "broke"),
         ("1", "5", "9", "0"),
     )
-    for columns in (("TIME", "heat", "broke"), (3, 1, 4)):
+    for columns in (("TIME", "heat", "broke"), (3, 1, 4), "time, heat, broke"):
         assert load(path, columns=columns).x.tolist() == [9, 7, 8]
 
 

@@ -21,7 +21,7 @@ from .survey import Split, Survey
 EVERY = 10  # sizes up to here all compete, then a geometric ladder up to the root of the number of points
 MOST_UNITS = 6  # larger networks would take as long as all the rest, and lose to the curves
 # The best of hundreds gains by luck, so it must beat one class everywhere by this many times ln n - 1 nats.
-LUCK = 2.5  # simulated random labels then get a boundary about 3 times in 100
+LUCK = 2.5  # random labels then got a boundary in 8 of 102 draws of up to 40 points, and 1 of 96 larger
 
 
 def fit_points(survey: Survey, settings: Settings) -> Fit:

@@ -37,7 +37,7 @@ def distinct(column: Sequence[str]) -> int:
 def choose(names: Sequence[str], columns: Sequence[Sequence[str]], asked: Sequence[str] | None) -> list[int]:
     """The places of x, y and the label, from the headings and the top of each column, unless `asked` for."""
     if asked is not None:
-        places = [_find(str(name), names) for name in asked]
+        places = [_find(str(name), names) for name in (asked.split(",") if isinstance(asked, str) else asked)]
         if len(places) != 3 or len(set(places)) != 3:
             raise InputError("Give three different columns: x, y and the label.")
         return places
