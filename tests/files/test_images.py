@@ -30,7 +30,7 @@ def test_grey_comes_back_exactly_whatever_the_name(tmp_path, suffix):
     "how", [{}, {"compression": "lzw", "byteorder": ">"}, {"tile": (16, 16), "bigtiff": True}]
 )
 def test_tiff_keeps_its_depth(tmp_path, kind, how):
-    top = 1000.125 if kind[0] == "f" else np.iinfo(kind).max // 256
+    top = 100.125 if kind[0] == "f" else np.iinfo(kind).max // 256
     values = ((GREY.astype(int) - 128 * (kind[0] != "u")).astype(kind) * max(top, 1)).astype(kind)
     tifffile.imwrite(tmp_path / "a.tif", values, **how)
     assert_array_equal(load(tmp_path / "a.tif").values, values)
