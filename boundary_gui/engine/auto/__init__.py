@@ -14,7 +14,6 @@ from ..result import Candidate, Curve, Fit
 from ..settings import Settings, usual_width
 from . import noise, noiseless, pilot, pixels, strokes, topology
 from .evidence import Evidence
-from .light import Light
 from .proposal import Proposal, exact
 from .refine import Fitted, refine
 
@@ -59,15 +58,14 @@ def _fit(values: Array, valid: Array | None, settings: Settings, refined: bool) 
     image = pixels.read(values, valid)
     grain = noise.measure(image)
     width = settings.trace_width or usual_width(values.shape)
-    given = None
-    if settings.levels:
-        given = Light.even(values.shape, *((level - image.offset) / image.span for level in settings.levels))
+    # Given levels say where to cut. How far apart they truly are, and so how sure the fit is, is measured.
+    cut = (sum(settings.levels) / 2 - image.offset) / image.span if settings.levels else None
 
     def snapped(stroke: Array, directed: bool) -> Draft:
         evidence, xy = strokes.snap(image, grain, stroke, width, directed)
-        return Draft([xy], replace(evidence, light=given, adapt=False) if given else evidence, snap=width)
+        return Draft([xy], replace(evidence, light=evidence.light.about(cut), adapt=cut is None), snap=width)
 
-    drafts = [snapped(stroke, False) for stroke in settings.trace] or _drafts(image, grain, given, settings)
+    drafts = [snapped(stroke, False) for stroke in settings.trace] or _drafts(image, grain, cut, settings)
     if refined:
         report(0.2, [xy for draft in drafts for xy in draft.curves])
     # Untangling can pinch an island off a horizon, which is one curve unless it is exact.
@@ -85,30 +83,16 @@ def _fit(values: Array, valid: Array | None, settings: Settings, refined: bool) 
     return _result(image, evidence, _longest_first(fitted), settings)
 
 
-def _drafts(image: pixels.Pixels, grain: noise.Noise, given: Light | None, settings: Settings) -> list[Draft]:
+def _drafts(image: pixels.Pixels, grain: noise.Noise, cut: float | None, settings: Settings) -> list[Draft]:
     if image.binary and (high := noiseless.mask(image.unit.view(bool), image.valid)) is not None:
-        return [
-            Draft(noiseless.outlines(topology.constrain(high, 2 * high.view(np.int8) - 1, settings.geometry)))
-        ]
-    found = pilot.find(image, grain, settings.geometry, given, settings.force)
-    if not found:
+        high = topology.constrain(high, 2 * high.view(np.int8) - 1, settings.geometry)
+        return [Draft(noiseless.outlines(high))]
+    if not (found := pilot.find(image, grain, settings.geometry, cut, settings.force)):
         return []
+    report()
     curves, way = found.curves()
-    return [
-        Draft(
-            curves,
-            Evidence(
-                image,
-                found.light,
-                found.variances,
-                grain.grain,
-                found.grid.bandwidth,
-                not given,
-                grain.whitening,
-            ),
-            way,
-        )
-    ]
+    evidence = Evidence(image, found.light, found.variances, grain.grain, found.grid.bandwidth)
+    return [Draft(curves, replace(evidence, adapt=cut is None, whitening=grain.whitening), way)]
 
 
 def _result(image: pixels.Pixels, evidence: Evidence | None, fitted: Fitted, settings: Settings) -> Fit:
@@ -123,7 +107,9 @@ def _result(image: pixels.Pixels, evidence: Evidence | None, fitted: Fitted, set
         fit = replace(fit, midway=lambda x, y: image.offset + image.span * evidence.light.middle(x, y))
     if not fitted or not fitted[0][1]:
         return fit
-    contrast = image.contrast(fit.mask, levels)
+    contrast = image.contrast(
+        fit.mask, ((low - image.offset) / image.span, (high - image.offset) / image.span)
+    )
     per_nat = evidence.squares_per_nat / image.count if evidence else 0.0
     curves = tuple(_scored(curve, *entry, contrast, per_nat) for curve, entry in zip(curves, fitted))
     return replace(fit, curves=curves, candidates=curves[0].candidates, chosen=curves[0].chosen)

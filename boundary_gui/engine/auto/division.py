@@ -15,7 +15,7 @@ from .light import Light
 from .noise import Noise
 from .topology import Way
 
-DOUBT = 2.0  # nats more that the first region must pay, as its levels too were chosen on the data
+DOUBT = 6.0  # nats more that the first region must pay, as its levels too were chosen on the data
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +51,14 @@ def variances_of(grid: Grid, high: Array, noise: Noise) -> tuple[float, float]:
     return noise.within(~bright), noise.within(bright)
 
 
-def levels_of(grid: Grid, high: Array, noise: Noise, even: bool = False) -> Light:
+def levels_of(grid: Grid, high: Array, noise: Noise, cut: float | None, even: bool = False) -> Light:
     """The levels, from cells that the boundary does not touch wherever there are enough."""
     inner, sides = ~border(high), []
     for side in (~high, high):
         whole, core = grid.count * side, grid.count * (side & inner)
         sides.append(core if core.sum() > 0.1 * whole.sum() else whole)
     shape, weights = grid.pixels.unit.shape, [grid.sampled(side) for side in sides]
-    if not even and weights[0].any() and weights[1].any():
+    if cut is None and not even and weights[0].any() and weights[1].any():
         rim = np.flatnonzero(~inner)
         y, x = (np.add(np.divmod(rim[:: len(rim) // 200 + 1], high.shape[1]), 0.5)) * grid.side
         light = lighting.estimate(
@@ -73,13 +73,14 @@ def levels_of(grid: Grid, high: Array, noise: Noise, even: bool = False) -> Ligh
         if light.size > 2 and light.means[1] > light.means[0]:
             return light
     low, top = (float((grid.mean * side).sum(dtype=float) / side.sum(dtype=float)) for side in sides)
-    return Light.even(shape, low, top)
+    return Light.even(shape, low, top).about(cut)
 
 
 def net_gain(grid: Grid, light: Light, high: Array, variance: float) -> float:
     """Nats saved against the best smooth light with no boundary, after all charges."""
     low, contrast = grid.surface(light.low), grid.surface(light.contrast)
-    models = [np.arange(size) for size in (1, 3, 6, 10, 15)]
+    # Light that bends within a couple of dozen pixels is an edge.
+    models = [np.arange(size) for size in (1, 3, 6, 10, 15)[: 2 + max(light.shape) // 48]]
     _, beta = lighting.best_model(
         grid.terms, grid.sampled(grid.mean), grid.sampled(grid.count), models, variance
     )

@@ -29,6 +29,13 @@ class Light:
     def even(cls, shape: tuple[int, ...], low: float, high: float) -> Light:
         return cls(shape, np.array([low]), np.array([high - low]), (low, high))
 
+    def about(self, cut: float | None) -> Light:
+        """Even light whose levels are drawn in until `cut`, if there is one, is their midpoint."""
+        if cut is None:
+            return self
+        half = max(min(cut - self.means[0], self.means[1] - cut), 1e-6)
+        return Light.even(self.shape, cut - half, cut + half)
+
     @property
     def size(self) -> int:
         return len(self.low) + len(self.contrast)

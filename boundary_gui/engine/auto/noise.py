@@ -109,7 +109,9 @@ def measure(pixels: Pixels) -> Noise:
         else 0
     )
     whitening = float(np.clip(whitening, 0, 3))
-    coarse = max(variance, SHORTFALL * float(variances.max() * growth[-1:].clip(1, 3).prod()))
+    # Unless it began level, the climb may go on past the largest blocks.
+    onward = growth[-1:].clip(1, 3).prod() if level else 1
+    coarse = max(variance, SHORTFALL * float(variances.max() * onward))
     return Noise(variance, coarse, max(sides[level] / 2, 1), whitening, xy, scale * squares, scale * cubes)
 
 

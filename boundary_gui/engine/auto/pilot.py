@@ -12,7 +12,6 @@ from . import light as lighting
 from . import ridge, topology
 from .division import Division, levels_of, net_gain, variances_of
 from .grid import LARGE, Grid, edges
-from .light import Light
 from .noise import Noise
 from .pixels import Pixels
 from .threshold import search, settle
@@ -21,16 +20,19 @@ HORIZON_SHARE = 0.35  # of the best regions' gain, that a horizon must reach to 
 STIFFNESS = 5.0  # rows of misplacement that moving a horizon by one row is worth
 
 
-def find(pixels: Pixels, noise: Noise, geometry: str, levels: Light | None, force: bool) -> Division | None:
-    """The best division of the image into two levels, or None if it shows none."""
+def find(pixels: Pixels, noise: Noise, geometry: str, cut: float | None, force: bool) -> Division | None:
+    """The best division of the image into two levels, or None if it shows none.
+
+    With a `cut`, the light is even and the levels lie equally far from it.
+    """
     shape = pixels.unit.shape
     coarse = Grid(pixels, 1 << max(int(np.log2(min(np.sqrt(pixels.unit.size) / 12, min(shape) / 2))), 0))
     # Summing the finest blocks that will be needed first lets all others be summed from them.
     pixels.blocks(min(coarse.side, max(2, 1 << int(np.log2(1 + np.sqrt(pixels.unit.size / LARGE))))))
     best = (
-        _horizon(coarse, noise, levels)
+        _horizon(coarse, noise, cut)
         if geometry == "horizon"
-        else _regions(coarse, noise, geometry, levels, force)
+        else _regions(coarse, noise, geometry, cut, force)
     )
     if (
         best
@@ -42,15 +44,15 @@ def find(pixels: Pixels, noise: Noise, geometry: str, levels: Light | None, forc
     return best if best and (force or best.gain > 0) else None
 
 
-def _regions(coarse: Grid, noise: Noise, geometry: str, levels: Light | None, force: bool) -> Division | None:
+def _regions(coarse: Grid, noise: Noise, geometry: str, cut: float | None, force: bool) -> Division | None:
     """Try even light and, unless that gives two clean levels, uneven light from two starts, and a horizon.
 
     A polynomial can always fit better by dividing what has no edge, so the clearest edges decide.
     """
-    start = search(coarse, noise, np.zeros(1), levels)
-    first = settle(*start, noise, geometry, levels, force)
+    start = search(coarse, noise, np.zeros(1), cut)
+    first = settle(*start, noise, geometry, cut, force)
     pilots = [first]
-    if levels or (first and first.gain > 0 and first.light.size == 2 and first.doubtful < 0.15):
+    if cut is not None or (first and first.gain > 0 and first.light.size == 2 and first.doubtful < 0.15):
         return first
     if first and first.light.size > 2:
         pilots.append(settle(*start, noise, geometry, None, force, even=True))
@@ -89,7 +91,7 @@ def _jump(pilot: Division, grid: Grid, smooth: Array) -> float:
     return float(np.concatenate(rises).mean())
 
 
-def _horizon(coarse: Grid, noise: Noise, levels: Light | None) -> Division | None:
+def _horizon(coarse: Grid, noise: Noise, cut: float | None) -> Division | None:
     """The strongest step that runs across the image, whichever way."""
     pixels = coarse.pixels
     grid = Grid(pixels, max(1, round(np.sqrt(pixels.unit.size) / 256)))
@@ -107,7 +109,7 @@ def _horizon(coarse: Grid, noise: Noise, levels: Light | None) -> Division | Non
     high = topology.below(heights, way, grid.count.shape)
     if not grid.count[high].any() or not grid.count[~high].any():
         return None
-    light = levels or levels_of(grid, high, noise)
+    light = levels_of(grid, high, noise, cut)
     enough = noise.bandwidth(light.means[1] - light.means[0])
     smooth = Grid(pixels, float(np.clip(enough, grid.side, max(coarse.side, grid.side))))
     skip = smooth.side // grid.side
@@ -135,12 +137,11 @@ def _looks_gaussian(pilot: Division, noise: Noise) -> bool:
     field, high = pilot.grid.sampled(pilot.field)[known], pilot.grid.sampled(pilot.high)[known] > 0
     z = (field - field.mean()) / (field.std() or 1)
     error = min(np.sqrt(noise.coarse / (pilot.grid.pixels.count * field.var() + 1e-30)), 0.15)  # of z's mean
-    rises = np.concatenate(
-        [(f[3:] - f[:-3])[:: len(f) // 128 + 1].ravel() for f in (pilot.field, pilot.field.T)]
-    )
+    rises = [(f[3:] - f[:-3])[:: len(f) // 128 + 1].astype(float) for f in (pilot.field, pilot.field.T)]
+    kurtosis = np.mean([np.mean(r**4) / (np.mean(r**2) ** 2 + 1e-60) for r in rises if r.size])
     # Two levels explain 2/pi of a Gaussian field, which has no skew, and whose slopes have a kurtosis of 3.
     return bool(
         np.mean(z * high) ** 2 <= (0.7 + error / 3) * high.var()
         and abs(np.mean(z**3)) < 0.4 + 3 * error
-        and np.mean(rises**4) <= (3.4 + 5 * error) * np.mean(rises**2) ** 2
+        and kurtosis <= 3.7 + 5 * error
     )

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..base import Array, Frame
-from ..progress import report
-
-SLAB = 1 << 21  # pixels read at a time: small enough to stay in cache and to cancel between
+from ..tables import chunks
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +50,7 @@ class Pixels:
     def contrast(self, high: Array, levels: tuple[float, float]) -> float:
         """The mean squared residual from two levels."""
         sums = np.zeros(4)
-        for part in slabs(self.unit.shape):
+        for part in chunks(*self.unit.shape):
             y, side = self.unit[part], high[part] if self.valid is None else high[part] & self.valid[part]
             if self.binary:
                 sums += [
@@ -92,23 +89,14 @@ class Pixels:
         return self._blocks[side]
 
 
-def slabs(shape: tuple[int, ...]) -> Iterator[slice]:
-    tall = max(SLAB // shape[1], 1)
-    for top in range(0, shape[0], tall):
-        report()
-        yield slice(top, top + tall)
-
-
 def block_sums(values: Array, side: int) -> Array:
     """Sums over squares of `side`; those at the bottom and right may be cut short."""
     if side == 1:
         return np.asarray(values, np.float32)
     rows, columns = values.shape
     sums = np.zeros((-(-rows // side), -(-columns // side)), np.float32)
-    tall = max(SLAB // (columns * side), 1)
-    for top in range(0, len(sums), tall):
-        report()
-        slab, out = values[top * side : (top + tall) * side], sums[top : top + tall]
+    for part in chunks(len(sums), columns * side):
+        slab, out = values[part.start * side : part.stop * side], sums[part]
         down: Array = slab[::side].astype(np.uint16 if values.itemsize == 1 else np.float32)
         for k in range(1, side):
             down[: len(slab[k::side])] += slab[k::side]
@@ -139,9 +127,11 @@ def _scaled(values: Array, valid: Array | None) -> Pixels:
         high = values > least
         return Pixels((high if valid is None else high & valid).view(np.uint8), valid, float(least), span)
     unit = np.zeros(values.shape, np.float32)
-    for part in slabs(values.shape):
+    for part in chunks(*values.shape):
         np.copyto(
-            unit[part], (values[part] - float(least)) / span, where=True if valid is None else valid[part]
+            unit[part],
+            np.subtract(values[part], least, dtype=float) / span,
+            where=True if valid is None else valid[part],
         )
     return Pixels(unit, valid, float(least), span)
 

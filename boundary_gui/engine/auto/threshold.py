@@ -11,42 +11,43 @@ from ..base import Array
 from . import topology
 from .division import Division, levels_of, net_gain, variances_of
 from .grid import LARGE, Grid, border
-from .light import Light
 from .noise import Noise, balance
+from .pixels import Pixels
 
 FINEST = 0.5  # bandwidth in pixels, below which smoothing does nothing
 BINS = 256  # thresholds tried at each bandwidth
 LEAST_SHARE = 0.25  # of the contrast, from the threshold to either level
 
 
-def search(grid: Grid, noise: Noise, backdrop: Array, levels: Light | None) -> tuple[Grid, Array]:
+def search(grid: Grid, noise: Noise, backdrop: Array, cut: float | None) -> tuple[Grid, Array]:
     """Halve the bandwidth until noise would take over, trying every threshold at each."""
     best, before = (-np.inf, grid, np.zeros(grid.count.shape, bool)), 0
     # A faint broad pattern must not end the search while most of what small blocks show is unexplained.
-    fine = Grid(grid.pixels, max(4 * noise.grain, np.sqrt(grid.pixels.unit.size / LARGE)))
-    weight, values = fine.sampled(fine.count), fine.sampled(fine.mean - fine.surface(backdrop))
-    signal = weight @ (
-        values - weight @ values / max(weight.sum(), 1)
-    ) ** 2 / noise.variance - 1.1 * np.count_nonzero(weight)
-    available = signal / 2 * grid.pixels.count / max(weight.sum(), 1)
+    wanted = _available(grid.pixels, noise, backdrop) / 2
     while True:
-        gain, high, contrast, cut = _threshold(
-            grid, grid.mean - grid.surface(backdrop), noise.loudest, levels
-        )
+        values = grid.mean - grid.surface(backdrop)
+        gain, high, contrast, edges = _threshold(grid, values, noise.loudest, cut)
         best = max(best, (gain, grid, high), key=lambda entry: entry[0])
-        settled = grid.count.size >= LARGE and abs(cut * grid.side - before) < 0.05 * before
-        enough = (
-            grid.bandwidth < 1.5 * noise.bandwidth(contrast)
-            and gain + grid.outline_cost(cut) > available / 2 * noise.variance / noise.loudest
-        )
+        settled = grid.count.size >= LARGE and abs(edges * grid.side - before) < 0.05 * before
+        enough = grid.bandwidth < 1.5 * noise.bandwidth(contrast) and gain + grid.outline_cost(edges) > wanted
         sure = gain > 3 * grid.region_cost and (settled or enough)
         if sure or grid.bandwidth <= max(FINEST, noise.grain / 4):
             return best[1:]
-        before, grid = cut * grid.side, Grid(grid.pixels, grid.bandwidth / 2)
+        before, grid = edges * grid.side, Grid(grid.pixels, grid.bandwidth / 2)
+
+
+def _available(pixels: Pixels, noise: Noise, backdrop: Array) -> float:
+    """About how many nats there are to gain: the scatter of small blocks, beyond the noise's."""
+    grid = Grid(pixels, max(4 * noise.grain, np.sqrt(pixels.unit.size / LARGE)))
+    weight, values = grid.sampled(grid.count), grid.sampled(grid.mean - grid.surface(backdrop))
+    seen = max(weight.sum(), 1)
+    scatter = weight @ (values - weight @ values / seen) ** 2
+    signal = scatter - 1.1 * noise.variance * np.count_nonzero(weight)
+    return float(signal / (2 * noise.loudest) * pixels.count / seen)
 
 
 def _threshold(
-    grid: Grid, values: Array, variance: float, levels: Light | None
+    grid: Grid, values: Array, variance: float, cut: float | None
 ) -> tuple[float, Array, float, int]:
     """The best cut of the smoothed values: its net gain, its mask, its contrast and its edges."""
     field = grid.smooth(values)
@@ -65,8 +66,8 @@ def _threshold(
     gain = np.maximum(contrast, 0) ** 2 * count * above / (2 * variance * max(count[-1], 1))
     gain = np.where(count * above > 0, gain - grid.outline_cost(cuts), -1e30)
     best = int(gain.argmax())
-    if levels:
-        best = int(np.clip((np.mean(levels.means) - least) / span * (BINS - 1), 0, BINS - 1))
+    if cut is not None:
+        best = int(np.clip((cut - least) / span * (BINS - 1), 0, BINS - 1))
     return float(gain[best]), level > best, float(contrast[best]), int(cuts[best])
 
 
@@ -75,7 +76,7 @@ def settle(
     high: Array,
     noise: Noise,
     geometry: str,
-    levels: Light | None,
+    cut: float | None,
     force: bool,
     even: bool = False,
 ) -> Division | None:
@@ -83,7 +84,7 @@ def settle(
     for turn in range(6):
         if not grid.count[high].any() or not grid.count[~high].any():
             return None
-        light, variances = levels or levels_of(grid, high, noise, even), variances_of(grid, high, noise)
+        light, variances = levels_of(grid, high, noise, cut, even), variances_of(grid, high, noise)
         if not turn:
             enough = noise.bandwidth(light.means[1] - light.means[0])
             grid = Grid(
@@ -92,7 +93,7 @@ def settle(
             smooth = grid.smooth(grid.mean)
         low, contrast = light.over(*grid.centres)
         height = (smooth - low if light.size == 2 else grid.smooth(grid.mean - low)) / contrast
-        share = _divide(grid, height, high) if turn else 0.5
+        share = _divide(grid, height, high) if turn and cut is None else 0.5
         middle, field = low + share * contrast, (height - share) * contrast
         contrast = 2 * min(share, 1 - share) * contrast
         excess = (grid.mean - middle) * grid.count

@@ -200,3 +200,10 @@ def test_bayesbd_is_beaten_on_its_own_cases(data):
     ratios = [np.divide(*np.mean(pairs, axis=0)) for pairs in errors.values()]
     assert max(ratios) < 1
     assert np.exp(np.log(ratios).mean()) < 0.6
+
+
+def test_given_levels_say_where_to_cut():
+    truth = region("wave", SIZE)
+    fit = boundary_gui.fit(noisy(truth, (0.2, 0.8)), levels=(0, 1))
+    assert fit.levels == (0, 1)
+    assert offset(fit, truth) < 0.2
