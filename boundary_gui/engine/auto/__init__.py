@@ -111,7 +111,9 @@ def _result(image: pixels.Pixels, evidence: Evidence | None, fitted: Fitted, set
         fit.mask, ((low - image.offset) / image.span, (high - image.offset) / image.span)
     )
     per_nat = evidence.squares_per_nat / image.count if evidence else 0.0
-    curves = tuple(_scored(curve, *entry, contrast, per_nat) for curve, entry in zip(curves, fitted))
+    curves = tuple(
+        _scored(curve, *entry, image.frame[2:], contrast, per_nat) for curve, entry in zip(curves, fitted)
+    )
     return replace(fit, curves=curves, candidates=curves[0].candidates, chosen=curves[0].chosen)
 
 
@@ -122,7 +124,14 @@ def _geometry(curves: tuple[Curve, ...], shape: tuple[int, ...]) -> str:
     return "outline" if curves[0].closed else "horizon" if across.max() > 0.5 else "regions"
 
 
-def _scored(curve: Curve, rows: Array, offers: list[Proposal], contrast: float, per_nat: float) -> Curve:
+def _scored(
+    curve: Curve,
+    rows: Array,
+    offers: list[Proposal],
+    corner: tuple[float, ...],
+    contrast: float,
+    per_nat: float,
+) -> Curve:
     """The curve with its band and its candidates, whose nats are put on the scale of the contrast."""
     best = offers[0]
     candidates = tuple(
@@ -139,7 +148,7 @@ def _scored(curve: Curve, rows: Array, offers: list[Proposal], contrast: float, 
         )
         for offer in offers
     )
-    band = np.stack([rows[:, 2:4], rows[:, 4:]])
+    band = np.stack([rows[:, 2:4], rows[:, 4:]]).clip(0, corner)
     return replace(
         curve,
         candidates=candidates,
@@ -160,7 +169,6 @@ def _summary(fitted: Fitted) -> str:
         return "The image has no noise, so its outline is followed exactly."
     if len(offers) == 1:
         return f"Auto chose {offers[0].note}, which best predicts held-out data."
-    counts = ", ".join(
-        f"{count} {family}" for family, count in Counter(o.family for o in offers).most_common()
-    )
+    kinds = Counter(offer.family for offer in offers).most_common()
+    counts = ", ".join(f"{count if len(kinds) > 1 else 'all'} {family}" for family, count in kinds)
     return f"Auto found {len(offers)} curves ({counts}), each of the kind that best predicts held-out data."

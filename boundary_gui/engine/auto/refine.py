@@ -51,11 +51,13 @@ def refine(evidence: Evidence, curves: Sequence[Array], way: Way | None, snap: f
     upright = way if gentle else None
     beyond = 2 * STEP if snap == np.inf else 0  # a front must still cross the frame; a stroke must not grow
 
+    easing = 1 + round(8 * (evidence.blur / spacing) ** 2)  # a soft edge holds no detail finer than its blur
+
     def tidy(drawn: list[Array]) -> list[tuple[int, Array]]:
         return tangles.untangle([tangles.clip(rows, frame, snap) for rows in drawn], frame, area)
 
     def fit(state: Pass, penalties: list[Penalty]) -> tuple[Tube, sites.Strip, smooth.Spline]:
-        tube = around(state.curves, state.spacing, upright).eased(0 if upright else 1)
+        tube = around(state.curves, state.spacing, upright).eased(0 if upright else easing)
         strip = evidence.strip(tube, evidence.reach, int(np.clip(STRIP_CELLS / 2 / len(tube.xy), 12, 80)))
         return tube, strip, smooth.fit(tube, strip, state.spread, state.width / tube.spacing, penalties)
 

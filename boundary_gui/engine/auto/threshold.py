@@ -93,7 +93,7 @@ def settle(
             smooth = grid.smooth(grid.mean)
         low, contrast = light.over(*grid.centres)
         height = (smooth - low if light.size == 2 else grid.smooth(grid.mean - low)) / contrast
-        share = _divide(grid, height, high) if turn and cut is None else 0.5
+        share = _divide(grid, height, high) if turn and cut is None and geometry != "outline" else 0.5
         middle, field = low + share * contrast, (height - share) * contrast
         contrast = 2 * min(share, 1 - share) * contrast
         excess = (grid.mean - middle) * grid.count
