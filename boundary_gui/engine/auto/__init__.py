@@ -71,6 +71,8 @@ def _fit(values: Array, valid: Array | None, settings: Settings, refined: bool) 
     # Untangling can pinch an island off a horizon, which is one curve unless it is exact.
     single = settings.geometry == "horizon" and all(draft.evidence for draft in drafts)
     fitted = [entry for draft in drafts for entry in draft.finished(refined)[: 1 if single else None]]
+    if settings.force and not fitted:  # a curve through mere noise can shrink away as it is refined
+        fitted = [entry for draft in drafts for entry in draft.finished(False)]
     for stroke in settings.mend if fitted else ():
         index, stroke = strokes.nearest_stretch([rows for rows, _ in fitted], np.asarray(stroke, float))
         for patch, _ in snapped(stroke, True).finished(refined)[:1]:

@@ -18,12 +18,7 @@ SMOOTHING = 2.0  # vertices; takes a digital circle's length to within 0.2% of t
 
 def mask(high: Array, valid: Array | None) -> Array | None:
     """The image, carried on over ignored pixels, if it is a drawing; None if noise, even enlarged noise."""
-    rows = np.s_[:: len(high) // 64 + 1]
-    pairs = np.ones_like(high[rows, 1:]) if valid is None else valid[rows, 1:] & valid[rows, :-1]
-    if (
-        high.size > 4096
-        and np.count_nonzero((high[rows, 1:] != high[rows, :-1]) & pairs) > BUSY * pairs.sum()
-    ):
+    if high.size > 4096 and _busy(high, valid) and _busy(high.T, None if valid is None else valid.T):
         return None
     if _lone(high, valid) > LONE * edges(high):
         return None
@@ -31,6 +26,13 @@ def mask(high: Array, valid: Array | None) -> Array | None:
     for _ in range(2):
         distinct = distinct[np.r_[True, (distinct[1:] != distinct[:-1]).any(axis=1)]].T
     return whole if _lone(distinct, None) <= max(LONE * edges(distinct), 16) else None
+
+
+def _busy(high: Array, valid: Array | None) -> bool:
+    """Whether some rows change value as often as noise does."""
+    rows = np.s_[:: len(high) // 64 + 1]
+    pairs = np.ones_like(high[rows, 1:]) if valid is None else valid[rows, 1:] & valid[rows, :-1]
+    return bool(np.count_nonzero((high[rows, 1:] != high[rows, :-1]) & pairs) > BUSY * pairs.sum())
 
 
 def _lone(high: Array, valid: Array | None) -> int:

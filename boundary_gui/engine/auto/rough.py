@@ -18,8 +18,7 @@ from .shapes import Problem
 from .sites import OVERLAP, Strip
 from .topology import Way
 
-SPREADS = np.array([0.02, 0.25, 0.5, 1, 2, 4])  # of a step from one column to the next, in cells
-MOVES = np.arange(-10, 11)
+SPREADS = np.array([0.02, 0.25, 0.5, 1, 2, 3, 4.5, 7, 11])  # of a step from one column to the next, in cells
 JUMPS = 3.0  # expected along a horizon
 TRIAL = 512  # columns on which the spread is chosen
 MOST_CELLS = 4e6  # to one side of a horizon, in all its columns
@@ -76,19 +75,23 @@ def walk(tube: Tube, strip: Strip, shift: Array) -> Proposal:
     order = np.arange(-extra, count + extra) % count
     peak = strip.gain.max(axis=1)
     like = np.exp(np.maximum(strip.gain - peak[:, None], -40))[order]
-    kernels = np.exp(-(np.abs(MOVES / SPREADS[:, None] / 1.2) ** 1.5))
     jump = min(JUMPS / count, 0.02) if tube.way else 1e-12  # in a tube, a jump would be a spike
-    kernels *= (1 - jump) / kernels.sum(axis=1, keepdims=True)
     shift, trial = shift[order], slice(max(len(order) - TRIAL, 0) // 2, (len(order) + TRIAL) // 2)
-    best = int(_forward(like[trial, None], shift[trial], kernels, jump)[1].argmax())
+    # Wide steps cost more to try, so they are tried only if the widest of the narrow ones wins.
+    for spreads in (SPREADS[:5], SPREADS[4:]):
+        best = spreads[_forward(like[trial, None], shift[trial], _kernels(spreads), jump)[1].argmax()]
+        if best < spreads[-1]:
+            break
     # Tilting by the swept area and back gives that area's variance, as a second difference of the evidence.
     tilt = 0.5 / np.sqrt(count * cells)
     lean = np.exp(np.outer((0, tilt, -tilt), np.arange(cells) - cells // 2))
     tilted = like[:, None] * lean.astype(np.float32)
     tilted[:extra], tilted[extra + count :] = like[:extra, None], like[extra + count :, None]
-    ahead, evidence = _forward(tilted, shift, kernels[[best] * 3], jump)
+    ahead, evidence = _forward(tilted, shift, _kernels(np.full(3, best)), jump)
     ahead = ahead[:, 0]
-    behind = _forward(like[::-1, None], -np.roll(shift, -1)[::-1], kernels[[best]], jump)[0][::-1, 0]
+    behind = _forward(like[::-1, None], -np.roll(shift, -1)[::-1], _kernels(np.full(1, best)), jump)[0][
+        ::-1, 0
+    ]
     others, like = (a[extra : extra + count] for a in (ahead * behind, like))
     posterior = others * like
     mass = posterior.sum(axis=1)
@@ -105,16 +108,23 @@ def walk(tube: Tube, strip: Strip, shift: Array) -> Proposal:
     swept = max(evidence @ (-2, 1, 1), 0) / tilt**2 + lag**2 + count**2 / (12 * dimension)
     area_variance = float(swept * (strip.step * tube.spacing[0]) ** 2)
     gain = float(strip.at(middle).sum())
-    note = "a rough curve" if best or not tube.way else "a flight of steps"
+    note = "a rough curve" if best > SPREADS[0] or not tube.way else "a flight of steps"
     return Proposal("rough", note, round(dimension), dimension, gain, held_out, 0, rows, area_variance)
+
+
+def _kernels(spreads: Array) -> Array:
+    """For each spread, the chance of each move. The tails lie between a Gaussian's and a Laplace's."""
+    half = int(3 * spreads.max()) + 2
+    kernels = np.exp(-(np.abs(np.arange(-half, half + 1) / spreads[:, None] / 1.2) ** 1.5))
+    return np.asarray(kernels / kernels.sum(axis=1, keepdims=True))
 
 
 def _forward(like: Array, shift: Array, kernels: Array, jump: float) -> tuple[Array, Array]:
     """For each kernel, each column's distribution given the columns before it, and the log-evidence."""
-    count, _, cells = like.shape
-    half, slide = len(MOVES) // 2, min(int(np.abs(shift).max()), cells + len(MOVES))
+    (count, _, cells), taps, kernels = like.shape, kernels.shape[1], kernels * (1 - jump)
+    half, slide = taps // 2, min(int(np.abs(shift).max()), cells + taps)
     state = np.zeros((len(kernels), cells + 2 * (half + slide)))
-    inner, windows = state[:, half + slide : -half - slide], sliding_window_view(state, len(MOVES), axis=1)
+    inner, windows = state[:, half + slide : -half - slide], sliding_window_view(state, taps, axis=1)
     predicted = np.full((count, len(kernels), cells), 1 / cells)
     for u, start in enumerate((slide + shift[1:].clip(-slide, slide)).tolist()):
         if not u % 1024:

@@ -27,11 +27,19 @@ def search(grid: Grid, noise: Noise, backdrop: Array, cut: float | None) -> tupl
     while True:
         values = grid.mean - grid.surface(backdrop)
         gain, high, contrast, edges = _threshold(grid, values, noise.loudest, cut)
+        climbing = gain > 1.5 * best[0] > 0  # the smoothing still dilutes the objects, and so the contrast
         best = max(best, (gain, grid, high), key=lambda entry: entry[0])
         settled = grid.count.size >= LARGE and abs(edges * grid.side - before) < 0.05 * before
-        enough = grid.bandwidth < 1.5 * noise.bandwidth(contrast) and gain + grid.outline_cost(edges) > wanted
-        sure = gain > 3 * grid.region_cost and (settled or enough)
-        if sure or grid.bandwidth <= max(FINEST, noise.grain / 4):
+        enough = (
+            grid.bandwidth < 1.5 * noise.bandwidth(contrast) and gain + 2 * grid.outline_cost(edges) > wanted
+        )
+        # With nothing in sight on a huge grid, the last halvings would cost seconds to find only specks.
+        done = (
+            (settled or enough) and not climbing
+            if gain > 3 * grid.region_cost
+            else grid.count.size > 2 * LARGE and grid.side <= 4
+        )
+        if done or grid.bandwidth <= max(FINEST, noise.grain / 4):
             return best[1:]
         before, grid = edges * grid.side, Grid(grid.pixels, grid.bandwidth / 2)
 
@@ -64,7 +72,8 @@ def _threshold(
     above = count[-1] - count
     contrast = (total[-1] - total) / np.maximum(above, 1) - total / np.maximum(count, 1)
     gain = np.maximum(contrast, 0) ** 2 * count * above / (2 * variance * max(count[-1], 1))
-    gain = np.where(count * above > 0, gain - grid.outline_cost(cuts), -1e30)
+    # Regions are not counted here, so outlines pay double: else the peaks of a large image's noise add up.
+    gain = np.where(count * above > 0, gain - 2 * grid.outline_cost(cuts), -1e30)
     best = int(gain.argmax())
     if cut is not None:
         best = int(np.clip((cut - least) / span * (BINS - 1), 0, BINS - 1))
@@ -99,7 +108,7 @@ def settle(
         excess = (grid.mean - middle) * grid.count
         before, high = high, topology.prune(grid, field, excess, contrast, noise)
         if force and (high.all() or not high.any()):
-            high = field > 0
+            high = field > (0 if field.min() < 0 < field.max() else field.mean())
         high = topology.constrain(high, excess, geometry)
         smaller = min(np.count_nonzero(high), np.count_nonzero(~high))
         if turn and np.count_nonzero(high != before) <= 0.02 * smaller:

@@ -207,3 +207,10 @@ def test_given_levels_say_where_to_cut():
     fit = boundary_gui.fit(noisy(truth, (0.2, 0.8)), levels=(0, 1))
     assert fit.levels == (0, 1)
     assert offset(fit, truth) < 0.2
+
+
+def test_a_lone_small_region_is_found_in_a_large_image():
+    truth = np.hypot(*(np.indices((2048, 2048)) - 700)) < 9
+    fit = boundary_gui.fit(noisy(truth, (0.25, 0.75)))
+    assert len(fit.curves) == 1
+    assert offset(fit, truth) < 0.5

@@ -39,7 +39,7 @@ def test_sites_recover_a_gaussian_likelihood():
 @pytest.mark.parametrize("seed", range(5))
 def test_the_walks_evidence_is_the_sum_over_all_paths(seed):
     rng = np.random.default_rng(seed)
-    like, shift, kernel = rng.random((4, 5)), rng.integers(-2, 3, 4), rng.random(len(rough.MOVES))
+    like, shift, kernel = rng.random((4, 5)), rng.integers(-2, 3, 4), rng.random(15)
     kernel = (kernel + kernel[::-1]) / (2 * kernel.sum())
     total = sum(
         like[range(4), path].prod() * kernel[np.diff(path) + shift[1:] + len(kernel) // 2].prod() / 5
