@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import logging
 import multiprocessing
+import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -112,6 +113,8 @@ def _window(words: list[str]) -> int:
 
         _print(f"boundary-gui {version('boundary-gui')}\n")
         return 0
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & os.environ.keys():
+        raise InputError("There is no display to open the window on; 'boundary-gui fit' needs none.")
     from .ui.app import run
 
     return run(options.file)

@@ -140,3 +140,11 @@ def test_no_boundary_gives_an_empty_plot():
 def test_a_fit_is_not_exported_with_another_image():
     with pytest.raises(InputError, match="other data"):
         boundary_gui.export("b.png", TRUTH.T, boundary_gui.fit(TRUTH), "figure")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_the_window_is_refused_without_a_display(monkeypatch, capsys):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    assert main([]) == 2
+    assert "no display" in capsys.readouterr().err
