@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from ..base import Array
 from ..charts.tube import Tube
+from ..progress import report
 from .light import Light
 from .noise import balance
 from .pixels import Pixels
@@ -53,16 +54,19 @@ class Evidence:
         """The gains of `cells` steps to each side, out to `reach`. `beside` limits where levels are read."""
         block = 1 << round(np.log2(np.clip(1.2 * self.bandwidth, 1, 8)))
         rows, columns, u, v = tube.pixels(self.pixels.unit.shape, reach, block)
+        report()
         keep = np.abs(v) < reach * (1 - 1e-6)
         wall = 0 if tube.way else self._wall(tube, u, v, reach, cells)
         if self.pixels.valid is not None:
             keep &= self.pixels.valid[rows, columns]
         rows, columns, u, v = rows[keep], columns[keep], u[keep], v[keep]
         y = self.pixels.unit[rows, columns].astype(np.float32)
+        report()
         near = np.abs(v) < beside if beside else np.s_[:]
         low, contrast, excess = self._levels(tube, u[near], v[near], y[near])
         blur = 0.0 if self.pixels.binary else self._blur(v[near], ((y - low[u]) / contrast[u])[near])
         slope, middle, limit = (a.astype(np.float32) for a in self._ratio(low, contrast, excess, blur > 0))
+        report()
         step, width = reach / cells, 2 * cells + 1
         rise = y - middle[u]
         if not self.pixels.binary:

@@ -63,6 +63,7 @@ def refine(evidence: Evidence, curves: Sequence[Array], way: Way | None, snap: f
 
     # Offsets mean little where a curve bends more tightly than they are long, as noise makes a pilot do.
     for _ in range(0 if upright else 2):
+        report()
         tube = around(curves, spacing).eased(round(8 * (scale / spacing) ** 2))
         curves = [tangles.clip(xy, frame, snap) for xy in tube.trace(tube.xy, np.inf, 0)]
     state = Pass(curves, spacing * ones, 1.5 * scale * ones, max(scale / 2, 0.5) * ones)

@@ -42,6 +42,7 @@ class Spline:
 
 def fit(tube: Tube, strip: Strip, spread: Array, width: Array, penalties: list[Penalty]) -> Spline:
     """The blend of one spline for each penalty. `spread` and `width` are first guesses for each curve."""
+    report()
     layout, splines = ep.lay_out(tube), []
     sites = ep.read(strip, np.zeros(len(tube.xy)), spread[tube.curve] ** 2, layout.window())
     for penalty in penalties:

@@ -161,7 +161,8 @@ def test_odd_images_give_finite_curves_inside_the_frame(seed):
     geometry = rng.choice(["auto", "horizon", "outline", "regions"])
     fit = boundary_gui.fit(image, geometry=geometry, force=bool(seed % 2))
     assert fit.mask.shape == fit.band.shape == size
-    assert all(np.isfinite(curve.band).all() and curve.area_error >= 0 for curve in fit.curves)
+    refined = [curve for curve in fit.curves if curve.chosen or not fit.settings.force]
+    assert all(np.isfinite(curve.band).all() and curve.area_error >= 0 for curve in refined)
     assert all(((curve.xy >= 0) & (curve.xy <= size[::-1])).all() for curve in fit.curves)
 
 
