@@ -7,7 +7,7 @@ TRIAL := $(BIN)/python tests/packaging/trial.py
 OS := $(if $(filter Darwin,$(shell uname)),macos,linux)
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: run test bench bundle installer installer-windows system screen
+.PHONY: run test bench screenshots bundle installer installer-windows system screen
 .PHONY: check-bundle check-wheel check-installer check-windows check-clone
 
 run: $(VENV)/ready
@@ -22,6 +22,9 @@ test: $(VENV)/ready
 
 bench: $(VENV)/ready-bench
 	$(BIN)/python -m benchmarks $(ARGS)
+
+screenshots: $(VENV)/ready
+	$(BIN)/python assets/remake.py
 
 # docs/installers.md describes the targets from here to the set-up.
 bundle: $(VENV)/ready-bundle
