@@ -12,7 +12,8 @@ def scene(shape, levels=(0.2, 0.8), size=(120, 150)):
 
 
 def test_three_corners_round_an_ellipse_are_a_triangle_with_its_true_contrast():
-    image, truth = scene("ellipse")
+    truth = np.pad(scene("ellipse")[1], 30)  # room for the tips, which the frame would cut off
+    image = simulation.noisy(truth, (0.2, 0.8))
     fit = boundary_gui.fit(image, pieces=3)
     assert len(fit.curves[0].xy) == 4
     assert fit.chosen.contrast == pytest.approx(np.mean((image - np.where(fit.mask, *fit.levels[::-1])) ** 2))
