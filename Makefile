@@ -4,6 +4,8 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint packaging/pins.txt --editable
 SYSTEM := sh packaging/system-packages.sh
 TRIAL := $(BIN)/python tests/packaging/trial.py
+# Without -noreset the server restarts whenever its last client leaves, and refuses one that is just arriving.
+XVFB := xvfb-run -a -s "-screen 0 1280x1024x24 -noreset"
 OS := $(if $(filter Darwin,$(shell uname)),macos,linux)
 export PATH := $(abspath $(BIN)):$(PATH)
 
@@ -35,16 +37,16 @@ installer: bundle
 	sh packaging/$(OS)/build.sh
 
 installer-windows: $(VENV)/ready screen
-	xvfb-run -a sh packaging/windows/build-in-wine.sh
+	$(XVFB) sh packaging/windows/build-in-wine.sh
 
 check-bundle: bundle screen
 	$(TRIAL) fit "$(CURDIR)/build/bundle/boundary-gui/boundary-gui"
-	xvfb-run -a $(TRIAL) window "$(CURDIR)/build/bundle/boundary-gui/boundary-gui"
+	$(XVFB) $(TRIAL) window "$(CURDIR)/build/bundle/boundary-gui/boundary-gui"
 
 check-installer: installer
 check-windows: installer-windows
 check-wheel check-installer check-windows check-clone: $(VENV)/ready screen
-	xvfb-run -a sh tests/packaging/$@.sh
+	$(XVFB) sh tests/packaging/$@.sh
 
 # The set-up.
 system:
