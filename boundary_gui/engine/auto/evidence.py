@@ -15,9 +15,8 @@ from .noise import balance
 from .pixels import Pixels
 from .sites import Strip, lay_out
 
-SHARPEST = (
-    25.0  # most that a pixel's squared contrast over variance counts for: beyond it the model errs more
-)
+# The most that a pixel's squared contrast over variance counts for: beyond it the model errs more.
+SHARPEST = 25.0
 BLUR = 0.06  # how much nearer the midpoint, in contrasts, the pixels on a blurred edge lie than others do
 TEXTURE = 2.0  # times the noise's variance, beyond which the scatter beside a curve weakens its evidence
 WALL = 2.0  # nats per bandwidth
@@ -30,9 +29,7 @@ class Evidence:
     variances: tuple[float, float]  # on the low and the high side, of a long sum, per pixel
     grain: float  # about how many pixels wide one independent sample is
     bandwidth: float  # about how far a rough curve may be off
-    adapt: bool = (
-        True  # whether the levels may differ from the light's, where the pixels beside a curve insist
-    )
+    adapt: bool = True  # whether the pixels beside a curve may overrule the light's levels
     whitening: float = 0.0  # as `Noise.whitening`
     stretch: float = 8.0  # how far along a curve its levels are pooled, in bandwidths of at least two pixels
     leash: tuple[Tube, float] | None = None  # a curve, and how far from it the fit may go

@@ -30,7 +30,7 @@ def find(pixels: Pixels, noise: Noise, geometry: str, cut: float | None, force: 
     # Summing the finest blocks that will be needed first lets all others be summed from them.
     pixels.blocks(min(coarse.side, max(2, 1 << int(np.log2(1 + np.sqrt(pixels.unit.size / LARGE))))))
     best = (
-        _horizon(coarse, noise, cut)
+        _horizon(coarse, noise, _backdrop(coarse), cut)
         if geometry == "horizon"
         else _regions(coarse, noise, geometry, cut, force)
     )
@@ -54,11 +54,11 @@ def _regions(coarse: Grid, noise: Noise, geometry: str, cut: float | None, force
     pilots = [first]
     if cut is not None or (first and first.gain > 0 and first.light.size == 2 and first.doubtful < 0.15):
         return first
+    backdrop = _backdrop(coarse)
     if first and first.light.size > 2:
         pilots.append(settle(*start, noise, geometry, None, force, even=True))
         if geometry == "auto":
-            pilots.append(_horizon(coarse, noise, None))
-    backdrop = _backdrop(coarse)
+            pilots.append(_horizon(coarse, noise, backdrop, None))
     # Fitted to noise alone, the trend swings by about twice the noise of one coarse cell.
     if np.ptp(coarse.surface(backdrop)) > 3 * np.sqrt(noise.variance) / coarse.side:
         pilots.append(settle(*search(coarse, noise, backdrop, None), noise, geometry, None, force))
@@ -91,11 +91,11 @@ def _jump(pilot: Division, grid: Grid, smooth: Array) -> float:
     return float(np.concatenate(rises).mean())
 
 
-def _horizon(coarse: Grid, noise: Noise, cut: float | None) -> Division | None:
+def _horizon(coarse: Grid, noise: Noise, backdrop: Array, cut: float | None) -> Division | None:
     """The strongest step that runs across the image, whichever way."""
     pixels = coarse.pixels
     grid = Grid(pixels, max(1, round(np.sqrt(pixels.unit.size) / 256)))
-    options, flat = [], grid.mean - grid.surface(_backdrop(coarse))
+    options, flat = [], grid.mean - grid.surface(backdrop)
     for way in topology.WAYS[::2]:
         mean, count = (topology.turned(cells, way) for cells in (flat, grid.count))
         depth = max(len(mean) / 16, 1)

@@ -107,23 +107,16 @@ def block_sums(values: Array, side: int) -> Array:
 
 def read(values: Array, valid: Array | None) -> Pixels:
     """Scale an image. Lone values far beyond all that any 2 x 2 patch reaches are pulled back to that."""
-    seen = values if valid is None else values[valid]
-    least, most = (seen.min(), seen.max()) if seen.size else (0, 0)
-    low, high = float(least), float(most)
-    if not _two_valued(seen, least, most):
+    seen, least, most, binary = _survey(values, valid)
+    if not binary:
         floor, ceiling = _supported_range(values, valid, seen)
         reach = ceiling - floor
-        if reach > 0 and (high > ceiling + reach or low < floor - reach):
+        if reach > 0 and (float(most) > ceiling + reach or float(least) < floor - reach):
             values = np.where(values > ceiling + reach, values.dtype.type(ceiling), values)
-            return _scaled(np.where(values < floor - reach, values.dtype.type(floor), values), valid)
-    return _scaled(values, valid)
-
-
-def _scaled(values: Array, valid: Array | None) -> Pixels:
-    seen = values if valid is None else values[valid]
-    least, most = (seen.min(), seen.max()) if seen.size else (0, 0)
+            values = np.where(values < floor - reach, values.dtype.type(floor), values)
+            _, least, most, binary = _survey(values, valid)
     span = float(most) - float(least) or 1.0
-    if _two_valued(seen, least, most):
+    if binary:
         high = values > least
         return Pixels((high if valid is None else high & valid).view(np.uint8), valid, float(least), span)
     unit = np.zeros(values.shape, np.float32)
@@ -136,10 +129,13 @@ def _scaled(values: Array, valid: Array | None) -> Pixels:
     return Pixels(unit, valid, float(least), span)
 
 
-def _two_valued(seen: Array, least: float, most: float) -> bool:
-    if seen.dtype.kind in "biu" and int(most) - int(least) <= 1:
-        return True
-    return all(((part == least) | (part == most)).all() for part in (seen[:64], seen))
+def _survey(values: Array, valid: Array | None) -> tuple[Array, float, float, bool]:
+    """The valid values, the least and the greatest of them, and whether they take no others."""
+    seen = values if valid is None else values[valid]
+    least, most = (seen.min(), seen.max()) if seen.size else (0, 0)
+    adjacent = seen.dtype.kind in "biu" and int(most) - int(least) <= 1
+    binary = adjacent or all(((part == least) | (part == most)).all() for part in (seen[:64], seen))
+    return seen, least, most, binary
 
 
 def _supported_range(values: Array, valid: Array | None, seen: Array) -> tuple[float, float]:
