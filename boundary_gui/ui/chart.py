@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from ..engine.base import Array
 from ..files.plot import Axis, Plot
 from . import theme
-from .widgets import column, label, number_text, row
+from .widgets import column, label, number_text, plain, row
 
 TICK_GAP = 20  # screen pixels that a label needs
 DECADES = 100  # either side of 1, which keeps a logarithmic axis finite whatever is typed
@@ -112,7 +112,7 @@ class Chart(QWidget):
         up, across = plot.y_label, plot.x_label
         names = [f"{up[:1].upper()}{up[1:]} against {across[:1].lower()}{across[1:]}", note]
         self.title.setText(". ".join(filter(None, names)) if plot.series else "")
-        self.title.setToolTip(self.title.text())
+        self.title.setToolTip(plain(self.title.text()))
         key, palette = [], cycle(theme.SERIES)
         for series in plot.series:
             colour = colours.faint if series.dashed else next(palette)

@@ -5,21 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from PySide6.QtCore import QBuffer, QLocale
+from PySide6.QtCore import QBuffer, QLocale, QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 
-from ..engine.result import Fit
+from ..engine.base import InputError
 from ..files import command
 from ..files.atomic import refuse_inputs, replacing
 from ..files.document import Document
 from ..files.exporters import EXPORTERS, export
 from ..files.table import measurement_table
-from .canvas.widget import Canvas
 from .dialogs.questions import ask_target
 from .filing import Filing
+from .worker import Worker
 
-VIEW_SCALE = 2  # image pixels to a screen pixel in an exported view
+T = TypeVar("T")
 
 
 def ending(kind: str) -> str:
@@ -28,63 +29,81 @@ def ending(kind: str) -> str:
     return "-" + (word if word in ("measurements", "mask", "figure", "result") else "boundary")
 
 
-def export_fit(filing: Filing, kind: str) -> None:
-    exporter, session = EXPORTERS[kind], filing.session
+class Exporting(QObject):
+    """Each export is of the document as it was when asked for, whatever the user does next."""
 
-    def write(path: Path, fit: Fit) -> None:
-        snapshot = session.snapshot()
-        _write(filing, path, lambda: export(path, snapshot(), fit, kind))
+    finished = Signal()  # the last export under way has been made
+    failed = Signal(str)
 
-    if path := ask_target(filing.window, exporter.label, filing.stem + ending(kind), exporter.suffixes):
-        session.with_fit(partial(write, path))
+    def __init__(self, filing: Filing) -> None:
+        super().__init__(filing)
+        self.filing, self.session = filing, filing.session
+        self.worker = Worker(self)
 
+    def export_fit(self, kind: str) -> None:
+        exporter, result = EXPORTERS[kind], self.session.result()
+        stem = self.filing.stem + ending(kind)
+        if path := ask_target(self.filing.window, exporter.label, stem, exporter.suffixes):
+            self._write(path, lambda: export(path, *result(), kind))
 
-def export_view(filing: Filing, canvas: Canvas) -> None:
-    if path := ask_target(filing.window, "The view as a picture", f"{filing.stem}-view", (".png",)):
-        source = filing.session.document.source
-        _write(filing, path, partial(_save_png, path, canvas.cropped(VIEW_SCALE), source))
+    def export_view(self, image: QImage) -> None:
+        source, stem = self.session.document.source, f"{self.filing.stem}-view"
+        if path := ask_target(self.filing.window, "The view as a picture", stem, (".png",)):
+            self._write(path, partial(_save_png, path, image, source))
 
+    def copy_measurements(self) -> None:
+        result, decimal = self.session.result(), QLocale().decimalPoint()
 
-def copy_measurements(filing: Filing) -> None:
-    def copy(fit: Fit) -> None:
-        units, decimal = filing.session.units, QLocale().decimalPoint()
-        done = partial(_copy, filing, "the measurements")
-        filing.writer.submit(lambda: measurement_table(fit, units).tsv(decimal), done, filing.refuse)
+        def work() -> str:
+            document, fit = result()
+            return measurement_table(fit, document.units).tsv(decimal)
 
-    filing.session.with_fit(copy)
+        self._submit(work, partial(self._copy, "the measurements"))
 
+    def copy_recipe(self, recipe: Callable[[Document, Path | None], str], name: str) -> None:
+        """Copy the command or the code that repeats the fit, saving the project first if it rests on one."""
+        filing, snapshot = self.filing, self.session.snapshot()
+        file = filing.file if self.session.history.isClean() else None
 
-def copy_recipe(filing: Filing, recipe: Callable[[Document, Path | None], str], name: str) -> None:
-    """Copy the command or the code that repeats the fit, saving the project first if it rests on one."""
-    snapshot = filing.session.snapshot()
-    project = filing.project if filing.session.history.isClean() else None
+        def work() -> str | None:
+            document, project = snapshot(), file.path if file and file.is_current() else None
+            return None if project is None and command.needs_project(document) else recipe(document, project)
 
-    def work() -> str | None:
-        document = snapshot()
-        return None if project is None and command.needs_project(document) else recipe(document, project)
+        def finish(text: str | None) -> None:
+            if text:
+                self._copy(name, text)
+            else:
+                filing.needs_saving.emit(partial(filing.save, then=partial(self.copy_recipe, recipe, name)))
 
-    def finish(text: str | None) -> None:
-        if text:
-            _copy(filing, name, text)
-        else:
-            filing.needs_saving.emit(partial(filing.save, then=partial(copy_recipe, filing, recipe, name)))
+        self._submit(work, finish)
 
-    filing.writer.submit(work, finish, filing.refuse)
+    def cancel(self) -> None:
+        self.failed.emit("The export was cancelled.")
+        self.worker.cancel()
 
+    def _copy(self, name: str, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+        self.filing.done.emit(f"Copied {name}")
 
-def _copy(filing: Filing, name: str, text: str) -> None:
-    QGuiApplication.clipboard().setText(text)
-    filing.done.emit(f"Copied {name}")
+    def _write(self, path: Path, write: Callable[[], None]) -> None:
+        project = self.filing.project
 
+        def work() -> None:
+            refuse_inputs([path], [project])
+            try:
+                write()
+            except InputError as error:  # by now the window may show something else
+                raise InputError(f"{path.name} was not written. {error}") from error
 
-def _write(filing: Filing, path: Path, write: Callable[[], None]) -> None:
-    project = filing.project
+        self._submit(work, lambda _: self.filing.done.emit(f"Exported {path}"))
 
-    def work() -> None:
-        refuse_inputs([path], [project])
-        write()
+    def _submit(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        def finish(answer: T) -> None:
+            done(answer)
+            if not self.worker.busy:
+                self.finished.emit()
 
-    filing.writer.submit(work, lambda _: filing.done.emit(f"Exported {path}"), filing.refuse)
+        self.worker.submit(work, finish, lambda error: self.failed.emit(str(error)))
 
 
 def _save_png(path: Path, image: QImage, source: str | None) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QMimeData, QObject, QSettings, Signal
@@ -17,13 +18,15 @@ from ..engine.checks import checked_data
 from ..files import project
 from ..files.colour import from_planes
 from ..files.document import Document
+from ..files.project_file import ChangedElsewhere, ProjectFile
 from ..files.readers import SUFFIXES, AmbiguousColumns, Reading
 from ..files.readers.base import check_size
 from .dialogs import questions
 from .session import Session
 from .worker import Worker
 
-RECENT = 10
+T = TypeVar("T")
+RECENT = 10  # files that the menu lists
 
 
 def local_files(content: QMimeData) -> list[Path]:
@@ -41,8 +44,12 @@ class Filing(QObject):
         self.session, self.window = session, window
         self.reader = Worker(self)
         self.writer = Worker(self)  # apart from the reader, because a write is never cancelled
-        self.project: Path | None = None
+        self.file: ProjectFile | None = None
         self.name = ""
+
+    @property
+    def project(self) -> Path | None:
+        return self.file.path if self.file else None
 
     @property
     def stem(self) -> str:
@@ -58,11 +65,12 @@ class Filing(QObject):
         """Open a file, with the settings and the scale of another document if it is to be `like` one."""
         reading = reading or Reading()
 
-        def take(document: Document) -> None:
-            if like and not project.is_project(path):
+        def take(opened: tuple[Document, ProjectFile | None]) -> None:
+            document, file = opened
+            if like and not file:
                 document = replace(document, settings=like.settings, scale=like.scale)
             self._remember(path)
-            self.show(document, path.name, path.absolute() if project.is_project(path) else None)
+            self.show(document, path.name, file)
 
         def refuse(error: InputError) -> None:
             if not isinstance(error, AmbiguousColumns):
@@ -74,8 +82,8 @@ class Filing(QObject):
 
     def read(
         self,
-        work: Callable[[], Document],
-        take: Callable[[Document], object],
+        work: Callable[[], T],
+        take: Callable[[T], object],
         refuse: Callable[[InputError], object] | None = None,
     ) -> None:
         self.reader.cancel()
@@ -94,13 +102,13 @@ class Filing(QObject):
         self,
         document: Document | None,
         name: str = "",
-        path: Path | None = None,
+        file: ProjectFile | None = None,
         then: Callable[[], object] = bool,
     ) -> None:
         """Put another document, or none, in place of the open one, once that one is safe."""
 
         def swap() -> None:
-            self.project, self.name = path, name
+            self.file, self.name = file, name
             self.session.open(document)
             self.named.emit()
             then()
@@ -117,26 +125,33 @@ class Filing(QObject):
             then()
 
     def save(self, rename: bool = False, then: Callable[[], object] = bool) -> None:
-        path = None if rename else self.project
-        path = path or questions.ask_target(self.window, "Save project", self.stem, (project.SUFFIX,))
-        if path is None:
-            return
-        if not project.is_project(path):
-            self.refused.emit(f"A project's name must end in {project.SUFFIX}.")
-            return
+        if self.file and not rename:
+            self._save(self.file, then)
+        elif path := questions.ask_target(self.window, "Save project", self.stem, (project.SUFFIX,)):
+            self._save(ProjectFile.at(path), then)
+
+    def _save(self, file: ProjectFile, then: Callable[[], object]) -> None:
         snapshot, saved, opening = self.session.snapshot(), self.session.document, self.session.opening
 
         def finish(_: None) -> None:
-            self._remember(path)
-            self.done.emit(f"Saved {path}")
+            self._remember(file.path)
+            self.done.emit(f"Saved {file.path}")
             if self.session.opening is opening:
-                self.project, self.name = path, path.name
+                self.file, self.name = file, file.path.name
                 history = self.session.history
                 (history.setClean if self.session.document is saved else history.resetClean)()
                 self.named.emit()
                 then()
 
-        self.writer.submit(lambda: project.save_project(path, snapshot()), finish, self.refuse)
+        def refuse(error: InputError) -> None:
+            if not isinstance(error, ChangedElsewhere) or self.session.opening is not opening:
+                self.refuse(error)
+            elif keep_both := questions.ask_to_keep_both(self.window, file.path.name):
+                self.save(rename=True, then=then)
+            elif keep_both is not None:
+                self._save(ProjectFile.at(file.path), then)
+
+        self.writer.submit(lambda: file.save(snapshot()), finish, refuse)
 
     def refuse(self, error: InputError) -> None:
         self.refused.emit(str(error))
@@ -158,11 +173,12 @@ def _recent() -> list[str]:
     return names if isinstance(names, list) else []
 
 
-def _opened(path: Path, reading: Reading) -> Document:
+def _opened(path: Path, reading: Reading) -> tuple[Document, ProjectFile | None]:
+    file = ProjectFile.at(path) if project.is_project(path) else None
     document = project.open_document(path, reading)
-    if not project.is_project(path):  # a project may hold the first few points of a set
+    if not file:  # a project may hold the first few points of a set
         checked_data(document.sample)
-    return document
+    return document, file
 
 
 def _pasted(image: QImage) -> Document:

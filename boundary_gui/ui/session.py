@@ -53,7 +53,6 @@ class Session(QObject):
         self.gesture: object = None  # set while a slider is held
         self._fitter: Fitter | None = None
         self._fallback: int | None = None  # the last step of the history known to be usable
-        self._waiting: list[Callable[[Fit], object]] = []
         self._next: Callable[[], None] | None = None  # a dragged slider's latest edit, not yet made
         self._new_data = False  # whether that edit changes the data
         self._sprint = QTimer(self, singleShot=True, interval=SPRINT)
@@ -104,13 +103,22 @@ class Session(QObject):
         """A function, safe on any thread, that gives the document as it is now, with its data."""
         return partial(with_data, self.document, self.scene)
 
+    def result(self) -> Callable[[], tuple[Document, Fit]]:
+        """Likewise the document and its fit, which that function makes if there is none yet."""
+        snapshot, fit = self.snapshot(), self.fit
+
+        def complete() -> tuple[Document, Fit]:
+            document = snapshot()
+            return document, fit or fitter_for(document.require_data()).fit(document.settings)
+
+        return complete
+
     def open(self, document: Document | None) -> None:
         self.worker.cancel()
         self.history.clear()
         self.document, self.opening = document or Document(), document and object()
         self.scene = self.fit = self.explanation = self._fitter = self._fallback = self._next = None
         self.reason = ""
-        self._waiting.clear()
         self.opened.emit()
         self.changed.emit()
         if document:
@@ -145,15 +153,6 @@ class Session(QObject):
         """Work something out about the present fit. If the fit changes first, no answer comes."""
         if self.fit and self._fitter:
             self.worker.submit(partial(question, self._fitter, self.fit), answered, refused)
-
-    def with_fit(self, use: Callable[[Fit], object]) -> None:
-        """Call `use` with the fit, as soon as there is one."""
-        if self.fit:
-            use(self.fit)
-        elif self.reason:
-            self.refused.emit(self.reason)
-        else:
-            self._waiting.append(use)
 
     def cancel(self) -> None:
         self.worker.cancel()
@@ -244,8 +243,6 @@ class Session(QObject):
         self.fitted.emit()
         if self.gesture is None or self.explanation:  # the first explanation is too slow to share a drag with
             self._seek_explanation()
-        while self._waiting:
-            self._waiting.pop(0)(fit)
         self._proceed()
 
     def _seek_explanation(self) -> None:
@@ -276,9 +273,6 @@ class Session(QObject):
 
     def _fail(self, reason: InputError | str) -> None:
         self.reason, self.explanation = str(reason), None
-        if self._waiting:
-            self._waiting.clear()
-            self.refused.emit(self.reason)
         self.fitted.emit()
         self.explained.emit()
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
@@ -10,8 +12,10 @@ from ..engine.base import Array
 from ..files.picture import Picture
 from .canvas.shading import CAPTIONS
 from .canvas.widget import Canvas
+from .exporting import Exporting
 from .filing import Filing
 from .widgets import holding, icon_button, label, number_text, row
+from .worker import Worker
 
 PATIENCE = 300  # ms of work before its progress is shown
 READING_TIME = 6000  # ms that a message stays
@@ -28,9 +32,9 @@ class Progress(QProgressBar):
 
 
 class Status(QStatusBar):
-    def __init__(self, filing: Filing, canvas: Canvas) -> None:
+    def __init__(self, filing: Filing, exporting: Exporting, canvas: Canvas) -> None:
         super().__init__(sizeGripEnabled=False)
-        self.filing, self.session, self.canvas = filing, filing.session, canvas
+        self.session, self.canvas = filing.session, canvas
         self.place, self.caption, self.zoom, self.task = (label(style="faint") for _ in range(4))
         self.place.setContentsMargins(8, 0, 0, 0)
         self.zoom.setContentsMargins(8, 0, 8, 0)
@@ -46,8 +50,14 @@ class Status(QStatusBar):
         self.setFixedHeight(self.fontMetrics().height() + 11)
         self._timer = QTimer(self, singleShot=True, interval=PATIENCE)
         self._timer.timeout.connect(self.work.show)
-        self._workers = {"Reading": filing.reader, "Fitting": self.session.worker, "Writing": filing.writer}
-        for worker in self._workers.values():
+        # Each kind of work with its worker, and the way to cancel it. The first that is busy is shown.
+        self._tasks: dict[str, tuple[Worker, Callable[[], None] | None]] = {
+            "Reading": (filing.reader, filing.reader.cancel),
+            "Exporting": (exporting.worker, exporting.cancel),
+            "Fitting": (self.session.worker, self.session.cancel),
+            "Writing": (filing.writer, None),
+        }
+        for worker, _ in self._tasks.values():
             worker.busy_changed.connect(self._follow_work)
             worker.progressed.connect(self.progress.follow)
         canvas.hovered.connect(self._describe)
@@ -81,17 +91,20 @@ class Status(QStatusBar):
         )
         self.caption.setText(caption if scene else "")
 
+    def _task(self) -> str | None:
+        return next((name for name, (worker, _) in self._tasks.items() if worker.busy), None)
+
     def _follow_work(self) -> None:
-        task = next((name for name, worker in self._workers.items() if worker.busy), None)
-        if task is None:
+        if (task := self._task()) is None:
             self._timer.stop()
             self.work.hide()
             self.progress.follow(None)
             return
-        self.stop.setVisible(task != "Writing")
+        self.stop.setVisible(self._tasks[task][1] is not None)
         self.task.setText("Comparing sizes" if task == "Fitting" and not self.session.pending else task)
         if not (self._timer.isActive() or self.work.isVisible()):
             self._timer.start()
 
     def _cancel(self) -> None:
-        (self.filing.reader if self.filing.reader.busy else self.session).cancel()
+        if (task := self._task()) and (cancel := self._tasks[task][1]):
+            cancel()

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, Signal
@@ -18,14 +17,16 @@ from ..engine.simulation import Noise
 from ..files import command
 from ..files.document import Document
 from ..files.exporters import EXPORTERS
-from . import choices, exporting, icons, theme
+from . import choices, icons, theme
 from .actions import Actions
 from .dialogs import questions
 from .examples import EXAMPLES, Example, blank
+from .exporting import Exporting
 from .filing import Filing, local_files
 from .notice import Notice
 from .panels.pages import count_pages
 from .panels.pins import pin
+from .quitting import Quitting
 from .recovery import Recovery
 from .session import Session
 from .status import Status
@@ -34,11 +35,9 @@ from .welcome import Welcome
 from .worker import Worker
 from .workspace import Workspace
 
-if TYPE_CHECKING:
-    from .dialogs.report import Report
-
 SIZE = (1320, 820)  # at most; never more than the screen
 ZOOM_STEP = 1.5
+VIEW_SCALE = 2  # image pixels to a screen pixel in an exported view
 
 
 class Window(QMainWindow):
@@ -50,7 +49,7 @@ class Window(QMainWindow):
         self._apply_theme(str(QSettings().value("theme", "system")))
         self.session, self.do = Session(self), Actions(self)
         self.filing = Filing(self.session, self)
-        self.recovery = Recovery(self.filing)
+        self.recovery, self.exporting = Recovery(self.filing), Exporting(self.filing)
         self.welcome = Welcome(self.do.open, self.do.new, self.show_example)
         self.space = Workspace(self.session, self.do)
         self.canvas, self.layers = self.space.canvas, self.space.layers
@@ -59,12 +58,12 @@ class Window(QMainWindow):
         self.stack.addWidget(self.welcome)
         self.stack.addWidget(self.space)
         self.setCentralWidget(self.stack)
-        self.status = Status(self.filing, self.canvas)
+        self.status = Status(self.filing, self.exporting, self.canvas)
         self.setStatusBar(self.status)
         self.do.fill(self.menuBar(), list(self.space.tools.values()), self.space.explain)
         self.space.export.setMenu(self.do.export)
-        self._leaving = False
-        self._reports: set[Report] = set()
+        self._pinner = Worker(self)
+        self._quitting = Quitting(self.filing, self.exporting, self.notice)
         self._connect_commands()
         self._connect_news()
         self._restore_layout()
@@ -101,21 +100,16 @@ class Window(QMainWindow):
             self.filing.accept(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._leaving:
-            leave = partial(self.filing.secure, self._leave)
-            for report in self._reports:
-                leave = partial(report.secure, leave)
-            leave()
-        event.setAccepted(self._leaving)
+        event.setAccepted(self._quitting.attempt())
 
     def _leave(self) -> None:
-        self._leaving = True
         settings = QSettings()
         settings.setValue("geometry", self.saveGeometry())
         settings.setValue("splitter", self.space.splitter.saveState())
         settings.setValue("tabs", self.do.tabs.isChecked())
         self.hide()
-        self.filing.writer.close(finish=True)
+        for writer in (self.filing.writer, *(report.writer for report in self._quitting.reports)):
+            writer.close(finish=True)
         for worker in self.findChildren(Worker):
             worker.cancel()
         for worker in self.findChildren(Worker):
@@ -137,6 +131,7 @@ class Window(QMainWindow):
 
     def _connect_commands(self) -> None:
         do, filing, session, canvas = self.do, self.filing, self.session, self.canvas
+        exporting = self.exporting
         commands: dict[QAction, Callable[[], object]] = {
             do.new: self._new_drawing,
             do.new_points: self._new_points,
@@ -144,16 +139,16 @@ class Window(QMainWindow):
             do.open: filing.browse,
             do.save: filing.save,
             do.save_as: partial(filing.save, rename=True),
-            do.export_view: partial(exporting.export_view, filing, canvas),
+            do.export_view: lambda: exporting.export_view(canvas.cropped(VIEW_SCALE)),
             do.batch: self._batch,
             do.close: partial(filing.show, None),
             do.quit: self.close,
             do.undo: session.history.undo,
             do.redo: session.history.redo,
             do.paste: lambda: filing.accept(QGuiApplication.clipboard().mimeData() or QMimeData()),
-            do.copy_measurements: partial(exporting.copy_measurements, filing),
-            do.copy_command: partial(exporting.copy_recipe, filing, command.as_command, "the command"),
-            do.copy_python: partial(exporting.copy_recipe, filing, command.as_python, "the Python code"),
+            do.copy_measurements: exporting.copy_measurements,
+            do.copy_command: partial(exporting.copy_recipe, command.as_command, "the command"),
+            do.copy_python: partial(exporting.copy_recipe, command.as_python, "the Python code"),
             do.delete: lambda: delete_curves(session, self.layers.look.selected),
             do.zoom_in: partial(canvas.zoom, ZOOM_STEP),
             do.zoom_out: partial(canvas.zoom, 1 / ZOOM_STEP),
@@ -161,7 +156,7 @@ class Window(QMainWindow):
             do.previous: partial(self.space.pages.step, -1),
             do.next: partial(self.space.pages.step, 1),
             do.auto: self._auto,
-            do.pin: partial(session.with_fit, partial(pin, session)),
+            do.pin: partial(pin, session, self._pinner),
             do.renew: self._renew,
             do.add_noise: self._add_noise,
             do.study: self._study,
@@ -169,9 +164,7 @@ class Window(QMainWindow):
             do.about: self._about,
         }
         commands |= {action: partial(self.show_example, each) for action, each in zip(do.examples, EXAMPLES)}
-        commands |= {
-            action: partial(exporting.export_fit, filing, kind) for kind, action in do.exports.items()
-        }
+        commands |= {action: partial(exporting.export_fit, kind) for kind, action in do.exports.items()}
         commands |= {action: partial(self._choose_theme, name) for name, action in do.themes.items()}
         for action, act in commands.items():
             action.triggered.connect(lambda _=False, act=act: act())
@@ -188,8 +181,10 @@ class Window(QMainWindow):
         session.fitted.connect(self._follow_fit)
         self.notice.dismissed.connect(self.canvas.leave_room)
         session.changed.connect(partial(self.notice.drop, "problem"))
-        for source in (session, filing):
-            source.refused.connect(self.notice.say)
+        for signal in (session.refused, filing.refused, self.exporting.failed):
+            signal.connect(self.notice.say)
+        session.opened.connect(self._pinner.cancel)
+        self._quitting.ready.connect(self._leave)
         text = "This fit rests on a drawing, an edit or a mask, so it needs a saved project."
         filing.needs_saving.connect(lambda save: self.notice.say(text, {"Save and copy": save}))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
@@ -285,13 +280,13 @@ class Window(QMainWindow):
     def _batch(self, paths: Sequence[Path] = ()) -> None:
         from .dialogs.batch import BatchDialog
 
-        self._reports.add(dialog := self.findChild(BatchDialog) or BatchDialog(self.filing))
+        self._quitting.reports.add(dialog := self.findChild(BatchDialog) or BatchDialog(self.filing))
         dialog.offer(paths)
 
     def _study(self) -> None:
         from .dialogs.study import StudyDialog
 
-        self._reports.add(dialog := self.findChild(StudyDialog) or StudyDialog(self))
+        self._quitting.reports.add(dialog := self.findChild(StudyDialog) or StudyDialog(self))
         _bring_up(dialog)
 
     def _manual(self) -> None:

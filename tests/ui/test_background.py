@@ -76,15 +76,6 @@ def test_a_stale_fit_is_never_shown_even_if_it_finishes(user):
     assert shown == [8]
 
 
-def test_an_export_waits_for_the_fit_of_the_present_settings(user, endless):
-    endless(user)
-    user.answer(user.name_file(user.folder / "out.csv"))
-    user.window.do.exports["vertices"].trigger()
-    assert not (user.folder / "out.csv").exists()
-    user.enter(user.space.fit.pieces.box, "1")
-    assert len(set(np.loadtxt(user.folder / "out.csv", delimiter=",", skiprows=1, usecols=2))) == 1
-
-
 def test_the_picture_follows_a_noise_slider_while_the_fit_lags(user, endless):
     endless(user)
     user.window.do.add_noise.trigger()

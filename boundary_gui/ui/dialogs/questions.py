@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -21,6 +22,7 @@ UNITS = ("px", "nm", "µm", "mm", "cm", "m", "km")
 LENGTHS = (1e-20, 1e20)
 SIDES = (8, 8192)  # pixels along a side of a new drawing
 Buttons = QDialogButtonBox.StandardButton
+Answer = QMessageBox.StandardButton
 
 
 def unit_box() -> QComboBox:
@@ -109,15 +111,45 @@ def ask_scene(parent: QWidget) -> Document | None:
     )
 
 
+def _message(
+    parent: QWidget, title: str, text: str, advice: str, *answers: Answer, **captions: str
+) -> Answer:
+    """The button that the user pressed. Enter presses the first, and `captions` renames any."""
+    box = dress(QMessageBox(parent, textFormat=Qt.TextFormat.PlainText), windowTitle=title)
+    box.setText(text)
+    box.setInformativeText(advice)
+    for answer in answers:
+        box.addButton(answer)
+    for name, caption in captions.items():
+        box.button(getattr(Answer, name)).setText(caption)
+    box.setDefaultButton(answers[0])
+    return Answer(_run(box))
+
+
 def ask_to_save(parent: QWidget, name: str) -> bool | None:
     """Whether to save the work first, or None to stay with it."""
-    choice = QMessageBox.StandardButton
-    box = dress(QMessageBox(parent, textFormat=Qt.TextFormat.PlainText), windowTitle="Unsaved work")
-    box.setText(f"Save your work on “{name}”?")
-    box.setInformativeText("If you discard it, your changes are lost.")
-    box.setStandardButtons(choice.Save | choice.Discard | choice.Cancel)
-    box.setDefaultButton(choice.Save)
-    return {choice.Save: True, choice.Discard: False}.get(choice(_run(box)))
+    text, advice = f"Save your work on “{name}”?", "If you discard it, your changes are lost."
+    answer = _message(parent, "Unsaved work", text, advice, Answer.Save, Answer.Discard, Answer.Cancel)
+    return {Answer.Save: True, Answer.Discard: False}.get(answer)
+
+
+def ask_to_keep_both(parent: QWidget, name: str) -> bool | None:
+    """Whether to save under another name, or over a project that changed on the disk. None does neither."""
+    answer = _message(
+        parent,
+        "The project has changed",
+        f"Another window or program has saved “{name}” since this window opened or saved it.",
+        "If you replace it, that work is lost.",
+        *(Answer.Save, Answer.Discard, Answer.Cancel),
+        Save="Save as…",
+        Discard="Replace",
+    )
+    return {Answer.Save: True, Answer.Discard: False}.get(answer)
+
+
+def _may_replace(parent: QWidget, name: str) -> bool:
+    text, advice = f"“{name}” already exists. Replace it?", "What it holds now will be lost."
+    return _message(parent, "Replace a file", text, advice, Answer.No, Answer.Yes) == Answer.Yes
 
 
 def _browse(dialog: QFileDialog) -> list[Path]:
@@ -131,10 +163,15 @@ def _browse(dialog: QFileDialog) -> list[Path]:
 def _dialog(parent: QWidget, title: str, kinds: dict[str, Sequence[str]]) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(QSettings().value("folder", str(Path.home()))))
     dialog.resize(760, 480)
-    dialog.setNameFilters(
-        [f"{name} ({' '.join(f'*{s}' for s in suffixes)})" for name, suffixes in kinds.items()]
-    )
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+    dialog.setNameFilters([f"{name} ({_patterns(suffixes)})" for name, suffixes in kinds.items()])
     return dialog
+
+
+def _patterns(suffixes: Sequence[str]) -> str:
+    """GTK's filters tell capitals apart, and Windows' know no [jJ], so each spelling is listed."""
+    spellings = (spell(suffix) for suffix in suffixes for spell in (str.lower, str.upper, str.title))
+    return " ".join(f"*{suffix}" for suffix in dict.fromkeys(spellings))
 
 
 def ask_files(parent: QWidget, title: str, kinds: dict[str, Sequence[str]], many: bool = False) -> list[Path]:
@@ -151,9 +188,18 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def ask_target(parent: QWidget, title: str, stem: str, suffixes: Sequence[str]) -> Path | None:
-    """Where to write. The dialog itself adds a missing suffix, so that it asks before overwriting."""
-    dialog = _dialog(parent, title, {title: suffixes})
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suffixes[0])
-    dialog.selectFile(stem + suffixes[0])
-    return next(iter(_browse(dialog)), None)
+    """Where to write: a name with one of the suffixes, of no file that the user has not agreed to replace.
+
+    A file dialog confirms only the name that was typed. So the suffix is added here, with its own question.
+    """
+    name = stem + suffixes[0]
+    while True:
+        dialog = _dialog(parent, title, {" or ".join(suffixes): suffixes})
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.selectFile(name)
+        typed = next(iter(_browse(dialog)), None)
+        if typed is None or typed.suffix.lower() in suffixes:
+            return typed
+        name = typed.name.removesuffix(".") + suffixes[0]
+        if not os.path.lexists(path := typed.parent / name) or _may_replace(parent, name):
+            return path

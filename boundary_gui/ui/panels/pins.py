@@ -8,17 +8,29 @@ from itertools import cycle
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from ...engine.result import Fit
-from ...files.document import Pin
+from ...files.document import Document, Pin
 from .. import choices, theme
 from ..session import Session
 from ..widgets import clear, column, dress, holding, icon_button, label, plain, row
+from ..worker import Worker
 from .base import Panel
 
 
-def pin(session: Session, fit: Fit) -> None:
-    if fit.found:
-        new = Pin(choices.describe(fit), tuple(curve.xy for curve in fit.curves), fit.summary, fit.settings)
-        session.edit("Pin", pinned=(*session.document.pinned, new))
+def pin(session: Session, worker: Worker) -> None:
+    """Pin the present fit. If it is still under way, `worker` makes it, whatever the user changes next."""
+    opening = session.opening
+
+    def add(result: tuple[Document, Fit]) -> None:
+        _, fit = result
+        if fit.found and session.opening is opening:
+            curves = tuple(curve.xy for curve in fit.curves)
+            new = Pin(choices.describe(fit), curves, fit.summary, fit.settings)
+            session.edit("Pin", pinned=(*session.document.pinned, new))
+
+    if session.fit:
+        add((session.document, session.fit))
+    else:
+        worker.submit(session.result(), add, lambda error: session.refused.emit(str(error)))
 
 
 class PinsPanel(Panel):
