@@ -1,8 +1,12 @@
-"""What the user made, as one plain value. Its arrays are never changed in place."""
+"""What the user made, as one plain value. Its arrays are never changed in place.
+
+The settings of a page are the *recipe*, which holds for every frame, under that page's own *edits*.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +22,24 @@ from .readers import Reading
 
 
 @dataclass(frozen=True, eq=False)
+class Edits:
+    """The fields of `Settings` that correct one frame's curves, and would spoil another's."""
+
+    mend: Sequence[Array] = ()
+    delete: Sequence[tuple[float, float]] = ()
+
+    @staticmethod
+    def of(settings: Settings) -> Edits:
+        return Edits(**{each.name: getattr(settings, each.name) for each in fields(Edits)})
+
+    def over(self, recipe: Settings) -> Settings:
+        return replace(recipe, **vars(self))
+
+    def __bool__(self) -> bool:
+        return any(len(value) for value in vars(self).values())
+
+
+@dataclass(frozen=True, eq=False)
 class Pin:
     """A fit kept on the picture, to compare with the next."""
 
@@ -25,6 +47,7 @@ class Pin:
     curves: tuple[Array, ...]
     summary: str = ""
     settings: Settings = field(default_factory=Settings)
+    page: int = 1  # whose edits are in `settings`
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +57,12 @@ class Document:
     reading: Reading = field(default_factory=Reading)  # how that file was read
     drawing: Array | None = None  # the truth, as a boolean image
     noise: Noise | None = None
-    settings: Settings = field(default_factory=Settings)
+    settings: Settings = field(default_factory=Settings)  # of the page in view
     scale: Scale | None = None  # set by the user, in place of the file's
     pinned: tuple[Pin, ...] = ()
     count: int | None = None  # if given, the drawing is the unit square, seen only at this many points
+    other_edits: Mapping[int, Edits] = field(default_factory=dict)  # of the pages not in view
+    fingerprint: str | None = None  # of the source's content, when it was read
 
     @staticmethod
     def of(data: Any) -> Document:
@@ -45,6 +70,27 @@ class Document:
         if isinstance(data, Document):
             return data
         return Document(data if isinstance(data, Picture | Points) else Picture(np.asarray(data)))
+
+    @property
+    def recipe(self) -> Settings:
+        return Edits().over(self.settings)
+
+    @property
+    def edits(self) -> dict[int, Edits]:
+        """Of every page that has any."""
+        pages = {**self.other_edits, self.reading.page: Edits.of(self.settings)}
+        return {page: edits for page, edits in pages.items() if edits}
+
+    def edited(self, recipe: Settings, edits: Mapping[int, Edits]) -> Document:
+        """The document with this recipe, and these edits by page."""
+        others = dict(edits)
+        own = others.pop(self.reading.page, Edits())
+        return replace(self, settings=own.over(recipe), other_edits=others)
+
+    def on_page(self, page: int) -> Document:
+        """The document with another page in view, whose data are still to be read."""
+        turned = replace(self, data=None, reading=replace(self.reading, page=page))
+        return turned.edited(self.recipe, self.edits)
 
     def require_data(self) -> Picture | Points:
         if self.data is None:

@@ -18,7 +18,8 @@ from ..engine.checks import checked_data
 from ..files import project
 from ..files.colour import from_planes
 from ..files.document import Document
-from ..files.project_file import ChangedElsewhere, ProjectFile
+from ..files.project import source
+from ..files.project.revision import ChangedElsewhere, ProjectFile
 from ..files.readers import SUFFIXES, AmbiguousColumns, Reading
 from ..files.readers.base import check_size
 from .dialogs import questions
@@ -37,6 +38,7 @@ class Filing(QObject):
     named = Signal()
     refused = Signal(str)
     needs_saving = Signal(object)  # with the function that saves, and then goes on
+    outdated = Signal()  # the project just opened is of a stack that has been rewritten
     done = Signal(str)  # a short word for the status bar
 
     def __init__(self, session: Session, window: QWidget) -> None:
@@ -68,7 +70,7 @@ class Filing(QObject):
         def take(opened: tuple[Document, ProjectFile | None]) -> None:
             document, file = opened
             if like and not file:
-                document = replace(document, settings=like.settings, scale=like.scale)
+                document = replace(document, settings=like.recipe, scale=like.scale)
             self._remember(path)
             self.show(document, path.name, file)
 
@@ -112,9 +114,25 @@ class Filing(QObject):
             self.session.open(document)
             self.named.emit()
             then()
+            if document and document.source:
+                self.reader.submit(partial(source.has_changed, document), self._note_change, self.refuse)
 
         self.reader.cancel()
         self.secure(swap)
+
+    def renew_source(self) -> None:
+        """Carry the work over to its stack as that is now. The history ends, since its pages are gone."""
+
+        def take(fresh: Document) -> None:
+            self.session.open(source.with_page_of(self.session.document, fresh))
+            self.session.history.resetClean()
+            self.named.emit()
+
+        self.read(partial(source.read_again, self.session.document), take)
+
+    def _note_change(self, changed: bool) -> None:
+        if changed:
+            self.outdated.emit()
 
     def secure(self, then: Callable[[], object]) -> None:
         """Call `then` once the open work is saved or given up."""

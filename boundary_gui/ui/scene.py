@@ -13,7 +13,7 @@ from ..engine.contours import contours
 from ..engine.samples import Points
 from ..files.document import Document
 from ..files.picture import Picture
-from ..files.project import turn_to
+from ..files.project.source import read_page, turn_to
 from .canvas.lines import Lines
 from .canvas.raster import Raster, usual_span
 
@@ -62,6 +62,9 @@ def with_data(document: Document, known: Scene | None) -> Document:
             return replace(document, data=points)
         return replace(document, data=Picture(noise.over(document.drawing)))
     start = replace(document, data=known.data, reading=known.origin.reading) if known else document
+    if isinstance(start.data, Picture) and start.data.pages == 1 and start.data.planes is None:
+        # It was painted on, which is being undone, and has neither pages nor channels to turn to.
+        return replace(document, data=read_page(start, document.reading).data)
     return replace(document, data=turn_to(start, document.reading.page, document.reading.channel).data)
 
 

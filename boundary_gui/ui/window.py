@@ -17,6 +17,7 @@ from ..engine.simulation import Noise
 from ..files import command
 from ..files.document import Document
 from ..files.exporters import EXPORTERS
+from ..files.project.source import SourceChanged
 from . import choices, icons, theme
 from .actions import Actions
 from .dialogs import questions
@@ -24,6 +25,7 @@ from .examples import EXAMPLES, Example, blank
 from .exporting import Exporting
 from .filing import Filing, local_files
 from .notice import Notice
+from .offer import Offer
 from .panels.pages import count_pages
 from .panels.pins import pin
 from .quitting import Quitting
@@ -32,6 +34,7 @@ from .session import Session
 from .status import Status
 from .tools.pointing import delete_curves
 from .welcome import Welcome
+from .widgets import column, holding
 from .worker import Worker
 from .workspace import Workspace
 
@@ -57,7 +60,8 @@ class Window(QMainWindow):
         self.stack = QStackedWidget()
         self.stack.addWidget(self.welcome)
         self.stack.addWidget(self.space)
-        self.setCentralWidget(self.stack)
+        self.offer = Offer(self.recovery)
+        self.setCentralWidget(holding(column(self.offer, self.stack, spacing=0)))
         self.status = Status(self.filing, self.exporting, self.canvas)
         self.setStatusBar(self.status)
         self.do.fill(self.menuBar(), list(self.space.tools.values()), self.space.explain)
@@ -81,12 +85,7 @@ class Window(QMainWindow):
         self.filing.show(example.make(), example.title, then=teach)
 
     def offer_recovery(self) -> None:
-        if orphan := self.recovery.orphan():
-            ways = {
-                name: partial(act, orphan)
-                for name, act in (("Restore", self.recovery.restore), ("Discard", self.recovery.discard))
-            }
-            self.notice.say("Boundary closed with unsaved work last time. A copy was kept.", ways, "recovery")
+        self.offer.refresh()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if local_files(event.mimeData()) or event.mimeData().hasImage():
@@ -183,6 +182,8 @@ class Window(QMainWindow):
         session.changed.connect(partial(self.notice.drop, "problem"))
         for signal in (session.refused, filing.refused, self.exporting.failed):
             signal.connect(self.notice.say)
+        for signal in (session.outdated, filing.outdated):
+            signal.connect(self._offer_new_source)
         session.opened.connect(self._pinner.cancel)
         self._quitting.ready.connect(self._leave)
         text = "This fit rests on a drawing, an edit or a mask, so it needs a saved project."
@@ -192,8 +193,7 @@ class Window(QMainWindow):
     def _follow_opening(self) -> None:
         is_open = self.session.is_open
         self.stack.setCurrentWidget(self.space if is_open else self.welcome)
-        if self.notice.topic != "recovery":
-            self.notice.hide()
+        self.notice.hide()
         self.notice.over(self.canvas if is_open else self.welcome)
         for action in self.do.for_documents:
             action.setEnabled(is_open)
@@ -240,6 +240,10 @@ class Window(QMainWindow):
             self.notice.say("No boundary found.", ways, "none")
         elif not untouched:
             self.notice.say(session.reason, topic="none")
+
+    def _offer_new_source(self) -> None:
+        text = str(SourceChanged(self.session.document.name))
+        self.notice.say(text, {"Use it as it is now": self.filing.renew_source}, "source")
 
     def _start(self, tool: str, lesson: str) -> None:
         self.space.choose_tool(tool)

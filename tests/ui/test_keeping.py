@@ -144,7 +144,7 @@ def test_after_a_crash_the_next_start_offers_the_work_back(users, tmp_path):
     assert user.fit.chosen.size == 11
     assert user.window.isWindowModified()
     assert list((tmp_path / "data").rglob("*.boundary")) == [user.window.recovery.spare]
-    assert users().window.recovery.orphan() is None  # a running window's copy is not offered to another
+    assert not users().window.recovery.orphans()  # a running window's copy is not offered to another
     user.save()
     assert not list((tmp_path / "data").rglob("*.boundary"))
 

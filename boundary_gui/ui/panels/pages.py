@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from PySide6.QtGui import QAction
 
 from ...files.picture import Picture
-from ..session import BROWSING, Session
+from ..history import BROWSING
+from ..session import Session
 from ..widgets import Dial, NumberBox, button, icon_button, label, row
 from .base import Panel
 
@@ -17,9 +16,8 @@ def count_pages(session: Session) -> int:
 
 
 def turn(session: Session, page: int) -> None:
-    reading = session.document.reading
     if 1 <= page <= count_pages(session):
-        session.edit("Turn page", BROWSING, reading=replace(reading, page=page), data=None)
+        session.change("Turn page", lambda document: document.on_page(page), BROWSING, new_data=True)
 
 
 class PageBar(Panel):

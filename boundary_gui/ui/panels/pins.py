@@ -8,7 +8,7 @@ from itertools import cycle
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from ...engine.result import Fit
-from ...files.document import Document, Pin
+from ...files.document import Document, Edits, Pin
 from .. import choices, theme
 from ..session import Session
 from ..widgets import clear, column, dress, holding, icon_button, label, plain, row
@@ -21,10 +21,10 @@ def pin(session: Session, worker: Worker) -> None:
     opening = session.opening
 
     def add(result: tuple[Document, Fit]) -> None:
-        _, fit = result
+        document, fit = result
         if fit.found and session.opening is opening:
             curves = tuple(curve.xy for curve in fit.curves)
-            new = Pin(choices.describe(fit), curves, fit.summary, fit.settings)
+            new = Pin(choices.describe(fit), curves, fit.summary, fit.settings, document.reading.page)
             session.edit("Pin", pinned=(*session.document.pinned, new))
 
     if session.fit:
@@ -61,7 +61,10 @@ class PinsPanel(Panel):
             line.setStretchFactor(name, 1)
 
     def _return_to(self, which: Pin) -> None:
-        self.session.edit("Go back to a pinned fit", settings=which.settings)
+        def restored(document: Document) -> Document:
+            return document.edited(which.settings, document.edits | {which.page: Edits.of(which.settings)})
+
+        self.session.change("Go back to a pinned fit", restored)
 
     def _remove(self, which: Pin) -> None:
         self.session.edit("Unpin", pinned=tuple(each for each in self._listed if each is not which))

@@ -7,10 +7,10 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..engine.base import InputError
-from .document import Document
-from .project import save_project
-from .readers.base import decoding
+from ...engine.base import InputError
+from ..document import Document
+from ..readers.base import decoding
+from .archive import save_project
 
 
 class ChangedElsewhere(InputError):

@@ -1,0 +1,144 @@
+"""Version 2 of the project file: every key that is stored, and what it holds.
+
+Keys are never renamed. When a field is, its record's `attributes` lead from the old key to the new name.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...engine.measures import Scale
+from ...engine.registry import FAMILIES, RULES
+from ...engine.samples import Points
+from ...engine.settings import GEOMETRIES, SIDES, Settings
+from ...engine.simulation import NOISES, Noise
+from ..document import Document, Edits, Pin
+from ..picture import Picture
+from ..readers import Reading
+from .codecs import ARRAY, FLAG, NUMBER, PAIR, TEXT, WHOLE, Many, Maybe, Numbered, OneOf, Record
+
+VERSION = 2
+
+PICTURE = Record(
+    Picture,
+    {
+        "values": ARRAY,
+        "planes": Maybe(ARRAY),
+        "channels": Many(TEXT),
+        "channel": TEXT,
+        "pixel_size": Maybe(PAIR),
+        "unit": TEXT,
+        "time": Maybe(NUMBER),
+        "page": WHOLE,
+        "pages": WHOLE,
+    },
+)
+POINTS = Record(Points, {"x": ARRAY, "y": ARRAY, "label": ARRAY})
+READING = Record(
+    Reading,
+    {
+        "page": WHOLE,
+        "channel": TEXT,
+        "columns": Maybe(Many(TEXT, 3)),
+        "positive": Maybe(TEXT),
+        "decimal": Maybe(TEXT),
+    },
+)
+NOISE = Record(Noise, {"kind": TEXT, "levels": PAIR, "seed": WHOLE})
+SCALE = Record(Scale, {"x": NUMBER, "y": NUMBER, "unit": TEXT})
+RECIPE = Record(
+    Settings,
+    {
+        "geometry": TEXT,
+        "family": TEXT,
+        "rule": TEXT,
+        "pieces": Maybe(WHOLE),
+        "degree": Maybe(WHOLE),
+        "reach": Maybe(WHOLE),
+        "constant": Maybe(NUMBER),
+        "levels": Maybe(PAIR),
+        "exclude": Maybe(ARRAY),
+        "trace": Many(ARRAY),
+        "trace_width": Maybe(NUMBER),
+        "side": TEXT,
+        "texture": FLAG,
+        "force": FLAG,
+        "cut": NUMBER,
+        "holdout_share": NUMBER,
+        "folds": WHOLE,
+        "seed": WHOLE,
+    },
+)
+EDITS = Record(Edits, {"mend": Many(ARRAY), "delete": Many(PAIR)})
+PIN = Record(
+    Pin,
+    {
+        "name": TEXT,
+        "curves": Many(ARRAY),
+        "summary": TEXT,
+        "settings": Record(
+            Settings, {**RECIPE.keys, **EDITS.keys}, {**RECIPE.attributes, **EDITS.attributes}
+        ),
+        "page": WHOLE,
+    },
+)
+
+
+def _document(
+    recipe: Settings | None = None, edits: Mapping[int, Edits] | None = None, **fields: Any
+) -> Document:
+    document = Document(**fields).edited(recipe or Settings(), edits or {})
+    _check(document)
+    return document
+
+
+DOCUMENT = Record(
+    _document,
+    {
+        "data": Maybe(OneOf({"Picture": PICTURE, "Points": POINTS})),
+        "source": Maybe(TEXT),
+        "fingerprint": Maybe(TEXT),
+        "reading": READING,
+        "drawing": Maybe(ARRAY),
+        "noise": Maybe(NOISE),
+        "count": Maybe(WHOLE),
+        "settings": RECIPE,
+        "edits": Numbered(EDITS),
+        "scale": Maybe(SCALE),
+        "pinned": Many(PIN),
+    },
+    {"settings": "recipe"},
+)
+
+
+def _check(document: Document) -> None:
+    """Refuse what the types allow, but the window could not show."""
+    data, settings = document.data, document.settings
+    images = [image for image in (document.drawing, settings.exclude) if image is not None]
+    if any(image.ndim != 2 or image.dtype != bool or not image.size for image in images):
+        raise ValueError("a mask is not an image")
+    if isinstance(data, Picture):
+        shape = data.values.shape
+        if len(shape) != 2 or 0 in shape or any(image.shape != shape for image in images):
+            raise ValueError("its images differ in size")
+        if data.planes is not None and (
+            data.planes.shape[:-1] != shape or data.planes.shape[-1] > len(data.channels)
+        ):
+            raise ValueError("its channels do not match its image")
+        if not 1 <= data.page <= data.pages:
+            raise ValueError("its page is not in its stack")
+    mends = (xy for edits in document.edits.values() for xy in edits.mend)
+    curves = [*settings.trace, *mends, *(xy for pin in document.pinned for xy in pin.curves)]
+    if any(xy.shape[1:] != (2,) for xy in curves):
+        raise ValueError("a curve is not a list of points")
+    for name, known in (
+        (settings.geometry, GEOMETRIES),
+        (settings.side, SIDES),
+        (settings.family, ("auto", *FAMILIES)),
+        (settings.rule, ("auto", *RULES)),
+        ((document.noise or Noise()).kind, tuple(NOISES)),
+    ):
+        if name not in known:
+            raise ValueError(f"unknown choice '{name}'")
+    _ = document.units  # checks the pixel size

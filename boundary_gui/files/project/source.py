@@ -1,0 +1,143 @@
+"""The file that a document's data came from: reading it, knowing it again, and finding it after a move."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from ...engine.base import InputError
+from ..atomic import FilePath, identity
+from ..colour import with_channel
+from ..document import Document
+from ..picture import Picture
+from ..readers import Reading, count_pages, read
+from ..readers.base import decoding
+
+# A fingerprint reads this many evenly spread blocks of this many bytes: all of a file of up to 64 MiB.
+BLOCKS, BLOCK = 256, 1 << 18
+
+
+class SourceChanged(InputError):
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} has changed since this work was begun, so its other pages may not belong to it."
+        )
+
+
+def read_source(path: FilePath, reading: Reading) -> Document:
+    known = fingerprint(path)  # first, so that a file rewritten during the read counts as changed
+    return Document(read(path, reading), str(Path(path).absolute()), reading, fingerprint=known)
+
+
+def fingerprint(path: FilePath) -> str:
+    """A text that stays the same when a file is moved or copied, and changes when it is rewritten."""
+    with decoding(path := Path(path)):
+        status = path.stat()
+        return _fingerprint(path.absolute(), status.st_size, (status.st_mtime_ns, status.st_ctime_ns))
+
+
+@lru_cache
+def _fingerprint(path: Path, size: int, times: tuple[int, int]) -> str:
+    checksum = 0
+    with path.open("rb") as stream:
+        for start in range(0, size, max(BLOCK, size // BLOCKS)):
+            stream.seek(start)
+            checksum = zlib.crc32(stream.read(BLOCK), checksum)
+    return f"{size}-{checksum:08x}"
+
+
+def turn_to(document: Document, page: int | None = None, channel: str | None = None) -> Document:
+    """The document with another page or channel of its image, and that page's edits."""
+    picture = document.data
+    if not isinstance(picture, Picture):
+        raise InputError("Only an image has pages and channels.")
+    reading = replace(document.reading, channel=channel or document.reading.channel)
+    if page in (None, picture.page):
+        return replace(document, data=with_channel(picture, reading.channel), reading=reading)
+    return with_page_of(document, read_page(document, replace(reading, page=page)))
+
+
+def read_page(document: Document, reading: Reading) -> Document:
+    """A new document for a page of the source, if that is still the file that the work was begun on."""
+    if document.source is None:
+        raise InputError("The image came from no file, so it has no other pages.")
+    if not _is_source(document, document.source):
+        raise SourceChanged(document.name)
+    return read_source(document.source, reading)
+
+
+def with_page_of(document: Document, fresh: Document) -> Document:
+    """The same work, on the page that has just been read into `fresh`."""
+    if not isinstance(fresh.data, Picture):
+        raise InputError(f"Page {fresh.reading.page} of {fresh.name} is not an image.")
+    exclude = document.settings.exclude
+    if exclude is not None and exclude.shape != fresh.data.values.shape:
+        document = replace(document, settings=replace(document.settings, exclude=None))
+    document = document.on_page(fresh.reading.page)
+    return replace(document, data=fresh.data, reading=fresh.reading, fingerprint=fresh.fingerprint)
+
+
+def read_again(document: Document) -> Document:
+    """A new document for the page in view, or the last there is, of the source as it is now."""
+    assert document.source
+    page = min(document.reading.page, count_pages(document.source))
+    return read_source(document.source, replace(document.reading, page=page))
+
+
+def has_changed(document: Document) -> bool:
+    """Whether the document needs its source for other pages, and another file now has that name."""
+    with suppress(InputError):  # turning a page will say why it cannot be read
+        return bool(document.source and _is_stack(document) and not _is_source(document, document.source))
+    return False
+
+
+def relative_source(document: Document, project: FilePath) -> list[str]:
+    """The way from the project's folder to the source, if there is one."""
+    with suppress(ValueError):  # none leads to another drive
+        if document.source:
+            source = Path(document.source)
+            way = os.path.relpath(source.parent.resolve() / source.name, Path(project).resolve().parent)
+            return [Path(way).as_posix()]
+    return []
+
+
+def located(document: Document, project: FilePath, nearby: Iterable[str]) -> Document:
+    """The document with its source where it now lies: at a place `nearby` the project, or where it was."""
+    if document.source is None:
+        return document
+    places = [os.path.normpath(Path(project).resolve().parent / way) for way in nearby]
+    places = [document.source if identity(each) == identity(document.source) else each for each in places]
+    if document.fingerprint is None and not _is_stack(document):
+        places = []  # nothing could tell the source from a namesake
+    places = [place for place in (*places, document.source) if os.path.isfile(place)]  # noqa: PTH113
+    for place in places:
+        with suppress(InputError):
+            if _is_source(document, place):
+                return replace(document, source=place, fingerprint=fingerprint(place))
+    return replace(document, source=places[0]) if places else document
+
+
+def _is_stack(document: Document) -> bool:
+    return isinstance(document.data, Picture) and document.data.pages > 1
+
+
+def _is_source(document: Document, path: FilePath) -> bool:
+    """A stack with no fingerprint, as in a version 1 project, is known by the page that is held."""
+    if document.fingerprint:
+        return fingerprint(path) == document.fingerprint
+    held = document.data
+    if not isinstance(held, Picture) or held.pages == 1:
+        return True
+    if count_pages(path) != held.pages or not isinstance(found := read(path, document.reading), Picture):
+        return False
+    old, new = (each.values if each.planes is None else each.planes for each in (held, found))
+    if (old.ndim, old.dtype) != (new.ndim, new.dtype):  # a later release may decode the same file otherwise
+        return old.shape[:2] == new.shape[:2]
+    return np.array_equal(old, new, equal_nan=True)

@@ -1,0 +1,135 @@
+"""A document's scene, fit and explanation, made in that order on a worker."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from ..engine.base import InputError
+from ..engine.result import Fit
+from ..files.document import Document
+from .scene import Scene, build, fitter_for
+from .worker import Worker
+
+if TYPE_CHECKING:
+    from ..engine.explain import Explanation
+    from ..engine.fitting import Fitter
+
+T = TypeVar("T")
+PATIENCE = 200  # ms that the last fit's results stand while the next is made, against flicker
+
+
+class LiveFit(QObject):
+    shown = Signal()
+    fitted = Signal()
+    explained = Signal()
+    lagged = Signal()
+    unusable = Signal(object)  # with the InputError. The fit stays pending until `follow` or `fail`
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.worker = Worker(self)
+        self.scene: Scene | None = None
+        self.fit: Fit | None = None  # always of the document last followed: None while it is under way
+        self.explanation: Explanation | None = None
+        self.family, self.sizes = "steps", (1, 64)  # what the sliders drive, and its least and greatest size
+        self.reason = ""  # why there is no fit
+        self._document: Document | None = None
+        self._fitter: Fitter | None = None
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
+        self._patience.timeout.connect(self._lag)
+
+    @property
+    def pending(self) -> bool:
+        return self._document is not None and self.fit is None and not self.reason
+
+    @property
+    def lagging(self) -> bool:
+        return self.pending and not self._patience.isActive()
+
+    def shows(self, document: Document) -> bool:
+        return bool(self.scene and self.scene.shows(document))
+
+    def reset(self, document: Document | None) -> None:
+        """Forget all, for a document that is about to be followed, or for none."""
+        self.worker.cancel()
+        self.scene = self.fit = self.explanation = self._fitter = None
+        self._document, self.reason = document, ""
+
+    def follow(self, document: Document) -> None:
+        self.worker.cancel()
+        if not self.pending:
+            self._patience.start()
+        self._document, self.fit, self.reason = document, None, ""
+        if self.shows(document):
+            self._start_fit()
+        else:
+            self.worker.submit(partial(build, document, self.scene), self._show, self.unusable.emit)
+
+    def ask(
+        self,
+        question: Callable[[Fitter, Fit], T],
+        answered: Callable[[T], object],
+        refused: Callable[[InputError], object] = lambda _: None,
+    ) -> None:
+        """Work something out about the present fit. If the fit changes first, no answer comes."""
+        if self.fit and self._fitter:
+            self.worker.submit(partial(question, self._fitter, self.fit), answered, refused)
+
+    def explain(self) -> None:
+        self.ask(_sliders, self._take_sliders)
+        self.ask(_explain, self._take_explanation, lambda _: self._take_explanation(None))
+
+    def fail(self, reason: InputError | str) -> None:
+        self.reason, self.explanation = str(reason), None
+        self.fitted.emit()
+        self.explained.emit()
+
+    def _lag(self) -> None:
+        if self.pending:
+            self.lagged.emit()
+
+    def _show(self, scene: Scene) -> None:
+        if not (self.scene and self.scene.data is scene.data):
+            self._fitter = None
+        self.scene = scene
+        self.shown.emit()
+        self._start_fit()
+
+    def _start_fit(self) -> None:
+        assert self.scene and self._document
+        if self._fitter:
+            work = partial(self._fitter.fit, self._document.settings)
+            self.worker.submit(work, self._finish, self.unusable.emit)
+        else:
+            self.worker.submit(partial(fitter_for, self.scene.data), self._adopt, self.fail)
+
+    def _adopt(self, fitter: Fitter) -> None:
+        self._fitter = fitter
+        self._start_fit()
+
+    def _finish(self, fit: Fit) -> None:
+        self.fit = fit
+        self.fitted.emit()
+
+    def _take_sliders(self, answer: tuple[str, tuple[int, int]]) -> None:
+        if answer != (self.family, self.sizes):
+            self.family, self.sizes = answer
+            self._take_explanation(None)
+
+    def _take_explanation(self, explanation: Explanation | None) -> None:
+        self.explanation = explanation
+        self.explained.emit()
+
+
+def _sliders(fitter: Fitter, fit: Fit) -> tuple[str, tuple[int, int]]:
+    return fitter.family(fit.settings), fitter.sizes(fit.settings)
+
+
+def _explain(fitter: Fitter, fit: Fit) -> Explanation:
+    from ..engine.explain import explain
+
+    return explain(fitter, fit.settings)
