@@ -24,6 +24,8 @@ from .worker import Worker
 SWITCH_INTERVAL = 2e-4  # seconds
 COLLECT_EVERY = 1000  # ms
 FIRST_PAINT = 100  # ms left to the first paint before the slow imports begin
+COLLECTIONS = 3  # of one generation, before the next older is collected too
+LONGEST_DETAIL = 200  # characters of an error that the notice shows
 
 
 def application() -> QApplication:
@@ -71,7 +73,7 @@ def collect() -> None:
     """What Python's own collector would do by now."""
     young, middle, old = gc.get_count()
     if young > gc.get_threshold()[0]:
-        gc.collect(2 if old >= 3 else 1 if middle >= 3 else 0)
+        gc.collect(2 if old >= COLLECTIONS else 1 if middle >= COLLECTIONS else 0)
 
 
 def report(
@@ -91,7 +93,7 @@ def report(
     window.session.give_up()
     window.recovery.soon()
     show_log = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(log))
-    detail = " ".join(str(error).split())[:200]
+    detail = " ".join(str(error).split())[:LONGEST_DETAIL]
     window.notice.say(
         f"Something went wrong ({kind.__name__}: {detail}). Your work is safe.", {"Show the log": show_log}
     )

@@ -21,6 +21,8 @@ from .widgets import column, label, number_text, plain, row
 TICK_GAP = 20  # screen pixels that a label needs
 DECADES = 100  # either side of 1, which keeps a logarithmic axis finite whatever is typed
 MOST_DOTS = 30  # more would hide the line
+MOST_WIDE = 2000  # vertices; Qt is slow to draw a wide line through more
+LINE_WIDTH, DOT_SIZE, BAND_ALPHA = 1.6, 5, 70
 
 
 class _Ticks(pg.AxisItem):  # type: ignore[misc]
@@ -152,12 +154,12 @@ class Chart(QWidget):
         x, y = self._x(series.x), self._y(series.y)
         if series.low is not None and (known := np.isfinite(series.low)).any():
             edges = [pg.PlotCurveItem(x[known], self._y(edge)[known]) for edge in (series.low, series.high)]
-            self._add(pg.FillBetweenItem(*edges, brush=theme.colour(colour, 70)))
+            self._add(pg.FillBetweenItem(*edges, brush=theme.colour(colour, BAND_ALPHA)))
         style = Qt.PenStyle.DashLine if series.dashed else Qt.PenStyle.SolidLine
-        pen = self._pen(colour, width=1.6 if len(x) < 2000 else 1, style=style)
+        pen = self._pen(colour, width=LINE_WIDTH if len(x) < MOST_WIDE else 1, style=style)
         self._add(pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=True))
         if len(x) <= MOST_DOTS and not series.dashed and not self.handle.isVisible():
-            self._add(pg.ScatterPlotItem(x, y, size=5, pen=None, brush=QColor(colour), antialias=True))
+            self._add(pg.ScatterPlotItem(x, y, size=DOT_SIZE, pen=None, brush=QColor(colour), antialias=True))
 
     def _pen(self, colour: str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> Any:
         return pg.mkPen(colour, width=width * self.devicePixelRatioF(), style=style)  # in device pixels

@@ -16,6 +16,8 @@ Changes = dict[str, Any]
 AUTOMATIC: Changes = {"family": "auto", "rule": "auto"} | dict.fromkeys(
     ("pieces", "degree", "reach", "constant")
 )
+USUAL_CONSTANTS = (1e-3, 1e3)  # the slider's range until the data give one
+WIDEST_RATIO = 1e6  # of its ends
 
 
 def size(pieces: int | None) -> Changes:
@@ -59,8 +61,8 @@ def candidate(settings: Settings, which: Candidate) -> Changes:
 def constant_span(explanation: Explanation | None) -> tuple[float, float]:
     """The range of constants over which the choice changes."""
     if explanation is None or not len(changes := explanation.constants[explanation.constants > 0]):
-        return 1e-3, 1e3
-    least = max(changes.min(), changes.max() / 1e6)
+        return USUAL_CONSTANTS
+    least = max(changes.min(), changes.max() / WIDEST_RATIO)
     now = explanation.constant or least
     return float(min(least / 2, now)), float(max(changes.max() * 2, now))
 

@@ -14,6 +14,8 @@ from ..engine.simulation import Noise, region
 from ..files.document import Document
 
 SIZE = (256, 384)
+POINTS_SIZE = (512, 512)  # of a drawing that is seen only at points
+POINTS, POINTS_NOISE = 1500, Noise(levels=(0.2, 0.8))
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ EXAMPLES = (
         "Labelled points",
         "Two classes, one boundary",
         "One label in five is wrong: choose the model Tree or Local mean to see its map of probabilities.",
-        lambda: Document(drawing=region("ellipse", (512, 512)), noise=Noise(levels=(0.2, 0.8)), count=1500),
+        lambda: Document(drawing=region("ellipse", POINTS_SIZE), noise=POINTS_NOISE, count=POINTS),
         "Candidates",
     ),
 )

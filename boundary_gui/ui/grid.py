@@ -26,6 +26,9 @@ ROOT = QModelIndex()
 SAMPLED = 20  # rows read to choose each column's width
 WIDEST = 520
 MERGED = ("number", "curves", "unit", "axis", "_low", "_high")
+DIGITS = 5
+BOLD_WIDTH = 1.15  # of the same text when plain
+CELL_PADDING, ROW_PADDING = 26, 7  # screen pixels
 
 
 def _measured(row: Row, name: str) -> str | None:
@@ -66,7 +69,7 @@ class _Model(QAbstractTableModel):
         value = cells.get(name)
         if not isinstance(value, float):
             return Table.cell(cells, name)
-        return number_text(value, 5) if math.isfinite(value) else ""
+        return number_text(value, DIGITS) if math.isfinite(value) else ""
 
     def heading(self, column: int) -> str:
         name = self.columns[column]
@@ -99,7 +102,7 @@ class Grid(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + ROW_PADDING)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setHighlightSections(False)
         self._model = _Model(self)
@@ -128,7 +131,9 @@ class Grid(QTableView):
         for column in range(len(model.columns)):
             texts = [model.heading(column), *(model.text(row, column) for row in rows)]
             width = max(map(self.fontMetrics().horizontalAdvance, texts))
-            self.setColumnWidth(column, min(round(width * (1.15 if bold else 1)) + 26, WIDEST))
+            self.setColumnWidth(
+                column, min(round(width * (BOLD_WIDTH if bold else 1)) + CELL_PADDING, WIDEST)
+            )
         self.verticalScrollBar().setValue(place)
 
     def mark(self, rows: Iterable[int]) -> None:

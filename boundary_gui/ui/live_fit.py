@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 PATIENCE = 200  # ms that the last fit's results stand while the next is made, against flicker
+FIRST_SIZES = (1, 64)  # until a fit gives its own
 
 
 class LiveFit(QObject):
@@ -35,7 +36,7 @@ class LiveFit(QObject):
         self.scene: Scene | None = None
         self.fit: Fit | None = None  # always of the document last followed: None while it is under way
         self.explanation: Explanation | None = None
-        self.family, self.sizes = "steps", (1, 64)  # what the sliders drive, and its least and greatest size
+        self.family, self.sizes = "steps", FIRST_SIZES  # what the sliders drive, and its range
         self.reason = ""  # why there is no fit
         self._document: Document | None = None
         self._fitter: Fitter | None = None

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 from .widgets import button, clear, icon_button, label, row
 
 INSET = 10
+WIDEST = 860  # screen pixels, which keeps a line easy to read
+TRIMMINGS = 70  # the margins and the button that dismisses it
 
 
 class Notice(QFrame):
@@ -76,6 +78,6 @@ class Notice(QFrame):
         host = self.parentWidget()
         assert host
         line = self.text.fontMetrics().horizontalAdvance(self.text.text())
-        width = min(line + self.ways.sizeHint().width() + 70, host.width() - 2 * INSET, 860)
+        width = min(line + self.ways.sizeHint().width() + TRIMMINGS, host.width() - 2 * INSET, WIDEST)
         self.setGeometry((host.width() - width) // 2, INSET, width, self.heightForWidth(width))
         self.raise_()

@@ -14,14 +14,15 @@ from ..engine.samples import Points
 from ..files.document import Document
 from ..files.picture import Picture
 from ..files.project.source import read_page, turn_to
-from .canvas.lines import Lines
-from .canvas.raster import Raster, usual_span
+from .canvas.lines import Polylines
+from .canvas.raster import Pyramid, usual_span
 
 if TYPE_CHECKING:
     from ..engine.fitting import Fitter
 
 UNIT_SQUARE: Frame = (0, 0, 1, 1)
 MARGIN = 0.04  # of the points' range, left round them
+GLANCE = 64  # one row in so many shows most images not to be binary
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +30,11 @@ class Scene:
     origin: Document
     data: Picture | Points
     frame: Frame
-    truth: Lines
-    raster: Raster | None = None
+    truth: Polylines
+    raster: Pyramid | None = None
     span: tuple[float, float] = (0, 1)  # the values shown as black and white
     pair: tuple[float, float] | None = None  # the only two values of a binary image
-    excluded: Raster | None = None
+    excluded: Pyramid | None = None
 
     def has_data_of(self, document: Document) -> bool:
         old = self.origin
@@ -73,7 +74,7 @@ def build(document: Document, known: Scene | None) -> Scene:
     scene = known if known and same else _of_data(document, with_data(document, known).require_data(), known)
     exclude = document.settings.exclude
     return replace(
-        scene, origin=document, excluded=None if exclude is None else Raster.of(exclude, scene.frame)
+        scene, origin=document, excluded=None if exclude is None else Pyramid.of(exclude, scene.frame)
     )
 
 
@@ -93,21 +94,21 @@ def fitter_for(data: Picture | Points) -> Fitter:
 def _of_data(document: Document, data: Picture | Points, known: Scene | None) -> Scene:
     drawing = document.drawing
     if drawing is None:
-        truth = Lines.of([])
+        truth = Polylines.of([])
     elif known and known.origin.drawing is drawing:
         truth = known.truth
     else:
         size = drawing.shape[::-1] if document.count else 1
-        truth = Lines.of([xy / size for xy in contours(drawing.view(np.int8) * 2 - 1)])
+        truth = Polylines.of([xy / size for xy in contours(drawing.view(np.int8) * 2 - 1)])
     if isinstance(data, Points):
         return Scene(document, data, UNIT_SQUARE if document.count else _frame_round(data), truth)
     values = data.values
     frame = (0, 0, values.shape[1], values.shape[0])
     low, high = (each.reduce(values, axis=None) for each in (np.fmin, np.fmax))
     extremes = (float(low), float(high)) if np.isfinite([low, high]).all() else (0, 1)
-    binary = low < high and all(((part == low) | (part == high)).all() for part in (values[::64], values))
+    binary = low < high and all(((part == low) | (part == high)).all() for part in (values[::GLANCE], values))
     span = extremes if binary else usual_span(values, extremes)
-    return Scene(document, data, frame, truth, Raster.of(values, frame), span, extremes if binary else None)
+    return Scene(document, data, frame, truth, Pyramid.of(values, frame), span, extremes if binary else None)
 
 
 def _frame_round(points: Points) -> Frame:

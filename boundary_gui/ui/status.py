@@ -19,6 +19,8 @@ from .worker import Worker
 
 PATIENCE = 300  # ms of work before its progress is shown
 READING_TIME = 6000  # ms that a message stays
+PROGRESS_STEPS = 1000
+PLACE_DIGITS, VALUE_DIGITS = 5, 6
 
 
 class Progress(QProgressBar):
@@ -27,8 +29,8 @@ class Progress(QProgressBar):
         self.setAccessibleName("Progress")
 
     def follow(self, done: float | None, *_: object) -> None:
-        self.setMaximum(0 if done is None else 1000)
-        self.setValue(round(1000 * (done or 0)))
+        self.setMaximum(0 if done is None else PROGRESS_STEPS)
+        self.setValue(round(PROGRESS_STEPS * (done or 0)))
 
 
 class Status(QStatusBar):
@@ -70,13 +72,13 @@ class Status(QStatusBar):
         scene, parts = self.session.scene, []
         if scene and place is not None:
             if not isinstance(scene.data, Picture):
-                parts = [f"x {number_text(place[0], 5)}   y {number_text(place[1], 5)}"]
+                parts = [f"x {number_text(place[0], PLACE_DIGITS)}   y {number_text(place[1], PLACE_DIGITS)}"]
             elif (place >= 0).all() and (place < scene.frame[2:]).all():
                 (x, y), units = place.astype(int), self.session.units
                 value = float(scene.data.values[y, x])
                 parts = [
                     f"x {x}   y {y}",
-                    f"value {number_text(value, 6)}" if np.isfinite(value) else "no data",
+                    f"value {number_text(value, VALUE_DIGITS)}" if np.isfinite(value) else "no data",
                 ]
                 if units.unit != "px":
                     real = (number_text(each) for each in place * (units.x, units.y))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from ..engine.samples import Points
 from . import icons, theme
-from .canvas.raster import GREYS, TWO_TONE, Raster, usual_span
+from .canvas.raster import GREYS, TWO_TONE, Pyramid, usual_span
 from .canvas.scatter import draw_points
 from .canvas.viewport import Viewport
 from .examples import EXAMPLES, Example
@@ -20,6 +20,7 @@ from .widgets import button, column, label, row
 
 THUMBNAIL = QSize(192, 128)
 ACROSS = 4
+THUMBNAIL_POINTS, THUMBNAIL_MARK = 600, 3.5  # how many are drawn, and how wide
 
 
 class Card(QPushButton):
@@ -57,10 +58,11 @@ def _thumbnail(example: Example, ratio: float) -> QImage:
     view = Viewport.showing(UNIT_SQUARE, area, square=False, y_up=isinstance(sample, Points))
     with QPainter(image) as painter:
         if isinstance(sample, Points):
-            draw_points(painter, view, area, Points(sample.x[:600], sample.y[:600], sample.label[:600]), 3.5)
+            few = Points(*(each[:THUMBNAIL_POINTS] for each in (sample.x, sample.y, sample.label)))
+            draw_points(painter, view, area, few, THUMBNAIL_MARK)
         else:
             table = TWO_TONE if sample.max() == 1 else GREYS
-            Raster.of(sample, UNIT_SQUARE).draw(painter, view, area, table, usual_span(sample, (0, 1)))
+            Pyramid.of(sample, UNIT_SQUARE).draw(painter, view, area, table, usual_span(sample, (0, 1)))
     return image
 
 

@@ -35,10 +35,14 @@ NOTCHES = 1000  # positions of a slider
 HANDLE = 18  # screen pixels, as the style sheet has it
 Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None stretches
+PAGE_STEP, KEY_STEP = NOTCHES // 10, NOTCHES // 100
+TYPED_DIGITS = 7  # that a box shows
+LONGEST_WHOLE = 1e10  # greater numbers are shown with an exponent
+SPACING = 6  # screen pixels between controls
 
 
 def number_text(value: float, digits: int = 4) -> str:
-    text = f"{value:.0f}" if 10**digits <= abs(value) < 1e10 else f"{value:.{digits}g}"
+    text = f"{value:.0f}" if 10**digits <= abs(value) < LONGEST_WHOLE else f"{value:.{digits}g}"
     return text.replace(".", QLocale().decimalPoint())
 
 
@@ -82,11 +86,11 @@ def rule(orientation: Qt.Orientation = Qt.Orientation.Horizontal) -> QFrame:
     return result
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+def row(*parts: Part, margin: int = 0, spacing: int = SPACING) -> QBoxLayout:
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+def column(*parts: Part, margin: int = 0, spacing: int = SPACING) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
@@ -133,7 +137,7 @@ class Form(QFormLayout):
     def __init__(self, *rows: tuple[str, QWidget], width: int = 9) -> None:
         super().__init__()
         self.setContentsMargins(0, 0, 0, 0)
-        self.setHorizontalSpacing(6)
+        self.setHorizontalSpacing(SPACING)
         self.setVerticalSpacing(5)
         self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for name, field in rows:
@@ -203,7 +207,7 @@ class NumberBox(QLineEdit):
         self.value = value
         self.setPlaceholderText("auto" if otherwise is None else number_text(otherwise))
         if not (self.hasFocus() and self.isModified()):
-            self.setText("" if value is None else number_text(value, 7))
+            self.setText("" if value is None else number_text(value, TYPED_DIGITS))
             self.setCursorPosition(0)
 
     def sizeHint(self) -> QSize:
@@ -256,7 +260,7 @@ class NumberBox(QLineEdit):
         QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), text, self)
 
     def _restore(self) -> None:
-        self.setText("" if self.value is None else number_text(self.value, 7))
+        self.setText("" if self.value is None else number_text(self.value, TYPED_DIGITS))
 
 
 class _Slider(QSlider):
@@ -301,7 +305,7 @@ class Dial(QWidget):
         self.slider = _Slider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName(f"{name} slider")
         self.slider.setRange(0, NOTCHES)
-        self.slider.setPageStep(NOTCHES // 10)
+        self.slider.setPageStep(PAGE_STEP)
         if compact:
             self.caption.hide()
             self.setLayout(row(self.caption, self.slider, self.box))
@@ -347,7 +351,7 @@ class Dial(QWidget):
             self._move(int(min(max(self._at + step, self.span[0]), self.span[1])))
             self.display(self._at, self.span)
         else:
-            self.slider.setValue(self.slider.value() + step * NOTCHES // 100)
+            self.slider.setValue(self.slider.value() + step * KEY_STEP)
 
     def _move(self, value: float) -> None:
         self._at = value

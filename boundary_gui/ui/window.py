@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,15 +16,17 @@ from ..engine.simulation import Noise
 from ..files import command
 from ..files.document import Document
 from ..files.exporters import EXPORTERS
-from ..files.project.source import SourceChanged
-from . import choices, icons, theme
+from . import icons, theme
 from .actions import Actions
 from .dialogs import questions
 from .examples import EXAMPLES, Example, blank
 from .exporting import Exporting
 from .filing import Filing, local_files
+from .guide import Guide
 from .notice import Notice
 from .offer import Offer
+from .panels.fit import return_to_auto
+from .panels.noise import add_noise, renew_noise
 from .panels.pages import count_pages
 from .panels.pins import pin
 from .quitting import Quitting
@@ -41,6 +42,7 @@ from .workspace import Workspace
 SIZE = (1320, 820)  # at most; never more than the screen
 ZOOM_STEP = 1.5
 VIEW_SCALE = 2  # image pixels to a screen pixel in an exported view
+TITLE_BAR = 40  # screen pixels
 
 
 class Window(QMainWindow):
@@ -66,6 +68,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.do.fill(self.menuBar(), list(self.space.tools.values()), self.space.explain)
         self.space.export.setMenu(self.do.export)
+        self.guide = Guide(self.filing, self.exporting, self.space, self.notice)
         self._pinner = Worker(self)
         self._quitting = Quitting(self.filing, self.exporting, self.notice)
         self._connect_commands()
@@ -80,7 +83,7 @@ class Window(QMainWindow):
     def show_example(self, example: Example) -> None:
         def teach() -> None:
             self.space.choose_view(example.view)
-            self._start(example.tool, example.lesson)
+            self.guide.teach(example.tool, example.lesson)
 
         self.filing.show(example.make(), example.title, then=teach)
 
@@ -118,7 +121,7 @@ class Window(QMainWindow):
 
     def _restore_layout(self) -> None:
         settings, room = QSettings(), self.screen().availableSize()
-        self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height() - 40))  # less the title bar
+        self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height() - TITLE_BAR))
         for name, restore in (
             ("geometry", self.restoreGeometry),
             ("splitter", self.space.splitter.restoreState),
@@ -154,10 +157,10 @@ class Window(QMainWindow):
             do.whole: canvas.show_whole,
             do.previous: partial(self.space.pages.step, -1),
             do.next: partial(self.space.pages.step, 1),
-            do.auto: self._auto,
+            do.auto: partial(return_to_auto, session),
             do.pin: partial(pin, session, self._pinner),
-            do.renew: self._renew,
-            do.add_noise: self._add_noise,
+            do.renew: partial(renew_noise, session),
+            do.add_noise: partial(add_noise, session),
             do.study: self._study,
             do.manual: self._manual,
             do.about: self._about,
@@ -177,17 +180,8 @@ class Window(QMainWindow):
         session.opened.connect(self._follow_opening)
         for signal in (session.history.indexChanged, session.shown, filing.named, self.layers.look_changed):
             signal.connect(self._follow_state)
-        session.fitted.connect(self._follow_fit)
-        self.notice.dismissed.connect(self.canvas.leave_room)
-        session.changed.connect(partial(self.notice.drop, "problem"))
-        for signal in (session.refused, filing.refused, self.exporting.failed):
-            signal.connect(self.notice.say)
-        for signal in (session.outdated, filing.outdated):
-            signal.connect(self._offer_new_source)
         session.opened.connect(self._pinner.cancel)
         self._quitting.ready.connect(self._leave)
-        text = "This fit rests on a drawing, an edit or a mask, so it needs a saved project."
-        filing.needs_saving.connect(lambda save: self.notice.say(text, {"Save and copy": save}))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     def _follow_opening(self) -> None:
@@ -222,41 +216,13 @@ class Window(QMainWindow):
         for kind, action in do.exports.items():
             action.setVisible(not EXPORTERS[kind].images_only or bool(session.scene and session.scene.raster))
 
-    def _follow_fit(self) -> None:
-        """Give a way on from every dead end."""
-        session, fit, scene = self.session, self.session.fit, self.session.scene
-        self.notice.drop("none")
-        ways: dict[str, Callable[[], object]] = {}
-        untouched = scene and (not scene.truth if session.document.drawing is not None else not scene.raster)
-        if session.cancelled:
-            self.notice.say(session.reason, {"Fit again": session.retry}, "none")
-        elif (fit and (fit.found or session.settings.delete)) or (untouched and self.notice.isVisible()):
-            return
-        elif fit:
-            if not session.settings.force:
-                ways["Show the best fit anyway"] = partial(session.configure, "Force a boundary", force=True)
-            if scene and scene.raster:
-                ways["Trace it"] = partial(self.space.choose_tool, "Trace")
-            self.notice.say("No boundary found.", ways, "none")
-        elif not untouched:
-            self.notice.say(session.reason, topic="none")
-
-    def _offer_new_source(self) -> None:
-        text = str(SourceChanged(self.session.document.name))
-        self.notice.say(text, {"Use it as it is now": self.filing.renew_source}, "source")
-
-    def _start(self, tool: str, lesson: str) -> None:
-        self.space.choose_tool(tool)
-        self.notice.say(lesson, topic="lesson")
-        self.canvas.leave_room(self.notice.geometry().bottom())
-
     def _new_drawing(self, document: Document | None = None) -> None:
-        teach = partial(self._start, "Brush", "Paint any shape: the fit sees it only through the noise.")
+        teach = partial(self.guide.teach, "Brush", "Paint any shape: the fit sees it only through the noise.")
         self.filing.show(document or Document(drawing=blank(), noise=Noise()), "Drawing", then=teach)
 
     def _new_points(self) -> None:
         teach = partial(
-            self._start, "Add points", "Click points of both classes: the right button adds the other."
+            self.guide.teach, "Add points", "Click points of both classes: the right button adds the other."
         )
         self.filing.show(Document(Points(*np.empty((3, 0)))), "Points", then=teach)
 
@@ -266,20 +232,6 @@ class Window(QMainWindow):
                 self.filing.show(document, "Simulation")
             else:
                 self._new_drawing(document)
-
-    def _auto(self) -> None:
-        if choices.model(self.session.settings) != choices.AUTOMATIC:
-            self.session.configure("Auto", **choices.AUTOMATIC)
-
-    def _renew(self) -> None:
-        if noise := self.session.document.noise:
-            self.session.edit("New noise", noise=replace(noise, seed=noise.seed + 1), data=None)
-
-    def _add_noise(self) -> None:
-        if (scene := self.session.scene) and scene.raster and scene.pair:
-            drawing = scene.raster.levels[0] == scene.pair[1]
-            settings = replace(self.session.settings, levels=None)
-            self.session.edit("Add noise", drawing=drawing, noise=Noise(), settings=settings, data=None)
 
     def _batch(self, paths: Sequence[Path] = ()) -> None:
         from .dialogs.batch import BatchDialog

@@ -20,7 +20,7 @@ PATIENCE = 0.5  # seconds that closing waits for cancelled work; the window must
 
 
 @dataclass(eq=False)
-class _Job:
+class _Task:
     work: Callable[[], Any]
     done: Callable[[Any], object]
     refused: Callable[[InputError], object]
@@ -36,9 +36,9 @@ class Worker(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._queue: SimpleQueue[_Job | None] = SimpleQueue()
+        self._queue: SimpleQueue[_Task | None] = SimpleQueue()
         # Holding the jobs here means that the widgets they refer to are never released on the thread.
-        self._jobs: list[_Job] = []
+        self._jobs: list[_Task] = []
         self._thread: threading.Thread | None = None
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -53,7 +53,7 @@ class Worker(QObject):
         if self._thread is None:
             self._thread = threading.Thread(target=self._serve, name="boundary-worker", daemon=True)
             self._thread.start()
-        self._jobs.append(_Job(work, done, refused))
+        self._jobs.append(_Task(work, done, refused))
         self._queue.put(self._jobs[-1])
         self.busy_changed.emit(True)
 
@@ -75,7 +75,7 @@ class Worker(QObject):
         while self._run(self._queue.get()):
             pass
 
-    def _run(self, job: _Job | None) -> bool:
+    def _run(self, job: _Task | None) -> bool:
         if job is None:
             return False
 
@@ -97,7 +97,7 @@ class Worker(QObject):
         self._posted.emit(job, answer, True)
         return True
 
-    def _deliver(self, job: _Job, answer: Callable[[], object], last: bool) -> None:
+    def _deliver(self, job: _Task, answer: Callable[[], object], last: bool) -> None:
         if last:
             self._jobs.remove(job)
         try:

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from boundary_gui.engine import simulation
-from boundary_gui.ui.canvas.lines import Lines
+from boundary_gui.ui.canvas.lines import Polylines
 from boundary_gui.ui.canvas.viewport import Viewport
 
 DISC = simulation.region("disc", (40, 60))
@@ -96,7 +96,7 @@ def test_the_status_bar_gives_the_pixel_under_the_cursor(user):
 
 def test_thinning_a_ring_keeps_what_it_encloses_on_the_screen():
     turn = np.linspace(0, 2 * np.pi, 20_001)
-    ring, area = Lines.of([np.stack([np.cos(turn), np.sin(turn)], axis=1)]), QRectF(0, 0, 400, 300)
+    ring, area = Polylines.of([np.stack([np.cos(turn), np.sin(turn)], axis=1)]), QRectF(0, 0, 400, 300)
     rng = np.random.default_rng(0)
     for _ in range(20):
         view = Viewport(np.full(2, rng.uniform(50, 900)), rng.uniform(-300, 600, 2))

@@ -18,11 +18,15 @@ from ..choices import AUTOMATIC
 from ..scene import Scene
 from ..session import Session
 from . import overlay, scatter
-from .lines import Lines
+from .lines import Polylines
 from .overlay import Outline, Style
 from .raster import GREYS, TWO_TONE
 from .shading import EXCLUDED, Shade, shade
 from .viewport import Viewport
+
+KEY_INSET = 8  # screen pixels
+OVERSCAN = 8  # screen pixels drawn beyond the edges, so that no wide line is seen to end
+BAND = theme.colour(theme.ORANGE, 120)
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Layers(QObject):
         self.session, self.look = session, Look()
         self.visible: Frame = (0, 0, 1, 1)
         self.outline, self.shade = Outline(), Shade()
-        self.auto = self.rough = Lines.of([])
+        self.auto = self.rough = Polylines.of([])
         self._classifier = False
         session.lagged.connect(self._age)
         session.opened.connect(self._reset)
@@ -105,15 +109,18 @@ class Layers(QObject):
             scatter.draw_axes(painter, view, area)
             key += overlay.CLASSES[::-1]
         if key and key != [overlay.FIT]:
-            overlay.draw_key(painter, QPointF(width - 8, area.bottom() - (8 if scene.raster else 0)), key)
+            overlay.draw_key(
+                painter, QPointF(width - KEY_INSET, area.bottom() - (KEY_INSET if scene.raster else 0)), key
+            )
 
     def _draw_curves(self, painter: QPainter, view: Viewport, area: QRectF, scene: Scene) -> list[Style]:
         """Returns the styles that were used and have a name."""
         inside = view.rect(scene.frame) & area
-        look, outline, wide = self.look, self.outline, area.adjusted(-8, -8, 8, 8)
+        look, outline = self.look, self.outline
+        wide = area.adjusted(-OVERSCAN, -OVERSCAN, OVERSCAN, OVERSCAN)
         if look.band and not self.session.lagging:
-            outline.band.fill(painter, view, wide, theme.colour(theme.ORANGE, 120))
-        sets: list[tuple[Style, Lines]] = [
+            outline.band.fill(painter, view, wide, BAND)
+        sets: list[tuple[Style, Polylines]] = [
             *([(overlay.TRUTH, scene.truth)] if look.truth else []),
             (overlay.AUTO, self.auto),
             *overlay.marks(self.session.document),
@@ -133,7 +140,7 @@ class Layers(QObject):
 
     def _reset(self) -> None:
         self.outline, self.shade = Outline(), Shade()
-        self.auto = self.rough = Lines.of([])
+        self.auto = self.rough = Polylines.of([])
         self._classifier = False
         self.adjust(span=None, selected=(), rival=None, overlay=True, shading=None)
 
@@ -142,13 +149,13 @@ class Layers(QObject):
             self.changed.emit()
 
     def _follow_scene(self) -> None:
-        self.auto = Lines.of([])
+        self.auto = Polylines.of([])
         self.changed.emit()
 
     def _follow_fit(self) -> None:
         fit = self.session.fit
         self._classifier = bool(fit and fit.mean)
-        self.outline, self.rough = Outline.of(fit) if fit else Outline(), Lines.of([])
+        self.outline, self.rough = Outline.of(fit) if fit else Outline(), Polylines.of([])
         if not fit or self.shading == "none":
             self.shade = Shade()
         self.look = replace(self.look, selected=(), rival=None)
@@ -157,12 +164,12 @@ class Layers(QObject):
             automatic = replace(fit.settings, **AUTOMATIC)
             self.session.ask(lambda fitter, _: fitter.fit(automatic), self._take_auto)
         else:
-            self.auto = Lines.of([])
+            self.auto = Polylines.of([])
         self.look_changed.emit()
         self.changed.emit()
 
     def _take_auto(self, fit: Fit) -> None:
-        old, self.auto = self.auto, Lines.of([curve.xy for curve in fit.curves])
+        old, self.auto = self.auto, Polylines.of([curve.xy for curve in fit.curves])
         if not old.equals(self.auto):
             self.changed.emit()
 
@@ -173,7 +180,7 @@ class Layers(QObject):
 
     def _preview(self, done: float | None, curves: list[Array]) -> None:
         if curves and self.session.pending:
-            self.rough = Lines.of(curves)
+            self.rough = Polylines.of(curves)
             if self.session.lagging:
                 self.changed.emit()
 

@@ -21,26 +21,31 @@ HAIRS = (
     (-0.3, -0.3),
 )  # hairlines so shifted look like a line with a shadow
 CASING = QColor(0, 0, 0, 190)
+CASING_WIDTH = 1.6  # screen pixels more than the line within it
+LONGEST_SMOOTH = 9 * LONGEST  # of hairlines that are antialiased
+LONGEST_FILLED = 3 * LONGEST  # among more curves no band could be made out, and Qt would crawl
+CELLS_DOWN = 1 << 16  # more than any screen has, so that each cell gets its own number
+TINY = 1e-12  # keeps a step of no length from dividing by zero
 
 
 @dataclass(frozen=True, eq=False)
-class Lines:
+class Polylines:
     xy: Array  # every curve's vertices, end to end
     owner: Array  # the curve of each vertex
 
     @staticmethod
-    def of(curves: Sequence[Array]) -> Lines:
+    def of(curves: Sequence[Array]) -> Polylines:
         owner = np.repeat(np.arange(len(curves)), [len(xy) for xy in curves])
-        return Lines(np.concatenate([np.empty((0, 2)), *curves]), owner)
+        return Polylines(np.concatenate([np.empty((0, 2)), *curves]), owner)
 
     def __bool__(self) -> bool:
         return len(self.xy) > 0
 
-    def only(self, curves: Sequence[int]) -> Lines:
+    def only(self, curves: Sequence[int]) -> Polylines:
         kept = np.isin(self.owner, curves) if curves else slice(0)
-        return Lines(self.xy[kept], self.owner[kept])
+        return Polylines(self.xy[kept], self.owner[kept])
 
-    def equals(self, other: Lines) -> bool:
+    def equals(self, other: Polylines) -> bool:
         return np.array_equal(self.xy, other.xy)
 
     def path(self, view: Viewport, area: QRectF, cut: bool = True) -> tuple[QPainterPath, float]:
@@ -51,7 +56,7 @@ class Lines:
         side = np.zeros(len(x), np.uint8)
         for bit, out in enumerate((x < area.left(), x > area.right(), y < area.top(), y > area.bottom())):
             side |= out.view(np.uint8) << bit
-        cell = np.floor(x * (1 / GRAIN)) * 65536 + np.floor(y * (1 / GRAIN))
+        cell = np.floor(x * (1 / GRAIN)) * CELLS_DOWN + np.floor(y * (1 / GRAIN))
         np.copyto(cell, side + 0.5, where=side > 0)  # each part beyond the edges is one cell
         keep = np.ones(len(x), bool)
         keep[1:-1] = (
@@ -81,7 +86,7 @@ class Lines:
             stroke(painter, path, colour, width, dashed)
         else:  # hairlines take Qt's fast route
             painter.save()
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, length < 9 * LONGEST)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, length < LONGEST_SMOOTH)
             for shift, ink in zip(HAIRS, (CASING, colour, colour, colour)):
                 painter.strokePath(path.translated(*shift), QPen(ink, 0))
             painter.restore()
@@ -90,7 +95,7 @@ class Lines:
         if not self:
             return
         path, length = self.path(view, area, cut=False)
-        if length < 3 * LONGEST:  # among so many curves no band could be made out, and Qt would crawl
+        if length < LONGEST_FILLED:
             path.setFillRule(Qt.FillRule.WindingFill)
             painter.fillPath(path, colour)
 
@@ -98,7 +103,7 @@ class Lines:
         """The curve nearest to a point of the screen, and its distance in screen pixels."""
         ends = view.to_screen(self.xy)
         start, step = ends[:-1], np.diff(ends, axis=0) * (self.owner[1:] == self.owner[:-1])[:, None]
-        share = ((screen - start) * step).sum(axis=1) / ((step**2).sum(axis=1) + 1e-12)
+        share = ((screen - start) * step).sum(axis=1) / ((step**2).sum(axis=1) + TINY)
         feet = start + np.clip(share, 0, 1)[:, None] * step
         distance = np.hypot(*(feet - screen).T)
         best = distance.argmin()
@@ -109,6 +114,6 @@ def stroke(painter: QPainter, path: QPainterPath, colour: QColor, width: float, 
     """Draw a line in a dark casing, so that it shows on black, on white and on noise."""
     casing = QColor(CASING)
     casing.setAlphaF(CASING.alphaF() * colour.alphaF())
-    painter.strokePath(path, QPen(casing, width + 1.6, c=Qt.PenCapStyle.FlatCap))
+    painter.strokePath(path, QPen(casing, width + CASING_WIDTH, c=Qt.PenCapStyle.FlatCap))
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
     painter.strokePath(path, QPen(colour, width, style, Qt.PenCapStyle.FlatCap))

@@ -16,16 +16,21 @@ from ...engine.result import Candidate, Fit
 from ...files.document import Document
 from .. import choices, theme
 from ..theme import colour
-from .lines import CASING, Lines
+from .lines import CASING, Polylines
 from .scatter import MARKS
 from .viewport import Viewport
 
 MOST_BREAKS = 400  # more marks than this would hide the curve that they divide
 KEY_LINE, KEY_WIDEST = 22, 220
+NARROWEST_PIECE = 12  # screen pixels; with less, the lines between pieces would hide the picture
+BREAK_RADIUS = 2.8
+BREAK_PENS = (QPen(QColor(0, 0, 0, 45), 3), QPen(colour(theme.ORANGE, 130), 1))  # a shadow, then the line
+KEY_SIDE, KEY_TOP = 8, 5  # margins within the key
+KEY_GROUND = QColor(24, 27, 33, 215)
 
 
-def _none() -> Lines:
-    return Lines.of([])
+def _none() -> Polylines:
+    return Polylines.of([])
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,8 @@ CLASSES = [Style(f"Class {k}", colour(name), 8, cap=cap) for k, (name, cap) in e
 class Outline:
     """One fit, ready to draw."""
 
-    curves: Lines = field(default_factory=_none)
-    band: Lines = field(default_factory=_none)
+    curves: Polylines = field(default_factory=_none)
+    band: Polylines = field(default_factory=_none)
     breaks: Array = field(default_factory=lambda: np.empty((0, 2)))
     across: int | None = None  # the axis that a horizon's partition divides
 
@@ -70,8 +75,8 @@ class Outline:
             ends = fit.curves[0].xy[[0, -1]] / np.subtract(fit.frame[2:], fit.frame[:2])
             across = int(np.abs(ends[1] - ends[0]).argmax())
         return Outline(
-            Lines.of([curve.xy for curve in fit.curves]),
-            Lines.of([np.concatenate([low, high[::-1], low[:1]]) for low, high in bands]),
+            Polylines.of([curve.xy for curve in fit.curves]),
+            Polylines.of([np.concatenate([low, high[::-1], low[:1]]) for low, high in bands]),
             np.concatenate([np.empty((0, 2)), *breaks]),
             across,
         )
@@ -82,7 +87,7 @@ class Outline:
         inside = (screen >= (area.left(), area.top())) & (screen <= (area.right(), area.bottom()))
         if self.across is not None:
             places = np.unique(screen[inside[:, self.across], self.across])
-            if len(places) * 12 > (area.width(), area.height())[self.across]:
+            if len(places) * NARROWEST_PIECE > (area.width(), area.height())[self.across]:
                 return
             for at in places:
                 ends = (
@@ -90,31 +95,31 @@ class Outline:
                     if self.across
                     else (at, area.top(), at, area.bottom())
                 )
-                for pen in (QPen(QColor(0, 0, 0, 45), 3), QPen(colour(theme.ORANGE, 130), 1)):
+                for pen in BREAK_PENS:
                     painter.setPen(pen)
                     painter.drawLine(QLineF(*ends))
         elif inside.all(axis=1).sum() <= MOST_BREAKS:
             painter.setPen(QPen(CASING, 1))
             painter.setBrush(QColor("white"))
             for x, y in screen[inside.all(axis=1)]:
-                painter.drawEllipse(QPointF(x, y), 2.8, 2.8)
+                painter.drawEllipse(QPointF(x, y), BREAK_RADIUS, BREAK_RADIUS)
 
 
-def marks(document: Document) -> list[tuple[Style, Lines]]:
+def marks(document: Document) -> list[tuple[Style, Polylines]]:
     """The curves that the document itself holds: strokes and pinned fits."""
     settings = document.settings
     pins = zip(document.pinned, cycle(theme.PINS))
     return [
-        (TRACE, Lines.of([*settings.trace, *settings.mend])),
-        *((Style(pin.name, colour(name), 2), Lines.of(pin.curves)) for pin, name in pins),
+        (TRACE, Polylines.of([*settings.trace, *settings.mend])),
+        *((Style(pin.name, colour(name), 2), Polylines.of(pin.curves)) for pin, name in pins),
     ]
 
 
-def rival(candidate: Candidate | None) -> list[tuple[Style, Lines]]:
+def rival(candidate: Candidate | None) -> list[tuple[Style, Polylines]]:
     if candidate is None or candidate.xy is None:
         return []
     return [
-        (Style(f"Candidate: {choices.extent(candidate)}", colour(theme.SKY), 2), Lines.of([candidate.xy]))
+        (Style(f"Candidate: {choices.extent(candidate)}", colour(theme.SKY), 2), Polylines.of([candidate.xy]))
     ]
 
 
@@ -123,13 +128,18 @@ def draw_key(painter: QPainter, corner: QPointF, styles: Sequence[Style]) -> Non
     metrics = painter.fontMetrics()
     names = [metrics.elidedText(style.name, Qt.TextElideMode.ElideRight, KEY_WIDEST) for style in styles]
     line = metrics.height() + 2
-    box = QRectF(0, 0, max(map(metrics.horizontalAdvance, names)) + KEY_LINE + 24, line * len(names) + 10)
+    box = QRectF(
+        0,
+        0,
+        max(map(metrics.horizontalAdvance, names)) + KEY_LINE + 3 * KEY_SIDE,
+        line * len(names) + 2 * KEY_TOP,
+    )
     box.moveBottomRight(corner)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(24, 27, 33, 215))
-    painter.drawRoundedRect(box, 5, 5)
+    painter.setBrush(KEY_GROUND)
+    painter.drawRoundedRect(box, KEY_TOP, KEY_TOP)
     for place, (style, name) in enumerate(zip(styles, names)):
-        x, y = box.left() + 8, box.top() + 5 + line * (place + 0.5)
+        x, y = box.left() + KEY_SIDE, box.top() + KEY_TOP + line * (place + 0.5)
         if style.cap is None:
             painter.setPen(
                 QPen(style.colour, 2, Qt.PenStyle.DotLine if style.dashed else Qt.PenStyle.SolidLine)
@@ -139,5 +149,5 @@ def draw_key(painter: QPainter, corner: QPointF, styles: Sequence[Style]) -> Non
             painter.setPen(QPen(style.colour, style.width, c=style.cap))
             painter.drawPoint(QPointF(x + KEY_LINE / 2, y))
         painter.setPen(QColor("white"))
-        text = QRectF(x + KEY_LINE + 7, y - line / 2, box.width(), line)
+        text = QRectF(x + KEY_LINE + KEY_SIDE, y - line / 2, box.width(), line)
         painter.drawText(text, Qt.AlignmentFlag.AlignVCenter, name)

@@ -16,11 +16,14 @@ DENSEST = 1.5  # samples to a screen pixel; bilinear drawing would skip some of 
 SHARP = 3  # screen pixels to a sample, from which samples are drawn as plain squares
 CHUNK = 1 << 22  # pixels averaged between chances to cancel
 TAIL = 0.005  # share of the pixels that may clip at each end, so that hot pixels do not set the range
+SHADES = 255  # entries of a colour table, after the clear one
+COARSEST = 16  # samples along the longer side of the last level
+SAMPLED = 256  # rows and columns, about, from which the range is judged
 
 
 def ramp(*stops: QColor) -> list[int]:
     """A colour table through the stops. Entry 0 is clear, for missing values."""
-    at = np.linspace(0, len(stops) - 1, 255)
+    at = np.linspace(0, len(stops) - 1, SHADES)
     channels = np.array([(c.blue(), c.green(), c.red(), c.alpha()) for c in stops]).T
     table = np.stack([np.interp(at, range(len(stops)), channel) for channel in channels], axis=1)
     return [0, *(table.round().astype(np.int64) << (0, 8, 16, 24)).sum(axis=1).tolist()]
@@ -31,18 +34,18 @@ TWO_TONE = ramp(QColor("#2b303a"), QColor("#c6ccd5"))  # pure black-and-white no
 
 
 @dataclass(frozen=True, eq=False)
-class Raster:
+class Pyramid:
     """An image that tiles a frame, then its means over blocks of 2, 4, 8... pixels a side."""
 
     levels: tuple[Array, ...]
     frame: Frame
 
     @staticmethod
-    def of(values: Array, frame: Frame) -> Raster:
+    def of(values: Array, frame: Frame) -> Pyramid:
         levels = [values]
-        while max(levels[-1].shape) > 16:
+        while max(levels[-1].shape) > COARSEST:
             levels.append(_halved(levels[-1]))
-        return Raster(tuple(levels), frame)
+        return Pyramid(tuple(levels), frame)
 
     def draw(
         self, painter: QPainter, view: Viewport, area: QRectF, table: list[int], span: tuple[float, float]
@@ -72,7 +75,7 @@ class Raster:
 
 def usual_span(values: Array, extremes: tuple[float, float]) -> tuple[float, float]:
     """The values to show as black and as white."""
-    rows, columns = (size // 256 | 1 for size in values.shape)
+    rows, columns = (size // SAMPLED | 1 for size in values.shape)
     some = values[::rows, ::columns].astype(float)
     some = np.sort(some[np.isfinite(some)])  # numpy's percentile would delay the first paint by an import
     tail = int(TAIL * some.size)
@@ -100,8 +103,8 @@ def _halved(values: Array) -> Array:
 def _indices(values: Array, low: float, high: float) -> Array:
     with np.errstate(invalid="ignore", over="ignore"):
         scaled = np.subtract(values, low, dtype=np.result_type(values, np.float32), order="C")
-        scaled *= 254 / (high - low)
-    scaled += 1.5
-    np.clip(scaled, 1, 255, out=scaled)
+        scaled *= (SHADES - 1) / (high - low)
+    scaled += 1.5  # past the clear entry, and to the nearest
+    np.clip(scaled, 1, SHADES, out=scaled)
     scaled[np.isnan(scaled)] = 0
     return np.asarray(scaled.astype(np.uint8))

@@ -13,7 +13,7 @@ from ...engine.result import Fit
 from ...engine.samples import Points
 from .. import theme
 from ..theme import colour
-from .raster import Raster, ramp
+from .raster import Pyramid, ramp
 
 if TYPE_CHECKING:
     from ...engine.fitting import Fitter
@@ -35,7 +35,7 @@ CAPTIONS = {
 
 @dataclass(frozen=True, eq=False)
 class Shade:
-    raster: Raster | None = None
+    raster: Pyramid | None = None
     table: list[int] | None = None
     held_out: Points | None = None
 
@@ -47,7 +47,7 @@ def shade(kind: str, visible: Frame, points: Points | None, fitter: Fitter, fit:
         held = split(fitter, fit.settings)
         if points:
             return Shade(held_out=Points(points.x[held], points.y[held], points.label[held]))
-        return Shade(Raster.of(held, fit.frame), _TABLES[kind])
+        return Shade(Pyramid.of(held, fit.frame), _TABLES[kind])
     x0, y0 = np.maximum(visible[:2], fit.frame[:2])
     x1, y1 = np.minimum(visible[2:], fit.frame[2:])
     if x0 >= x1 or y0 >= y1 or not (fit.found or fit.mean):
@@ -62,4 +62,4 @@ def shade(kind: str, visible: Frame, points: Points | None, fitter: Fitter, fit:
         values = (fit.probability(x, y) - low) / (high - low or 1)
     else:
         values = fit.probability(x, y) if points else fit.confidence(x, y)
-    return Shade(Raster.of(values, (x0, y0, x1, y1)), _TABLES[kind])
+    return Shade(Pyramid.of(values, (x0, y0, x1, y1)), _TABLES[kind])

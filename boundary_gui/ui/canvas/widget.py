@@ -33,6 +33,9 @@ AXES = (64, 10, -112, -28)  # room for the ticks and the key round points: left,
 ZOOMS = (0.25, 4000)  # relative to the whole picture
 WHEEL_ZOOM = 1.25  # for one notch of the wheel
 SETTLE = 120  # ms of stillness after which the shading is sampled again for the new view
+WHEEL_NOTCH = 120  # in Qt's eighths of a degree
+ARROW_PAN = 1 / 8  # of the height
+SMALLEST = (320, 200)
 
 
 class Canvas(QWidget):
@@ -42,7 +45,7 @@ class Canvas(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(accessibleName="Picture", mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(320, 200)
+        self.setMinimumSize(*SMALLEST)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.session, self.layers = session, Layers(session, self)
         self.view = Viewport(np.ones(2), np.zeros(2))
@@ -147,7 +150,7 @@ class Canvas(QWidget):
         return super().event(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(WHEEL_ZOOM ** (event.angleDelta().y() / 120), pair(event.position()))
+        self.zoom(WHEEL_ZOOM ** (event.angleDelta().y() / WHEEL_NOTCH), pair(event.position()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.pointer = pair(event.position())
@@ -197,7 +200,7 @@ class Canvas(QWidget):
         if key == Qt.Key.Key_Space:
             self._space = True
         elif key in arrows:
-            self.pan(np.array(arrows[key]) * self.height() / 8)
+            self.pan(np.array(arrows[key]) * self.height() * ARROW_PAN)
         elif self.tool and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.tool.finish()
         elif self.tool and key == Qt.Key.Key_Escape:

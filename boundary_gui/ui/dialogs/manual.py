@@ -24,7 +24,7 @@ def pages() -> dict[Path, str]:
     return dict(sorted(titles.items(), key=lambda item: (item[0].name not in FIRST, item[1])))
 
 
-class _Page(QTextBrowser):
+class _Browser(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
@@ -70,7 +70,7 @@ class Manual(QDialog):
         self.contents = dress(QListWidget(), accessibleName="Contents", wordWrap=True)
         self.contents.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 30))
         self.contents.addItems(list(self.pages.values()))
-        self.page = dress(_Page(openLinks=False), accessibleName="Page")
+        self.page = dress(_Browser(openLinks=False), accessibleName="Page")
         self.setLayout(row(self.contents, rule(Qt.Orientation.Vertical), self.page, spacing=0))
         self.resize(PICTURE_WIDTH + self.contents.width() + 70, 640)
         self.contents.currentRowChanged.connect(self._turn)

@@ -14,7 +14,7 @@ from ...engine.simulation import SHAPES, Noise
 from ...files.document import Document
 from ...files.readers import AmbiguousColumns
 from ...files.table import Table
-from ..examples import blank
+from ..examples import POINTS, POINTS_NOISE, POINTS_SIZE, SIZE, blank
 from ..grid import Grid
 from ..widgets import Choice, Form, NumberBox, Part, column, dress, holding, label, row
 
@@ -23,6 +23,7 @@ LENGTHS = (1e-20, 1e20)
 SIDES = (8, 8192)  # pixels along a side of a new drawing
 Buttons = QDialogButtonBox.StandardButton
 Answer = QMessageBox.StandardButton
+BROWSER_SIZE = (760, 480)
 
 
 def unit_box() -> QComboBox:
@@ -84,7 +85,9 @@ def ask_columns(parent: QWidget, error: AmbiguousColumns) -> tuple[str, str, str
 
     def objection() -> str:
         return (
-            "" if len({choice.value for choice in roles.values()}) == 3 else "Choose three different columns."
+            ""
+            if len({choice.value for choice in roles.values()}) == len(roles)
+            else "Choose three different columns."
         )
 
     question = label("Which columns hold the coordinates, and which the label with two values?")
@@ -96,19 +99,17 @@ def ask_columns(parent: QWidget, error: AmbiguousColumns) -> tuple[str, str, str
 def ask_scene(parent: QWidget) -> Document | None:
     shape = Choice({None: "Nothing: I will draw"} | {name: name.capitalize() for name in SHAPES})
     shape.display("wave")
-    kind = Choice({None: "An image", 1500: "Labelled points"})
+    kind = Choice({None: "An image", POINTS: "Labelled points"})
     width, height = (NumberBox(name, whole=True, limits=SIDES) for name in ("Width", "Height"))
-    width.display(384)
-    height.display(256)
+    width.display(SIZE[1])
+    height.display(SIZE[0])
     size = holding(row(width, label("×", "faint"), height, label("pixels", "faint")))
     kind.chosen.connect(lambda count: size.setEnabled(count is None))
     if not _ask(parent, "Simulate", Form(("Shape", shape), ("Seen as", kind), ("Size", size))):
         return None
-    pixels = (512, 512) if kind.value else (height.value, width.value)
+    pixels = POINTS_SIZE if kind.value else (height.value, width.value)
     drawing = blank(pixels) if shape.value is None else simulation.region(shape.value, pixels)
-    return Document(
-        drawing=drawing, noise=Noise(levels=(0.2, 0.8)) if kind.value else Noise(), count=kind.value
-    )
+    return Document(drawing=drawing, noise=POINTS_NOISE if kind.value else Noise(), count=kind.value)
 
 
 def _message(
@@ -162,7 +163,7 @@ def _browse(dialog: QFileDialog) -> list[Path]:
 
 def _dialog(parent: QWidget, title: str, kinds: dict[str, Sequence[str]]) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(QSettings().value("folder", str(Path.home()))))
-    dialog.resize(760, 480)
+    dialog.resize(*BROWSER_SIZE)
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.setNameFilters([f"{name} ({_patterns(suffixes)})" for name, suffixes in kinds.items()])
     return dialog

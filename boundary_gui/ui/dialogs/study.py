@@ -14,6 +14,8 @@ from ...files.study import study_plot, study_table
 from ..widgets import Choice, Form, NumberBox, column, dress, label
 from .report import Report
 
+REPEATS, SEEDS = (1, 10_000), (0, 2**31)
+
 
 class StudyDialog(Report):
     stem = "study"
@@ -27,8 +29,8 @@ class StudyDialog(Report):
         self.vary = Choice({"size": "The sample size", "margin": "The margin"})
         self.family = Choice()
         self.repeats, self.seed = (
-            NumberBox(whole=True, limits=(1, 10_000)),
-            NumberBox(whole=True, limits=(0, 2**31)),
+            NumberBox(whole=True, limits=REPEATS),
+            NumberBox(whole=True, limits=SEEDS),
         )
         self.repeats.display(usual.repeats)
         self.seed.display(usual.seed)

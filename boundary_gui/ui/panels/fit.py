@@ -18,6 +18,12 @@ GEOMETRIES = {
     "outline": ("One outline", "One closed curve"),
     "regions": ("Any regions", "Any number of curves, with holes"),
 }
+SUMMARY_LINES, SUMMARY_PADDING = 3, 14
+
+
+def return_to_auto(session: Session) -> None:
+    if choices.model(session.settings) != choices.AUTOMATIC:
+        session.configure("Auto", **choices.AUTOMATIC)
 
 
 class FitPanel(Panel):
@@ -62,7 +68,7 @@ class FitPanel(Panel):
         elif session.lagging:
             self.summary.setText("Fitting…")
         # Never shrinking under a dragged slider keeps the controls beneath from jumping.
-        least = 3 * self.fontMetrics().lineSpacing() + 14
+        least = SUMMARY_LINES * self.fontMetrics().lineSpacing() + SUMMARY_PADDING
         self.summary.setMinimumHeight(max(self.summary.height(), least) if session.gesture else least)
 
     def _offer_pairs(self) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtGui import QAction
 
 from ...engine.samples import MAX_POINTS
-from ...engine.simulation import NOISES
+from ...engine.simulation import NOISES, Noise
 from ...engine.truth import wrong_share
 from ..scene import high_side
 from ..session import Session
@@ -17,6 +17,20 @@ from ..widgets import Choice, Dial, Form, NumberBox, button, label
 from .base import Panel
 
 COUNTS = (20, 100_000)  # the slider's range; the box takes more
+LEVEL_REACH = 4  # times a kind's usual high level, to which the sliders go
+
+
+def renew_noise(session: Session) -> None:
+    if noise := session.document.noise:
+        session.edit("New noise", noise=replace(noise, seed=noise.seed + 1), data=None)
+
+
+def add_noise(session: Session) -> None:
+    """Take a binary image as the truth of a simulation."""
+    if (scene := session.scene) and scene.raster and scene.pair:
+        drawing = scene.raster.levels[0] == scene.pair[1]
+        settings = replace(session.settings, levels=None)
+        session.edit("Add noise", drawing=drawing, noise=Noise(), settings=settings, data=None)
 
 
 class NoisePanel(Panel):
@@ -60,7 +74,7 @@ class NoisePanel(Panel):
             self.form.setRowVisible(self.count, bool(document.count))
             for dial, level in zip(self.levels, noise.levels):
                 dial.box.limits = (kind.least, kind.most)
-                dial.display(level, (0, min(kind.most, max(4 * kind.levels[1], *noise.levels))))
+                dial.display(level, (0, min(kind.most, max(LEVEL_REACH * kind.levels[1], *noise.levels))))
 
     def _change(self, name: str, **fields: Any) -> None:
         if noise := self.session.document.noise:

@@ -17,6 +17,7 @@ from ..widgets import Choice, Dial, Form, NumberBox, dress, holding, label, row
 from .base import Panel
 
 MIXES = {"auto": "Auto: best contrast", "grey": "Brightness"}
+NEGATIVE_REACH = 3  # times the black point, if that is below zero, to which the sliders go
 
 
 class PicturePanel(Panel):
@@ -72,7 +73,9 @@ class PicturePanel(Panel):
         if not self.unit.hasFocus():
             self.unit.setCurrentText(units.unit)
         low, high = scene.span
-        reach = (low, high) if scene.pair else (max(2 * low - high, min(low, 0) * 3), 2 * high - low)
+        reach = (
+            (low, high) if scene.pair else (max(2 * low - high, min(low, 0) * NEGATIVE_REACH), 2 * high - low)
+        )
         digits = 2 - math.floor(math.log10(high - low))
         for place, dial in enumerate(self.ends):
             dial.display(

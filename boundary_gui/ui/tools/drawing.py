@@ -14,10 +14,12 @@ from ...files.picture import Picture
 from .. import theme
 from ..widgets import Choice
 from .base import CLICK, Tool
-from .stencil import Mark, Stencil, Width
+from .stencil import Stamp, Stencil, Width
 
 if TYPE_CHECKING:
     from ..canvas.widget import Canvas
+
+ELLIPSE_SIDES = 360
 
 
 class _Draw(Stencil):
@@ -34,7 +36,7 @@ class _Draw(Stencil):
     def applies(self) -> bool:
         return self.session.document.drawing is not None or self.scene.pair is not None
 
-    def commit(self, mark: Mark, afresh: bool = False) -> None:
+    def commit(self, mark: Stamp, afresh: bool = False) -> None:
         document = self.session.document
         picture = document.data or self.scene.data
         if document.drawing is not None:
@@ -48,8 +50,8 @@ class _Draw(Stencil):
             self.session.edit(self.name, data=alone)
 
     def fill(self, xy: Array, afresh: bool = False) -> None:
-        self.wet(Mark(xy), self.ink)
-        self.commit(Mark(xy), afresh)
+        self.wet(Stamp(xy), self.ink)
+        self.commit(Stamp(xy), afresh)
 
 
 class Brush(_Draw):
@@ -99,7 +101,7 @@ class Ellipse(_Draw):
 
 
 def _ellipse(first: Array, second: Array) -> Array:
-    turn = np.linspace(0, 2 * np.pi, 361)
+    turn = np.linspace(0, 2 * np.pi, ELLIPSE_SIDES + 1)
     return np.asarray((first + second + (second - first) * np.stack([np.cos(turn), np.sin(turn)], 1)) / 2)
 
 

@@ -13,7 +13,7 @@ from ...engine.settings import usual_width
 from .. import theme
 from ..widgets import Choice, holding, row
 from .base import box_of
-from .stencil import Mark, Stencil, Width
+from .stencil import Stamp, Stencil, Width
 
 if TYPE_CHECKING:
     from ..canvas.widget import Canvas
@@ -51,7 +51,7 @@ class Exclude(_OnImage):
     def act(self, places: Array) -> None:
         if self.mode.value == "box" and self.is_click(places):
             return
-        mark = self.along(places) if self.mode.value == "paint" else Mark(box_of(places))
+        mark = self.along(places) if self.mode.value == "paint" else Stamp(box_of(places))
         old = self.session.settings.exclude
         new = mark.onto(np.zeros(self.shape, bool) if old is None else old, not self.other)
         if new.any() or old is not None:
@@ -74,7 +74,7 @@ class Crop(_OnImage):
     def act(self, places: Array) -> None:
         if not self.is_click(places):
             outside, old = (
-                Mark(box_of(places)).onto(np.ones(self.shape, bool), False),
+                Stamp(box_of(places)).onto(np.ones(self.shape, bool), False),
                 self.session.settings.exclude,
             )
             self.session.configure(self.name, exclude=outside if old is None else outside | old)
@@ -106,7 +106,7 @@ class Trace(_OnImage):
     def drag(self, place: Array) -> None:
         super().drag(place)
         assert self.width
-        self.wet(Mark(np.array(self.places[-2:]), 2 * self.width.value), theme.colour(theme.SKY))
+        self.wet(Stamp(np.array(self.places[-2:]), 2 * self.width.value), theme.colour(theme.SKY))
 
     def act(self, places: Array) -> None:
         self.landed()

@@ -21,10 +21,12 @@ if TYPE_CHECKING:
 
 WIDEST = 2000  # pixels
 STROKES = 32  # of a brush's first width, side by side, cover the picture
+FIRST_WIDTH, WIDEST_SLID = 12, 500  # before any picture; at the end of the slider
+WET_OPACITY = 0.65
 
 
 @dataclass(frozen=True, eq=False)
-class Mark:
+class Stamp:
     xy: Array  # in columns and rows
     width: float = 0  # of a stroke along `xy`; 0 fills the polygon instead
 
@@ -63,14 +65,14 @@ class Width(Dial):
         self.slider.setFixedWidth(110)
         self.bar = holding(row(label(name), self, label("px", "faint")))
         self.moved.connect(self.set)
-        self.set(12)
+        self.set(FIRST_WIDTH)
 
     @property
     def value(self) -> int:
         return int(self.box.value)
 
     def set(self, value: float) -> None:
-        self.display(int(np.clip(round(value), 1, WIDEST)), (1, WIDEST / 4))
+        self.display(int(np.clip(round(value), 1, WIDEST)), (1, WIDEST_SLID))
 
 
 class Stencil(Tool):
@@ -105,13 +107,13 @@ class Stencil(Tool):
     def pixels(self, places: Array) -> Array:
         return self.grid.to_place(self.canvas.view.to_screen(places))
 
-    def along(self, places: Array) -> Mark:
+    def along(self, places: Array) -> Stamp:
         assert self.width
         xy = self.pixels(places)
         # An odd brush is centred on a pixel, so that the thinnest marks exactly the one under the cursor.
-        return Mark(np.floor(xy) + 0.5 if self.width.value % 2 else xy, self.width.value)
+        return Stamp(np.floor(xy) + 0.5 if self.width.value % 2 else xy, self.width.value)
 
-    def wet(self, mark: Mark, colour: QColor) -> None:
+    def wet(self, mark: Stamp, colour: QColor) -> None:
         """Show a mark at once, whatever the picture's size."""
         if self._wet is None or self._view is not self.canvas.view:
             ratio = self.canvas.devicePixelRatioF()
@@ -134,7 +136,7 @@ class Stencil(Tool):
 
     def paint(self, painter: QPainter) -> None:
         if self._wet is not None and self._view is self.canvas.view:
-            painter.setOpacity(0.65)
+            painter.setOpacity(WET_OPACITY)
             painter.drawImage(0, 0, self._wet)
             painter.setOpacity(1)
 

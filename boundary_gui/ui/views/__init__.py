@@ -1,8 +1,9 @@
 """The tabs beneath the picture."""
 
 from .base import View
+from .candidates import Candidates
 from .curves import Measurements, Profile
-from .selection import Candidates, Constant, HeldOut, Size, Slope
+from .selection import Constant, HeldOut, Size, Slope
 from .theory import Margin, Rules
 
 __all__ = ["FURTHER", "USUAL", "View"]

@@ -1,4 +1,4 @@
-"""Views of the choice among models."""
+"""Plots of the choice among models."""
 
 from __future__ import annotations
 
@@ -11,10 +11,7 @@ from ...engine.base import Array
 from ...engine.registry import FAMILIES, RULES, is_automatic
 from ...engine.result import Candidate, Fit
 from ...files.plot import Plot, Series
-from ...files.table import Table
 from .. import choices
-from ..canvas.layers import Layers
-from ..session import Session
 from .base import View
 
 if TYPE_CHECKING:
@@ -22,6 +19,9 @@ if TYPE_CHECKING:
     from ..chart import Chart
 
 HEADROOM = 2.5  # times the least sum: enough to see the valley, where the whole range would flatten it
+MEDIAN_ROOM = 1.2  # times the median loss, which is in view however deep the valley
+SHOWN = 80  # per cent of the held-out errors that set the reach of their plot
+BELOW, ABOVE = 0.05, 1.5  # room under a plot's least value and over it, in shares of its reach
 
 
 def _column(candidates: Sequence[Candidate], name: str) -> Array:
@@ -76,11 +76,11 @@ class Size(_Explaining):
         series = [Series(name, size, loss)]
         if penalty.any():
             series += [Series("penalty", size, penalty), Series("sum", size, loss + penalty)]
-        top = float(max(HEADROOM * (loss + penalty).min(), 1.2 * np.median(loss))) or 1
+        top = float(max(HEADROOM * (loss + penalty).min(), MEDIAN_ROOM * np.median(loss))) or 1
         plot = Plot(
             "", f"{noun} ({FAMILIES[explanation.family].label.lower()})", "loss", tuple(series), log_x=True
         )
-        self.chart.display(plot, self.size_markers(explanation), y_span=(-0.03 * top, top))
+        self.chart.display(plot, self.size_markers(explanation), y_span=(-BELOW * top, top))
 
 
 class HeldOut(_Explaining):
@@ -93,12 +93,12 @@ class HeldOut(_Explaining):
     def plot(self, explanation: Explanation, noun: str) -> None:
         size, trained, held = (_column(self.listed, name) for name in ("size", "trained", "held_out"))
         low, best = float(np.nanmin([trained, held])), float(np.nanmin(held))
-        reach = max(best - low, float(np.nanpercentile(held, 80)) - best) or 1
+        reach = max(best - low, float(np.nanpercentile(held, SHOWN)) - best) or 1
         plot = Plot(
             "", noun, "error", (Series("training", size, trained), Series("held-out", size, held)), log_x=True
         )
         self.chart.display(
-            plot, self.size_markers(explanation), y_span=(low - 0.05 * reach, best + 1.5 * reach)
+            plot, self.size_markers(explanation), y_span=(low - BELOW * reach, best + ABOVE * reach)
         )
 
 
@@ -139,82 +139,4 @@ class Slope(_Explaining):
         low = float(contrast.min())
         reach = float(np.nanmax([line[0], np.median(contrast)])) - low or 1
         plot = Plot("", "the penalty's shape", "contrast", tuple(series))
-        self.chart.display(plot, y_span=(low - 0.05 * reach, low + 1.6 * reach), note=explanation.note)
-
-
-class Candidates(View):
-    title, about = "Candidates", "The models that competed. Click one to see it."
-
-    def __init__(self, session: Session, layers: Layers) -> None:
-        super().__init__(session, layers)
-        self.listed: Sequence[Candidate] = ()
-        self._picked: choices.Changes | None = None
-        self._data = session.scene
-        session.opened.connect(self._forget)
-        self._curve: tuple[int, ...] = ()
-        self.grid.picked.connect(self._pick)
-        layers.look_changed.connect(self._follow_selection)
-
-    def draw(self, fit: Fit) -> None:
-        # The list stays while the user clicks through it, though each such fit has only one candidate.
-        if self._picked and self._picked == choices.model(fit.settings) and self._data is self.session.scene:
-            self.pages.setCurrentWidget(self.grid)
-            return
-        self._picked, self._data = None, self.session.scene
-        source = fit.curves[self._curve[0]] if self._curve and fit.curves[self._curve[0]].candidates else fit
-        self.listed = sorted(
-            source.candidates, key=lambda candidate: np.nan_to_num(candidate.score, nan=np.inf)
-        )
-        rows = [_row(candidate, candidate is source.chosen) for candidate in self.listed]
-        order = (
-            "Model",
-            "Curve",
-            "Size",
-            "Degree",
-            "Dimension",
-            "Contrast",
-            "Penalty",
-            "Held-out",
-            "Score",
-            " ",
-        )
-        self.grid.display(Table.of(rows, order), [k for k, c in enumerate(self.listed) if c is source.chosen])
-        self.pages.setCurrentWidget(self.grid)
-        if not rows:
-            self.say(fit.summary)
-
-    def _forget(self) -> None:
-        self.listed, self._picked, self._data = (), None, None
-
-    def _pick(self, row: int) -> None:
-        scene, picked = self.session.scene, self.listed[row]
-        if is_automatic(self.session.settings) and scene and scene.raster and picked.xy is not None:
-            self.layers.adjust(
-                rival=picked, overlay=True
-            )  # no size given by hand repeats one of Auto's curves
-            return
-        self._picked = choices.candidate(self.session.settings, picked)
-        self.session.configure("Show a candidate", **self._picked)
-
-    def _follow_selection(self) -> None:
-        if self._curve != self.layers.look.selected[:1]:
-            self._curve = self.layers.look.selected[:1]
-            self.outdate()
-
-
-def _row(candidate: Candidate, chosen: bool) -> dict[str, object]:
-    family = FAMILIES[candidate.family]
-    numbers = {
-        "Dimension": round(float(candidate.dimension), 1),
-        "Contrast": candidate.contrast,
-        "Penalty": candidate.penalty,
-        "Held-out": candidate.held_out,
-        "Score": candidate.score,
-        "Degree": candidate.degree or np.nan,
-    }
-    words = {
-        "Model": family.label,
-        "Curve" if candidate.note else "Size": choices.extent(candidate),
-        " ": "chosen" if chosen else "",
-    }
-    return {**words, **{name: value for name, value in numbers.items() if np.isfinite(value)}}
+        self.chart.display(plot, y_span=(low - BELOW * reach, low + ABOVE * reach), note=explanation.note)

@@ -1,0 +1,93 @@
+"""The table of the models that competed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...engine.registry import FAMILIES, is_automatic
+from ...engine.result import Candidate, Fit
+from ...files.table import Table
+from .. import choices
+from ..canvas.layers import Layers
+from ..session import Session
+from .base import View
+
+
+class Candidates(View):
+    title, about = "Candidates", "The models that competed. Click one to see it."
+
+    def __init__(self, session: Session, layers: Layers) -> None:
+        super().__init__(session, layers)
+        self.listed: Sequence[Candidate] = ()
+        self._picked: choices.Changes | None = None
+        self._data = session.scene
+        session.opened.connect(self._forget)
+        self._curve: tuple[int, ...] = ()
+        self.grid.picked.connect(self._pick)
+        layers.look_changed.connect(self._follow_selection)
+
+    def draw(self, fit: Fit) -> None:
+        # The list stays while the user clicks through it, though each such fit has only one candidate.
+        if self._picked and self._picked == choices.model(fit.settings) and self._data is self.session.scene:
+            self.pages.setCurrentWidget(self.grid)
+            return
+        self._picked, self._data = None, self.session.scene
+        source = fit.curves[self._curve[0]] if self._curve and fit.curves[self._curve[0]].candidates else fit
+        self.listed = sorted(
+            source.candidates, key=lambda candidate: np.nan_to_num(candidate.score, nan=np.inf)
+        )
+        rows = [_row(candidate, candidate is source.chosen) for candidate in self.listed]
+        order = (
+            "Model",
+            "Curve",
+            "Size",
+            "Degree",
+            "Dimension",
+            "Contrast",
+            "Penalty",
+            "Held-out",
+            "Score",
+            " ",
+        )
+        self.grid.display(Table.of(rows, order), [k for k, c in enumerate(self.listed) if c is source.chosen])
+        self.pages.setCurrentWidget(self.grid)
+        if not rows:
+            self.say(fit.summary)
+
+    def _forget(self) -> None:
+        self.listed, self._picked, self._data = (), None, None
+
+    def _pick(self, row: int) -> None:
+        scene, picked = self.session.scene, self.listed[row]
+        if is_automatic(self.session.settings) and scene and scene.raster and picked.xy is not None:
+            self.layers.adjust(
+                rival=picked, overlay=True
+            )  # no size given by hand repeats one of Auto's curves
+            return
+        self._picked = choices.candidate(self.session.settings, picked)
+        self.session.configure("Show a candidate", **self._picked)
+
+    def _follow_selection(self) -> None:
+        if self._curve != self.layers.look.selected[:1]:
+            self._curve = self.layers.look.selected[:1]
+            self.outdate()
+
+
+def _row(candidate: Candidate, chosen: bool) -> dict[str, object]:
+    family = FAMILIES[candidate.family]
+    numbers = {
+        "Dimension": round(float(candidate.dimension), 1),
+        "Contrast": candidate.contrast,
+        "Penalty": candidate.penalty,
+        "Held-out": candidate.held_out,
+        "Score": candidate.score,
+        "Degree": candidate.degree or np.nan,
+    }
+    words = {
+        "Model": family.label,
+        "Curve" if candidate.note else "Size": choices.extent(candidate),
+        " ": "chosen" if chosen else "",
+    }
+    return {**words, **{name: value for name, value in numbers.items() if np.isfinite(value)}}
