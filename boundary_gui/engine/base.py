@@ -2,9 +2,10 @@
 
 from typing import Any, TypeAlias
 
-from numpy.typing import NDArray
+import numpy as np
 
-Array: TypeAlias = NDArray[Any]
+# Not `NDArray`: from NumPy 2.5 it is an opaque alias, and code that reads annotations would not see an array.
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Frame: TypeAlias = tuple[float, float, float, float]  # least x, least y, greatest x, greatest y
 
 
