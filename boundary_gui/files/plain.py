@@ -1,12 +1,12 @@
-"""Dataclasses as JSON values and back, by following their annotations."""
+"""Dataclasses as JSON values, and the annotations of their fields."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import cache
-from types import NoneType, UnionType
+from types import UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -32,28 +32,3 @@ def encode(value: Any, store: Callable[[Array], Any]) -> Any:
         return [encode(item, store) for item in value]
     value = value.item() if isinstance(value, np.generic) else value
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def decode(value: Any, hint: Any, fetch: Callable[[str], Array]) -> Any:
-    """The value of type `hint`. `fetch` gives a stored array by its name. No other class is ever built."""
-    for option in options(hint):
-        kind, parts = get_origin(option) or option, get_args(option)
-        if is_dataclass(kind) and isinstance(kind, type):
-            if isinstance(value, dict) and value.get("type") == kind.__name__:
-                names = value.keys() - {"type"}
-                return kind(**{name: decode(value[name], hints(kind)[name], fetch) for name in names})
-        elif kind is np.ndarray:
-            if isinstance(value, str | list):
-                return fetch(value) if isinstance(value, str) else np.array(value, float)
-        elif kind in (tuple, Sequence):
-            if isinstance(value, str):  # an array, given for a pair
-                value = fetch(value).tolist()
-            if isinstance(value, list):
-                each = parts[:1] * len(value) if kind is Sequence or parts[-1] is ... else parts
-                return tuple(decode(item, part, fetch) for item, part in zip(value, each, strict=True))
-        elif kind in (NoneType, bool, int, float, str) and type(value) in (
-            kind,
-            int if kind is float else kind,
-        ):
-            return value
-    raise ValueError(f"unexpected value {str(value)[:40]}")

@@ -33,8 +33,9 @@ class Quitting(QObject):
 
     def attempt(self) -> bool:
         """Whether all is settled already. If something must be written first, `ready` comes after it."""
-        dialogs = self.filing.window.findChildren(QDialog)
-        if self._done or not all(dialog.close() for dialog in dialogs if dialog.isVisible()):
+        # Listed first, because a hidden one may be deleted while another asks its question.
+        dialogs = [dialog for dialog in self.filing.window.findChildren(QDialog) if dialog.isVisible()]
+        if self._done or not all(dialog.close() for dialog in dialogs):
             return self._done
         if self.exporting.worker.busy:
             self._waiting = True

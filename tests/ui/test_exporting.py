@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 
@@ -119,6 +120,7 @@ def test_an_export_can_be_cancelled(user, gate):
 def test_a_dialog_that_will_not_close_stops_the_quit(user):
     class Busy(QDialog):
         def closeEvent(self, event):
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # as a question's loop does
             event.setAccepted(self.property("may close"))
 
     dialog = Busy(user.window)
@@ -126,6 +128,7 @@ def test_a_dialog_that_will_not_close_stops_the_quit(user):
     dialog.show()
     assert not user.window.close()
     dialog.setProperty("may close", True)
+    QDialog(dialog).deleteLater()  # the last question
     assert user.window.close()
     assert dialog.isHidden()
 
