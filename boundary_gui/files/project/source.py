@@ -139,5 +139,5 @@ def _is_source(document: Document, path: FilePath) -> bool:
         return False
     old, new = (each.values if each.planes is None else each.planes for each in (held, found))
     if (old.ndim, old.dtype) != (new.ndim, new.dtype):  # a later release may decode the same file otherwise
-        return old.shape[:2] == new.shape[:2]
+        return bool(old.shape[:2] == new.shape[:2])
     return np.array_equal(old, new, equal_nan=True)
