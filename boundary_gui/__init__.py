@@ -16,8 +16,9 @@ from .engine.samples import Points
 from .engine.settings import Settings
 from .files.document import Document
 from .files.exporters import export as _export
+from .files.frames import reread
 from .files.picture import Picture
-from .files.project import load_project, open_document
+from .files.project import is_project, load_project, open_document
 from .files.readers import Reading
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ def load(path: FilePath, **reading: Any) -> Picture | Points:
     The keywords are `page` and `channel` for an image; `columns`, `positive` and `decimal` for a table.
     """
     document = open_document(path, Reading(**_known(reading, Reading)))
+    if is_project(path):
+        document = reread(document, **reading)
     data = document.require_data()
     _origins[data] = replace(document, data=None)
     return data

@@ -22,12 +22,13 @@ from .engine.settings import GEOMETRIES, SIDES, Settings
 from .engine.simulation import SHAPES
 from .files import options as kinds
 from .files.atomic import refuse_unwritable
+from .files.authorship import refuse_foreign
 from .files.document import Document
 from .files.plot import plot_suffix, save_plot
 from .files.project import load_project
 from .files.readers import Reading
 from .files.series import PLOTTED, frame_plot
-from .files.table import Row
+from .files.table import Row, Table
 
 SOME_FAILED, REFUSED, INTERRUPTED = 1, 2, 130  # exit statuses
 
@@ -57,6 +58,7 @@ HELP = {
     "columns": "a table's x, y and label, by heading or by number from 1",
     "positive": "the label that counts as 1",
     "decimal": "a table's decimal mark",
+    "overwrite": "replace files that Boundary did not write",
 }
 STUDY_HELP = {
     "shape": ", ".join(SHAPES),
@@ -138,6 +140,7 @@ def _fit_parser() -> Parser:
     ):
         group.add_argument(name, action="append", default=[], metavar="PATH", help=text)
     group.add_argument("--plot-column", choices=PLOTTED, metavar="NAME", help=", ".join(PLOTTED))
+    group.add_argument("--overwrite", action="store_true", help=HELP["overwrite"])
 
     group = parser.add_argument_group("the fit")
     group.add_argument("--settings", metavar="PROJECT", help="start from this project's settings and units")
@@ -158,7 +161,7 @@ def _fit_parser() -> Parser:
 
 
 def _fit(words: list[str]) -> int:
-    from .files.batch import Job, run_batch
+    from .files.batch import Batch, Job
 
     options = _fit_parser().parse_intermixed_args(words)
     if options.workers is not None and options.workers < 1:
@@ -170,6 +173,7 @@ def _fit(words: list[str]) -> int:
         word.partition("=")[2] or after for word, after in zip(words, [*words[1:], ""]) if _names_input(word)
     )
     protect = (*named, *filter(None, [base.source]))
+    lent = [*vars(base.settings), "channel"] if options.settings else []  # to inputs that are projects
     job = Job(
         replace(base.settings, **settings),
         _scale(options.pixel_size, options.unit) or base.scale,
@@ -181,15 +185,28 @@ def _fit(words: list[str]) -> int:
         ],
         page=reading.get("page"),
         crop=options.crop,
-        overrides=tuple(vars(base.settings) if options.settings else settings),
+        overrides=(*lent, *settings, *reading),
         protect=protect,
         reserved=tuple(options.plot),
+        overwrite=options.overwrite,
     )
     for path in options.plot:
         plot_suffix(path)
-    with _progress():
-        table = run_batch(options.files, job, options.workers, options.scheduler)
+    batch = Batch(options.files, job)
+    try:
+        with _progress():
+            batch.fit(options.workers, options.scheduler)
+    except (KeyboardInterrupt, InputError) as stop:
+        if batch.shortfall and (batch.done or isinstance(stop, KeyboardInterrupt)):
+            _say(f"boundary-gui: {batch.shortfall}")
+        if batch.done:
+            _hand_over(batch.save(), options)
+        raise
+    return _hand_over(batch.save(), options)
 
+
+def _hand_over(table: Table, options: argparse.Namespace) -> int:
+    """Print and plot a batch's results, and return the exit status."""
     firsts = [row for row in table.rows if "note" in row]  # a frame's first row has its note
     failed = [row for row in firsts if row["status"] == "failed"]
     if len(failed) == len(firsts) == 1:
@@ -201,7 +218,7 @@ def _fit(words: list[str]) -> int:
             return str(row["note"])
         return ("{file}, page {page}: {note}" if row["file"] in stacks else "{file}: {note}").format(**row)
 
-    if job.outputs or options.plot:
+    if options.out or options.measurements or options.figure or options.plot:
         _print("".join(told(row) + "\n" for row in firsts if row["status"] != "failed"))
     else:
         _print(table.text())
@@ -237,11 +254,14 @@ def _study(words: list[str]) -> int:
     kinds.add_fields(parser, Study, STUDY_HELP, vary={"choices": ("size", "margin")})
     text = "the table as .csv, or the plot as .png or .pdf; can be repeated"
     parser.add_argument("--out", action="append", default=[], type=Path, metavar="PATH", help=text)
+    parser.add_argument("--overwrite", action="store_true", help=HELP["overwrite"])
     options = parser.parse_args(words)
     for path in options.out:
         if path.suffix.lower() not in (".csv", ".png", ".pdf"):
             raise InputError(f"The name {path} must end in .csv, .png or .pdf.")
     refuse_unwritable(options.out)
+    if not options.overwrite:
+        refuse_foreign(options.out)
     with _progress():
         outcome = run(Study(**kinds.given(options, Study)))
     table = study_table(outcome)

@@ -1,11 +1,16 @@
 import csv
 import json
+import signal
 import subprocess
 import sys
+import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
+import roifile
+import tifffile
 from PIL import Image
 
 import boundary_gui
@@ -14,6 +19,7 @@ from boundary_gui.cli import main
 from boundary_gui.engine import simulation
 from boundary_gui.engine.settings import Settings
 from boundary_gui.files.project import open_document, save_project
+from boundary_gui.files.readers import Reading
 
 TRUTH = simulation.region("wave", (64, 96))
 
@@ -148,3 +154,72 @@ def test_the_window_is_refused_without_a_display(monkeypatch, capsys):
         monkeypatch.delenv(name, raising=False)
     assert main([]) == 2
     assert "no display" in capsys.readouterr().err
+
+
+def front(row):
+    return (np.indices((40, 30))[0] >= row).astype(np.uint8) * 255
+
+
+def printed(words, capsys):
+    assert main(words.split()) == 0
+    row = next(row for row in csv.DictReader(capsys.readouterr().out.splitlines()) if row["position"])
+    return int(row["page"]), round(float(row["position"]))
+
+
+def test_a_project_is_fitted_on_the_page_and_channel_that_are_asked_for(capsys, tmp_path):
+    pages = [np.dstack([front(row), front(row + 3), front(row + 6)]) for row in (10, 20, 30)]
+    tifffile.imwrite("stack.tif", np.array(pages), photometric="rgb")
+    save_project("work.boundary", open_document("stack.tif", Reading(page=2, channel="green")))
+    assert printed("fit work.boundary", capsys) == (2, 23)
+    assert printed("fit work.boundary --page 3", capsys) == (3, 33)
+    assert printed("fit work.boundary --page 1 --channel blue", capsys) == (1, 16)
+    np.testing.assert_array_equal(boundary_gui.load("work.boundary", page=3, channel="red").values, front(30))
+    for options, cause in (("--page 99", "no page 99"), ("--page 0", "no page 0"), ("--channel 7", "'7'")):
+        assert main(["fit", "work.boundary", *options.split()]) == 2
+        assert cause in capsys.readouterr().err
+
+    (tmp_path / "stack.tif").unlink()
+    assert printed("fit work.boundary --page 2 --channel red", capsys) == (2, 20)
+    assert main(["fit", "work.boundary", "--page", "3"]) == 2
+
+
+@pytest.mark.parametrize("option", ["--page=2", "--columns=2,1,3", "--positive=0", "--decimal=,"])
+def test_a_project_of_points_refuses_to_be_read_another_way(option, capsys):
+    x, y = np.random.default_rng(0).random((2, 99))
+    np.savetxt("points.csv", np.c_[x, y, y > 0.5], delimiter=",")
+    save_project("work.boundary", open_document("points.csv"))
+    assert main(["fit", "work.boundary", option]) == 2
+    assert option[2:].partition("=")[0] in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl+C is sent as a signal")
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_ctrl_c_keeps_what_is_done(workers, tmp_path):
+    tifffile.imwrite("long.tif", np.array([front(10 + k % 20) for k in range(3000)]))
+    words = "fit long.tif --measurements all.csv --out all.zip --out m/{page}.png --plot p.png --workers"
+    command = [sys.executable, "-m", "boundary_gui", *words.split(), workers]
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    heed = partial(signal.signal, signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    with subprocess.Popen(command, preexec_fn=heed, **pipes) as process:
+        while len(list(tmp_path.glob("m/*.png"))) < 4 and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        error = process.communicate()[1]
+    rows = [row for row in csv.DictReader((tmp_path / "all.csv").read_text().splitlines()) if row["note"]]
+    assert (process.returncode, error) == (130, f"boundary-gui: Stopped after {len(rows)} of 3000 frames.\n")
+    assert len(rows) >= 3 and (tmp_path / "p.png").exists()
+    assert [round(float(row["position"])) for row in rows] == [10 + (int(r["page"]) - 1) % 20 for r in rows]
+    assert {roi.position for roi in roifile.roiread("all.zip")} == {int(row["page"]) for row in rows}
+
+
+def test_a_write_that_fails_on_the_way_keeps_the_rows_before_it(capsys, tmp_path):
+    save_project("work.boundary", open_document("mask.png"))
+    (tmp_path / "work.png").symlink_to("mask.png")  # known to be an input only once the project is open
+    words = "fit in/a.png work.boundary --out {stem}.png --measurements all.csv --workers 1 --overwrite"
+    (tmp_path / "in").mkdir()
+    (tmp_path / "a.png").rename("in/a.png")
+    assert main(words.split()) == 2
+    assert "Stopped after 1 of 2 frames." in capsys.readouterr().err
+    assert {row["file"] for row in csv.DictReader((tmp_path / "all.csv").read_text().splitlines())} == {
+        "a.png"
+    }

@@ -56,6 +56,8 @@ def make_files(text):
         "points.csv", np.c_[points.x, points.y, points.label], "%g", ",", header="x,y,label", comments=""
     )
     save_project("work.boundary", replace(open_document("scan.tif"), settings=Settings(side="bright")))
+    for name in re.findall(r"--(?:out|figure|plot) ([\w.-]+)", text):  # those are for the examples to make
+        Path(name).unlink(missing_ok=True)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)

@@ -6,11 +6,12 @@ Workers read and fit, and hand back bytes. Only this process writes, so a worker
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,15 +20,15 @@ from ..engine.measures import Scale
 from ..engine.progress import Cancelled
 from ..engine.settings import Settings
 from .atomic import FilePath, refuse_inputs, refuse_unwritable, replacing
+from .authorship import refuse_foreign
 from .document import Document
 from .exporters import EXPORTERS, exporter_for
-from .frames import Frame, list_frames, refuse_clashes, target
+from .frames import Frame, list_frames, refuse_clashes, reread, target
 from .picture import Picture
 from .project import is_project, open_document
 from .readers import Reading
-from .table import MEASURES, Row, Table, measurement_table
+from .table import BATCH_COLUMNS, Row, Table, measurement_table
 
-COLUMNS = ("frame", "file", "page", "time", "status", *MEASURES, "note")
 SHARED = ("measurements", "roi")  # formats in which one file can hold many frames
 
 
@@ -39,9 +40,12 @@ class Job:
     outputs: Sequence[tuple[str | None, str]] = ()  # each an exporter's name, and a path that may hold {stem}
     page: int | None = None  # the one page to fit of each file, if not all
     crop: tuple[int, int, int, int] | None = None  # left, top, right, bottom: all else is excluded
-    overrides: tuple[str, ...] = ()  # an input that is a project keeps its own settings, except for these
+    overrides: tuple[
+        str, ...
+    ] = ()  # an input that is a project keeps its settings and reading, but for these
     protect: tuple[str, ...] = ()  # other files that must not be overwritten
     reserved: tuple[str, ...] = ()  # files that the caller will write afterwards, checked with the exports
+    overwrite: bool = False  # whether files that Boundary did not write may be replaced
 
 
 @dataclass(frozen=True)
@@ -51,59 +55,86 @@ class Outcome:
     source: str | None = None  # the image that a project was made from
 
 
+class Batch:
+    """A job's frames and files, checked before any work. However `fit` ends, `save` keeps what was done."""
+
+    def __init__(self, paths: Iterable[FilePath], job: Job) -> None:
+        self.job, self.frames = job, list_frames(paths, job.page)
+        if not self.frames:
+            raise InputError("There are no files to fit.")
+        self._kinds = [exporter_for(pattern, kind).name for kind, pattern in job.outputs]
+        self._plans = [_plan(self.frames, kind, path) for kind, (_, path) in zip(self._kinds, job.outputs)]
+        self.targets = [*(path for plan in self._plans for path in plan), *map(Path, job.reserved)]
+        refuse_clashes(self.targets)
+        refuse_inputs(self.targets, [*(frame.path for frame in self.frames), *job.protect])
+        refuse_unwritable(self.targets)
+        if not job.overwrite:
+            refuse_foreign(self.targets)
+        self.done: dict[Frame, list[Row]] = {}
+        self._held: dict[Path, dict[Frame, bytes]] = defaultdict(dict)  # parts of files that frames share
+
+    def fit(self, workers: int | None = None, scheduler: str | None = None) -> None:
+        """Fit every frame, and write each one's own files.
+
+        A frame that fails gets a row with the status "failed" and its reason. Progress and cancelling go
+        through `engine.progress`.
+        """
+        from .pool import run_all
+
+        places = [{frame: path for path, group in plan.items() for frame in group} for plan in self._plans]
+        work = partial(_fit, self.job, self._kinds)
+        with closing(run_all(work, self.frames, workers, scheduler)) as results:
+            for frame, result in results:
+                outcome = result or _failure(
+                    frame, "It stopped the process that was fitting it; memory may be short."
+                )
+                for kind, plan, paths, content in zip(self._kinds, self._plans, places, outcome.exports):
+                    path = paths[frame]
+                    if len(plan[path]) > 1 or self._is_table(kind):
+                        self._held[path][frame] = content
+                    else:
+                        with replacing(path, [outcome.source]) as stream:
+                            stream.write(content)
+                self.done[frame] = outcome.rows
+
+        (status, note), *others = {(rows[0]["status"], rows[0]["note"]) for rows in self.done.values()}
+        if status == "failed" and not others and len(self.frames) > 1:
+            self.done.clear()  # the settings are at fault, not the files
+            raise InputError(note)
+
+    def save(self) -> Table:
+        """Write the files that frames share, and return the measurements, of the frames that are done."""
+        for kind, plan in zip(self._kinds, self._plans):
+            for path, group in plan.items():
+                if self._is_table(kind):
+                    if (table := self.table(group)).rows:
+                        table.save(path)
+                elif path in self._held:
+                    _save_rois(path, group, self._held[path])
+        return self.table()
+
+    @property
+    def shortfall(self) -> str:
+        """How far it got, if not to the end."""
+        done, count = len(self.done), len(self.frames)
+        return f"Stopped after {done} of {count} frames." if done < count else ""
+
+    def _is_table(self, kind: str) -> bool:
+        """Whether this output is written as the batch's table, with the columns that tell frames apart."""
+        return kind == "measurements" and len(self.frames) > 1
+
+    def table(self, frames: Sequence[Frame] = ()) -> Table:
+        """The measurements so far, of these frames or of all."""
+        rows = [row for frame in frames or self.frames for row in self.done.get(frame, ())]
+        return Table.of(rows, BATCH_COLUMNS)
+
+
 def run_batch(
-    paths: Iterable[FilePath],
-    job: Job,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    on_frame: Callable[[list[Row]], None] | None = None,
+    paths: Iterable[FilePath], job: Job, workers: int | None = None, scheduler: str | None = None
 ) -> Table:
-    """Fit every frame, write its exports, and return all the measurements.
-
-    A frame that fails gets a row with the status "failed" and its reason. `on_frame` is given each frame's
-    rows as they come. Progress and cancelling go through `engine.progress`.
-    """
-    from .pool import run_all
-
-    frames = list_frames(paths, job.page)
-    if not frames:
-        raise InputError("There are no files to fit.")
-    kinds = [exporter_for(pattern, kind).name for kind, pattern in job.outputs]
-    plans = [_plan(frames, kind, pattern) for kind, (_, pattern) in zip(kinds, job.outputs)]
-    targets = [*(path for plan in plans for path in plan), *map(Path, job.reserved)]
-    refuse_clashes(targets)
-    refuse_inputs(targets, [*(frame.path for frame in frames), *job.protect])
-    refuse_unwritable(targets)  # now, not after an hour's work
-    destinations = [{frame: path for path, group in plan.items() for frame in group} for plan in plans]
-
-    rows: dict[Frame, list[Row]] = {}
-    held: dict[Path, dict[Frame, bytes]] = defaultdict(dict)
-    with closing(run_all(partial(_fit, job, kinds), frames, workers, scheduler)) as results:
-        for frame, result in results:
-            outcome = result or _failure(
-                frame, "It stopped the process that was fitting it; memory may be short."
-            )
-            rows[frame] = outcome.rows
-            for kind, plan, places, content in zip(kinds, plans, destinations, outcome.exports):
-                path = places[frame]
-                if len(plan[path]) > 1 or (kind == "measurements" and len(frames) > 1):
-                    held[path][frame] = content
-                else:
-                    with replacing(path, [outcome.source]) as stream:
-                        stream.write(content)
-            if on_frame:
-                on_frame(outcome.rows)
-
-    (status, note), *others = {(own[0]["status"], own[0]["note"]) for own in rows.values()}
-    if status == "failed" and not others and len(frames) > 1:  # the settings are at fault, not the files
-        raise InputError(note)
-    for kind, plan in zip(kinds, plans):
-        for path, group in plan.items():
-            if kind == "measurements" and len(frames) > 1:
-                _table(group, rows).save(path)
-            elif path in held:
-                _save_rois(path, group, held[path])
-    return _table(frames, rows)
+    batch = Batch(paths, job)
+    batch.fit(workers, scheduler)
+    return batch.save()
 
 
 def _plan(frames: list[Frame], kind: str, pattern: str) -> dict[Path, list[Frame]]:
@@ -115,10 +146,6 @@ def _plan(frames: list[Frame], kind: str, pattern: str) -> dict[Path, list[Frame
     for path, frame in zip(paths, frames):
         plan[path].append(frame)
     return plan
-
-
-def _table(frames: list[Frame], rows: dict[Frame, list[Row]]) -> Table:
-    return Table.of([row for frame in frames for row in rows[frame]], COLUMNS)
 
 
 def _save_rois(path: Path, group: list[Frame], sets: dict[Frame, bytes]) -> None:
@@ -157,7 +184,12 @@ def _document(job: Job, frame: Frame) -> Document:
     document = open_document(frame.path, replace(job.reading, page=frame.page))
     settings = job.settings
     if is_project(frame.path):
-        settings = replace(document.settings, **{name: getattr(settings, name) for name in job.overrides})
+
+        def overridden(values: Settings | Reading) -> dict[str, Any]:
+            return {name: value for name, value in vars(values).items() if name in job.overrides}
+
+        document = reread(document, **overridden(job.reading) | {"page": frame.page})
+        settings = replace(document.settings, **overridden(settings))
     if job.crop:
         if not isinstance(document.data, Picture):
             raise InputError("Only an image can be cropped.")

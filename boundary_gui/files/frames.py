@@ -6,12 +6,16 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..engine.base import InputError
 from ..engine.progress import report
 from .atomic import FilePath, identity
-from .project import is_project
+from .document import Document
+from .picture import Picture
+from .project import is_project, load_project, turn_to
 from .readers import SUFFIXES, count_pages
+from .readers.base import page_index
 
 
 @dataclass(frozen=True)
@@ -28,12 +32,37 @@ def list_frames(paths: Iterable[FilePath], page: int | None = None) -> list[Fram
     for path in (file for given in paths for file in _files(Path(given))):
         report()
         try:
-            pages = [page] if page is not None else range(1, 2 if is_project(path) else count_pages(path) + 1)
+            pages = [page] if page is not None else _pages(path)
         except InputError:  # reading it will fail again, and give the reason in its row
             pages = []
         for number in pages or [1]:
             frames.append(Frame(len(frames) + 1, path.absolute(), number, len(pages) or 1))
     return frames
+
+
+def _pages(path: Path) -> Sequence[int]:
+    """A project stands for the one page that it holds."""
+    if not is_project(path):
+        return range(1, count_pages(path) + 1)
+    data = load_project(path).data
+    return [data.page if isinstance(data, Picture) else 1]
+
+
+def reread(project: Document, **reading: Any) -> Document:
+    """The project with these fields of its `Reading`. Only its page and its channel can still change."""
+    for name, value in reading.items():
+        if name not in ("page", "channel") and value != getattr(project.reading, name):
+            raise InputError(
+                f"A project holds its data as they were read, so '{name}' cannot change: "
+                "fit the table itself, with the project's settings."
+            )
+    data = project.require_data()
+    if not isinstance(data, Picture):
+        page_index(reading.get("page", 1), 1)
+        return project
+    page, channel = reading.get("page", data.page), str(reading.get("channel", data.channel))
+    page_index(page, data.pages)
+    return project if (page, channel) == (data.page, data.channel) else turn_to(project, page, channel)
 
 
 def _files(path: Path) -> list[Path]:

@@ -28,6 +28,7 @@ MEASURES = {
     **dict.fromkeys(("perimeter", "centroid_x", "centroid_y", "diameter"), 1),
     **dict.fromkeys(("circularity", "holes", "at_frame"), 0),
 }
+BATCH_COLUMNS = ("frame", "file", "page", "time", "status", *MEASURES, "note")
 FORMULA = ("=", "+", "-", "@")  # a spreadsheet would run a cell that starts so
 
 

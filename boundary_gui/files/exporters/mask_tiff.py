@@ -8,6 +8,7 @@ import re
 import tifffile
 
 from ...engine.result import Fit
+from ..authorship import SOFTWARE
 from ..document import Document
 from .mask import object_mask
 
@@ -21,6 +22,7 @@ def render(document: Document, fit: Fit) -> bytes:
         stream,
         object_mask(document, fit),
         imagej=True,
+        software=SOFTWARE,
         resolution=(1 / scale.x, 1 / scale.y) if known else None,
         metadata={"unit": unit} if known else {},
         compression="zlib",

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import io
 
-from PIL import Image, ImageColor, ImageDraw
+from PIL import Image, ImageColor, ImageDraw, PngImagePlugin
 
 from ...engine.progress import report
+from ..authorship import SOFTWARE
 from . import INK, Areas, Dots, Lines, Raster, Sketch, Text
 from .lettering import stencil
 
@@ -42,6 +43,7 @@ def to_png(sketch: Sketch) -> bytes:
             case Text():
                 letters, box = stencil(mark, zoom)
                 page.paste(INK, (round(box[0] * zoom), round(box[1] * zoom)), letters)
-    stream = io.BytesIO()
-    page.reduce(OVERSAMPLING).save(stream, "PNG", dpi=(DPI, DPI), compress_level=1)
+    stream, notes = io.BytesIO(), PngImagePlugin.PngInfo()
+    notes.add_text("Software", SOFTWARE)
+    page.reduce(OVERSAMPLING).save(stream, "PNG", dpi=(DPI, DPI), compress_level=1, pnginfo=notes)
     return stream.getvalue()

@@ -10,12 +10,14 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QCheckBox, QMessageBox, QWidget
 
 from ...engine.base import InputError
-from ...files.batch import Job, run_batch
+from ...files.batch import Batch, Job
 from ...files.exporters import EXPORTERS
-from ...files.frames import Frame, list_frames
+from ...files.frames import Frame
 from ...files.plot import Plot
 from ...files.readers import SUFFIXES
 from ...files.series import frame_plot, plottable
@@ -23,9 +25,11 @@ from ...files.table import Table
 from ..exporting import ending
 from ..filing import Filing
 from ..panels.pages import count_pages, turn
-from ..widgets import Choice, Part, PathLabel, button, column, label, row
+from ..widgets import Choice, Part, PathLabel, button, column, dress, label, row
 from .questions import ask_files, ask_folder
 from .report import Report
+
+MOST_NAMED = 8  # files in one question
 
 
 class BatchDialog(Report):
@@ -37,6 +41,9 @@ class BatchDialog(Report):
         self.paths: Sequence[Path] = ()
         self.folder: Path | None = None
         self._frames: list[Frame] = []
+        self._batch: Batch | None = None  # the one that is running, until its results are kept
+        self._stopping = False
+        self._waiting: Callable[[], object] = bool  # what follows once they are
         self.source, self.target = PathLabel("Nothing chosen"), PathLabel("No folder chosen")
         self.exports = {name: QCheckBox(exporter.label) for name, exporter in EXPORTERS.items()}
         self.quantity = Choice(tip="The measurement to plot")
@@ -70,7 +77,7 @@ class BatchDialog(Report):
         self.activateWindow()
         self.go.setFocus()
 
-    def work(self) -> Callable[[], tuple[list[Frame], Table]]:
+    def start(self) -> None:
         if not self.paths:
             raise InputError("Choose the files or the folder to fit.")
         kinds = [name for name, box in self.exports.items() if box.isChecked()]
@@ -81,10 +88,71 @@ class BatchDialog(Report):
         ]
         document = self.session.document
         protect = tuple(str(path) for path in (document.source, self.filing.project) if path)
-        job = Job(
-            document.settings, document.scale, replace(document.reading, page=1), outputs, protect=protect
-        )
-        return partial(_run, self.paths, job)
+        reading = replace(document.reading, page=1)
+        job = Job(document.settings, document.scale, reading, outputs, protect=protect, overwrite=True)
+        self.secure(partial(self.worker.submit, partial(_plan, self.paths, job), self._run, self._refuse))
+
+    def secure(self, then: Callable[[], object]) -> None:
+        if self._batch is None:
+            super().secure(then)
+        elif self._may_stop():
+            self._stop_and(partial(self.secure, then))
+
+    def reject(self) -> None:
+        """Esc stops the work and shows what is done. Only when there is none does it hide the window."""
+        if self._batch:
+            self._cancel()
+        else:
+            super().reject()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self._batch is None or self._may_stop())
+        if event.isAccepted():
+            super().reject()
+
+    def _may_stop(self) -> bool:
+        detail = "The frames that are done will be kept."
+        return self._stopping or _confirm(self, "Frames are still being fitted. Stop?", detail, "Stop")
+
+    def _stop_and(self, then: Callable[[], object]) -> None:
+        if self._batch is None:  # it ended while the question was open
+            then()
+        else:
+            self._waiting = then
+            self._cancel()
+
+    def _run(self, plan: tuple[Batch, list[Path]]) -> None:
+        batch, existing = plan
+        if existing and not _confirm(self, *_replacement(existing), "Replace"):
+            self.state.setText("Nothing was replaced.")
+            return
+        self._batch = batch
+        self.state.setText("Working…")
+        self.worker.submit(batch.fit, lambda _: self._keep(batch), partial(self._keep, batch))
+
+    def _cancel(self) -> None:
+        if not self._stopping:
+            super()._cancel()
+            if self._batch:
+                self._keep(self._batch)
+
+    def _keep(self, batch: Batch, error: InputError | None = None) -> None:
+        """Write and show what is done. The worker takes jobs in order, so the fit has ended by then."""
+
+        def show(table: Table, failure: InputError | None = error) -> None:
+            self._batch, self._stopping = None, False
+            self.state.clear()
+            if table.rows:
+                self._take_result((batch.frames, table))
+            shortfall = batch.shortfall if table.rows or not failure else ""
+            self.state.setText(" ".join(filter(None, [str(failure or ""), shortfall, self.state.text()])))
+            if failure:
+                self.show()
+            waiting, self._waiting = self._waiting, bool
+            waiting()
+
+        self._stopping = True
+        self.worker.submit(batch.save, show, lambda failure: show(batch.table(), failure))
 
     def present(self, result: tuple[list[Frame], Table]) -> None:
         self._frames, table = result
@@ -135,5 +203,25 @@ class BatchDialog(Report):
             self.filing.open(frame.path, replace(document.reading, page=frame.page), like=document)
 
 
-def _run(paths: Sequence[Path], job: Job) -> tuple[list[Frame], Table]:
-    return list_frames(paths), run_batch(paths, job)
+def _plan(paths: Sequence[Path], job: Job) -> tuple[Batch, list[Path]]:
+    """The batch, and the files that it would replace."""
+    batch = Batch(paths, job)
+    return batch, [path for path in batch.targets if path.exists()]
+
+
+def _replacement(paths: list[Path]) -> tuple[str, str]:
+    names = [path.name for path in paths[:MOST_NAMED]]
+    if len(paths) > MOST_NAMED:
+        names.append(f"and {len(paths) - MOST_NAMED} more")
+    files = "this file" if len(paths) == 1 else f"these {len(paths)} files"
+    return f"Replace {files} in {paths[0].parent}?", "\n".join(names)
+
+
+def _confirm(parent: QWidget, question: str, detail: str, verb: str) -> bool:
+    box = dress(QMessageBox(parent, textFormat=Qt.TextFormat.PlainText), windowTitle=parent.windowTitle())
+    box.setText(f"{question}\n\n{detail}")
+    agree = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is agree

@@ -75,8 +75,12 @@ class Report(QDialog):
         self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height()))
         self._follow_work(False)
 
+    def start(self) -> None:
+        """Give the worker its work for the present choices. Raises InputError if they are incomplete."""
+        self.worker.submit(self.work(), self._take_result, self._refuse)
+        self.state.setText("Working…")
+
     def work(self) -> Callable[[], Any]:
-        """The function to run for the present choices. Raises InputError if they are incomplete."""
         raise NotImplementedError
 
     def present(self, result: Any) -> None:
@@ -100,8 +104,7 @@ class Report(QDialog):
             self._cancel()
             return
         try:
-            self.worker.submit(self.work(), self._take_result, self._refuse)
-            self.state.setText("Working…")
+            self.start()
         except InputError as error:
             self._refuse(error)
 
