@@ -23,7 +23,7 @@ from .engine.simulation import SHAPES
 from .files import options as kinds
 from .files.atomic import refuse_unwritable
 from .files.authorship import refuse_foreign
-from .files.document import Document
+from .files.document import Document, Edits
 from .files.plot import plot_suffix, save_plot
 from .files.project import load_project
 from .files.readers import Reading
@@ -173,9 +173,10 @@ def _fit(words: list[str]) -> int:
         word.partition("=")[2] or after for word, after in zip(words, [*words[1:], ""]) if _names_input(word)
     )
     protect = (*named, *filter(None, [base.source]))
-    lent = [*vars(base.settings), "channel"] if options.settings else []  # to inputs that are projects
+    recipe = vars(base.recipe).keys() - vars(Edits()).keys()
+    lent = [*recipe, "channel"] if options.settings else []  # to inputs that are projects
     job = Job(
-        replace(base.settings, **settings),
+        replace(base.recipe, **settings),
         _scale(options.pixel_size, options.unit) or base.scale,
         replace(base.reading, **reading),
         outputs=[
@@ -189,6 +190,8 @@ def _fit(words: list[str]) -> int:
         protect=protect,
         reserved=tuple(options.plot),
         overwrite=options.overwrite,
+        edits=base.edits,
+        fingerprint=base.fingerprint,
     )
     for path in options.plot:
         plot_suffix(path)

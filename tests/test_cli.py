@@ -223,3 +223,18 @@ def test_a_write_that_fails_on_the_way_keeps_the_rows_before_it(capsys, tmp_path
     assert {row["file"] for row in csv.DictReader((tmp_path / "all.csv").read_text().splitlines())} == {
         "a.png"
     }
+
+
+def test_a_projects_edits_reach_only_the_page_that_they_were_made_on(capsys):
+    for name, rows in (("stack.tif", (20, 20)), ("other.tif", (21, 21))):
+        tifffile.imwrite(name, np.array([front(row) for row in rows]))
+    document = open_document("stack.tif", Reading(page=2))
+    save_project("work.boundary", replace(document, settings=Settings(delete=[(15, 20)])))
+    for words, statuses in (
+        ("stack.tif other.tif --settings work.boundary", ["found", "no boundary", "found", "found"]),
+        ("work.boundary", ["no boundary"]),
+        ("work.boundary --page 1", ["found"]),
+    ):
+        assert main(["fit", *words.split(), "--workers", "1"]) == 0
+        rows = csv.DictReader(capsys.readouterr().out.splitlines())
+        assert [row["status"] for row in rows if row["note"]] == statuses

@@ -27,7 +27,7 @@ OPENINGS = (
 )
 NO_DATE = (1980, 1, 1, 0, 0, 0)  # on our ROIs; ImageJ dates those that it saves
 FASTEST_ZLIB = b"\x78\x01"
-FIGURE_WIDTH, FIGURE_HEIGHT, FIGURE_DPI = 1500, 1558, 300  # version 0.1's figures have one of these sides
+FIGURE_WIDTH, FIGURE_HEIGHT, FIGURE_DPI = 1500, 1559, 300  # version 0.1's figures have one of these sides
 
 
 def refuse_foreign(targets: Iterable[Path]) -> None:

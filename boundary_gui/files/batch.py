@@ -6,7 +6,7 @@ Workers read and fit, and hand back bytes. Only this process writes, so a worker
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,7 +21,7 @@ from ..engine.progress import Cancelled
 from ..engine.settings import Settings
 from .atomic import FilePath, refuse_inputs, refuse_unwritable, replacing
 from .authorship import refuse_foreign
-from .document import Document
+from .document import Document, Edits
 from .exporters import EXPORTERS, exporter_for
 from .frames import Frame, list_frames, refuse_clashes, reread, target
 from .picture import Picture
@@ -46,6 +46,8 @@ class Job:
     protect: tuple[str, ...] = ()  # other files that must not be overwritten
     reserved: tuple[str, ...] = ()  # files that the caller will write afterwards, checked with the exports
     overwrite: bool = False  # whether files that Boundary did not write may be replaced
+    edits: Mapping[int, Edits] = field(default_factory=dict)  # by page, for one file alone
+    fingerprint: str | None = None  # of that file
 
 
 @dataclass(frozen=True)
@@ -109,8 +111,8 @@ class Batch:
                 if self._is_table(kind):
                     if (table := self.table(group)).rows:
                         table.save(path)
-                elif path in self._held:
-                    _save_rois(path, group, self._held[path])
+                elif sets := {frame: part for frame, part in self._held[path].items() if frame in self.done}:
+                    _save_rois(path, group, sets)
         return self.table()
 
     @property
@@ -190,6 +192,9 @@ def _document(job: Job, frame: Frame) -> Document:
 
         document = reread(document, **overridden(job.reading) | {"page": frame.page})
         settings = replace(document.settings, **overridden(settings))
+    if job.fingerprint and job.fingerprint == document.fingerprint and frame.page in job.edits:
+        edits = vars(job.edits[frame.page])
+        settings = replace(settings, **{name: edits[name] for name in edits if name not in job.overrides})
     if job.crop:
         if not isinstance(document.data, Picture):
             raise InputError("Only an image can be cropped.")

@@ -115,3 +115,10 @@ def test_running_again_asks_about_the_table(user, dialog):
     user.press("Run", dialog)
     user.settle()
     assert dialog.table is not table and positions(user.folder / "first.csv") == list(ROWS)
+
+
+def test_a_deletion_stays_on_its_own_page(user, dialog):
+    user.session.configure("Delete", delete=[(15, 12.5)])  # near the fronts of pages 1 and 2
+    user.press("Run", dialog)
+    user.settle()
+    assert positions(user.folder / "stack-measurements.csv") == list(ROWS[1:])

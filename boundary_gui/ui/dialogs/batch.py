@@ -88,8 +88,16 @@ class BatchDialog(Report):
         ]
         document = self.session.document
         protect = tuple(str(path) for path in (document.source, self.filing.project) if path)
-        reading = replace(document.reading, page=1)
-        job = Job(document.settings, document.scale, reading, outputs, protect=protect, overwrite=True)
+        job = Job(
+            document.recipe,
+            document.scale,
+            replace(document.reading, page=1),
+            outputs,
+            protect=protect,
+            overwrite=True,  # this window asks instead
+            edits=document.edits,
+            fingerprint=document.fingerprint,
+        )
         self.secure(partial(self.worker.submit, partial(_plan, self.paths, job), self._run, self._refuse))
 
     def secure(self, then: Callable[[], object]) -> None:
