@@ -16,7 +16,9 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from ..engine.base import Array
 from ..files.plot import Axis, Plot
 from . import theme
-from .widgets import column, label, number_text, plain, row
+from .controls import label, plain
+from .layout import column, row
+from .numbers import number_text
 
 TICK_GAP = 20  # screen pixels that a label needs
 DECADES = 100  # either side of 1, which keeps a logarithmic axis finite whatever is typed

@@ -16,7 +16,7 @@ from ..files.atomic import refuse_inputs, replacing
 from ..files.document import Document
 from ..files.exporters import EXPORTERS, export
 from ..files.table import measurement_table
-from .dialogs.questions import ask_target
+from .dialogs.browsing import ask_target
 from .filing import Filing
 from .worker import Worker
 

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
 from PySide6.QtCore import QMimeData, QObject, QSettings, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QWidget
@@ -16,22 +15,19 @@ from PySide6.QtWidgets import QMenu, QWidget
 from ..engine.base import InputError
 from ..engine.checks import checked_data
 from ..files import project
-from ..files.colour import from_planes
 from ..files.document import Document
 from ..files.project import source
 from ..files.project.revision import ChangedElsewhere, ProjectFile
 from ..files.readers import SUFFIXES, AmbiguousColumns, Reading
-from ..files.readers.base import check_size
-from .dialogs import questions
+from .dialogs.browsing import ask_files, ask_target
+from .dialogs.columns import ask_columns
+from .dialogs.prompts import ask_to_keep_both, ask_to_save
+from .pasting import local_files, pasted
 from .session import Session
 from .worker import Worker
 
 T = TypeVar("T")
 RECENT = 10  # files that the menu lists
-
-
-def local_files(content: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
 
 
 class Filing(QObject):
@@ -60,7 +56,7 @@ class Filing(QObject):
 
     def browse(self) -> None:
         kinds = {"Images, tables and projects": (*SUFFIXES, project.SUFFIX), "Projects": (project.SUFFIX,)}
-        for path in questions.ask_files(self.window, "Open", dict(kinds)):
+        for path in ask_files(self.window, "Open", dict(kinds)):
             self.open(path)
 
     def open(self, path: Path, reading: Reading | None = None, like: Document | None = None) -> None:
@@ -77,7 +73,7 @@ class Filing(QObject):
         def refuse(error: InputError) -> None:
             if not isinstance(error, AmbiguousColumns):
                 self.refused.emit(str(error))
-            elif columns := questions.ask_columns(self.window, error):
+            elif columns := ask_columns(self.window, error):
                 self.open(path, replace(reading, columns=columns))
 
         self.read(partial(_opened, path, reading), take, refuse)
@@ -96,7 +92,7 @@ class Filing(QObject):
         if paths := local_files(content):
             self.open(paths[0])
         elif content.hasImage() and not (image := QImage(content.imageData())).isNull():
-            self.read(partial(_pasted, image), lambda document: self.show(document, "Pasted picture"))
+            self.read(partial(pasted, image), lambda document: self.show(document, "Pasted picture"))
         else:
             self.refused.emit("There is no picture or file to paste.")
 
@@ -136,7 +132,7 @@ class Filing(QObject):
 
     def secure(self, then: Callable[[], object]) -> None:
         """Call `then` once the open work is saved or given up."""
-        answer = self.session.unsaved and questions.ask_to_save(self.window, self.name)
+        answer = self.session.unsaved and ask_to_save(self.window, self.name)
         if answer:
             self.save(then=partial(self.secure, then))  # asks again if it was edited during the save
         elif answer is not None:
@@ -145,7 +141,7 @@ class Filing(QObject):
     def save(self, rename: bool = False, then: Callable[[], object] = bool) -> None:
         if self.file and not rename:
             self._save(self.file, then)
-        elif path := questions.ask_target(self.window, "Save project", self.stem, (project.SUFFIX,)):
+        elif path := ask_target(self.window, "Save project", self.stem, (project.SUFFIX,)):
             self._save(ProjectFile.at(path), then)
 
     def _save(self, file: ProjectFile, then: Callable[[], object]) -> None:
@@ -164,7 +160,7 @@ class Filing(QObject):
         def refuse(error: InputError) -> None:
             if not isinstance(error, ChangedElsewhere) or self.session.opening is not opening:
                 self.refuse(error)
-            elif keep_both := questions.ask_to_keep_both(self.window, file.path.name):
+            elif keep_both := ask_to_keep_both(self.window, file.path.name):
                 self.save(rename=True, then=then)
             elif keep_both is not None:
                 self._save(ProjectFile.at(file.path), then)
@@ -197,13 +193,3 @@ def _opened(path: Path, reading: Reading) -> tuple[Document, ProjectFile | None]
     if not file:  # a project may hold the first few points of a set
         checked_data(document.sample)
     return document, file
-
-
-def _pasted(image: QImage) -> Document:
-    check_size(image.height(), image.width())
-    deep = image.depth() > 32 or image.format() == QImage.Format.Format_Grayscale16
-    image = image.convertToFormat(QImage.Format.Format_RGBA64 if deep else QImage.Format.Format_RGBA8888)
-    planes = np.frombuffer(image.constBits(), np.uint16 if deep else np.uint8)
-    picture = from_planes(planes.reshape(image.height(), image.width(), 4).copy())
-    checked_data(picture.values)
-    return Document(picture)

@@ -19,7 +19,7 @@ from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QTableView
 
 from ..files.table import MEASURES, Row, Table
-from .widgets import number_text
+from .numbers import number_text
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()

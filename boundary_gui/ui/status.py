@@ -6,31 +6,23 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QStatusBar
 
 from ..engine.base import Array
 from ..files.picture import Picture
 from .canvas.shading import CAPTIONS
 from .canvas.widget import Canvas
+from .controls import icon_button, label
 from .exporting import Exporting
 from .filing import Filing
-from .widgets import holding, icon_button, label, number_text, row
+from .layout import holding, row
+from .numbers import number_text
+from .progress import Progress
 from .worker import Worker
 
 PATIENCE = 300  # ms of work before its progress is shown
 READING_TIME = 6000  # ms that a message stays
-PROGRESS_STEPS = 1000
 PLACE_DIGITS, VALUE_DIGITS = 5, 6
-
-
-class Progress(QProgressBar):
-    def __init__(self) -> None:
-        super().__init__(textVisible=False, maximum=0)
-        self.setAccessibleName("Progress")
-
-    def follow(self, done: float | None, *_: object) -> None:
-        self.setMaximum(0 if done is None else PROGRESS_STEPS)
-        self.setValue(round(PROGRESS_STEPS * (done or 0)))
 
 
 class Status(QStatusBar):

@@ -14,9 +14,10 @@ from . import icons, theme
 from .canvas.raster import GREYS, TWO_TONE, Pyramid, usual_span
 from .canvas.scatter import draw_points
 from .canvas.viewport import Viewport
+from .controls import button, label
 from .examples import EXAMPLES, Example
+from .layout import column, row
 from .scene import UNIT_SQUARE, with_data
-from .widgets import button, column, label, row
 
 THUMBNAIL = QSize(192, 128)
 ACROSS = 4

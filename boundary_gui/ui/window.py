@@ -18,24 +18,25 @@ from ..files.document import Document
 from ..files.exporters import EXPORTERS
 from . import icons, theme
 from .actions import Actions
-from .dialogs import questions
+from .dialogs.simulate import ask_scene
 from .examples import EXAMPLES, Example, blank
 from .exporting import Exporting
-from .filing import Filing, local_files
+from .filing import Filing
 from .guide import Guide
+from .layout import column, holding
 from .notice import Notice
 from .offer import Offer
 from .panels.fit import return_to_auto
 from .panels.noise import add_noise, renew_noise
-from .panels.pages import count_pages
+from .panels.paging import count_pages
 from .panels.pins import pin
+from .pasting import local_files
 from .quitting import Quitting
 from .recovery import Recovery
 from .session import Session
 from .status import Status
 from .tools.pointing import delete_curves
 from .welcome import Welcome
-from .widgets import column, holding
 from .worker import Worker
 from .workspace import Workspace
 
@@ -227,7 +228,7 @@ class Window(QMainWindow):
         self.filing.show(Document(Points(*np.empty((3, 0)))), "Points", then=teach)
 
     def _simulate(self) -> None:
-        if document := questions.ask_scene(self):
+        if document := ask_scene(self):
             if document.drawing is not None and document.drawing.any():
                 self.filing.show(document, "Simulation")
             else:

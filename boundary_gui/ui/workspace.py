@@ -22,6 +22,8 @@ from . import icons, tools, views
 from .actions import Actions
 from .canvas.shading import SHADINGS
 from .canvas.widget import Canvas
+from .controls import Choice, label
+from .layout import column, dress, holding, row, rule
 from .panels.fit import FitPanel
 from .panels.noise import NoisePanel
 from .panels.options import OptionsPanel
@@ -29,7 +31,6 @@ from .panels.pages import PageBar
 from .panels.picture import PicturePanel
 from .panels.pins import PinsPanel
 from .session import Session
-from .widgets import Choice, column, dress, holding, label, row, rule
 
 PANEL_WIDTH = 42  # digits
 TABS_HEIGHT = 180

@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from boundary_gui.engine.fitting import Fitter
 from boundary_gui.files.project import load_project
 from boundary_gui.ui import app
-from boundary_gui.ui.widgets import Choice
+from boundary_gui.ui.controls import Choice
 
 CRASH = """
 import os, pathlib, sys

@@ -22,11 +22,12 @@ from ...files.plot import Plot
 from ...files.readers import SUFFIXES
 from ...files.series import frame_plot, plottable
 from ...files.table import Table
+from ..controls import Choice, PathLabel, button, label
 from ..exporting import ending
 from ..filing import Filing
-from ..panels.pages import count_pages, turn
-from ..widgets import Choice, Part, PathLabel, button, column, dress, label, row
-from .questions import ask_files, ask_folder
+from ..layout import Part, column, dress, row
+from ..panels.paging import count_pages, turn
+from .browsing import ask_files, ask_folder
 from .report import Report
 
 MOST_NAMED = 8  # files in one question

@@ -10,7 +10,7 @@ from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument, 
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from .. import theme
-from ..widgets import dress, row, rule
+from ..layout import dress, row, rule
 
 FIRST = ("first-fit.md", "window.md")
 PICTURE_WIDTH = 700

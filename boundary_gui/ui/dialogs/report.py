@@ -14,11 +14,13 @@ from ...engine.base import InputError
 from ...files.plot import save_plot
 from ...files.table import Table
 from ..chart import Chart
+from ..controls import button, label
 from ..grid import Grid
-from ..status import Progress
-from ..widgets import Part, button, column, dress, holding, label, row, rule
+from ..layout import Part, column, dress, holding, row, rule
+from ..progress import Progress
 from ..worker import Worker
-from .questions import ask_target, ask_to_save
+from .browsing import ask_target
+from .prompts import ask_to_save
 
 SIZE = (1040, 620)
 SIDE_WIDTH = 40  # digits

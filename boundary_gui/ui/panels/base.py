@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QWidget
 
+from ..controls import label
+from ..dial import Dial
+from ..layout import Part, column, row
 from ..session import Session
-from ..widgets import Dial, Part, column, label, row
 
 
 class Panel(QWidget):

@@ -8,8 +8,10 @@ from PySide6.QtGui import QAction
 from ...engine import registry
 from ...engine.registry import FAMILIES, RULES, refusal
 from .. import choices
+from ..controls import Choice, Form, button, label
+from ..dial import Dial
+from ..numbers import NumberBox
 from ..session import Session
-from ..widgets import Choice, Dial, Form, NumberBox, button, label
 from .base import Panel
 
 GEOMETRIES = {

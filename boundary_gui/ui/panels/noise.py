@@ -11,9 +11,11 @@ from PySide6.QtGui import QAction
 from ...engine.samples import MAX_POINTS
 from ...engine.simulation import NOISES, Noise
 from ...engine.truth import wrong_share
+from ..controls import Choice, Form, button, label
+from ..dial import Dial
+from ..numbers import NumberBox
 from ..scene import high_side
 from ..session import Session
-from ..widgets import Choice, Dial, Form, NumberBox, button, label
 from .base import Panel
 
 COUNTS = (20, 100_000)  # the slider's range; the box takes more

@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QWidget
 from ...engine import registry
 from ...engine.registry import FAMILIES, RULES
 from ...engine.settings import Settings
+from ..controls import Choice, Form, icon_button, label
+from ..layout import holding, row
+from ..numbers import NumberBox
 from ..session import Session
-from ..widgets import Choice, Form, NumberBox, holding, icon_button, label, row
 from .base import Panel
 
 

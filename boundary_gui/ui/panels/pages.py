@@ -4,20 +4,14 @@ from __future__ import annotations
 
 from PySide6.QtGui import QAction
 
-from ...files.picture import Picture
+from ..controls import button, icon_button, label
+from ..dial import Dial
 from ..history import BROWSING
+from ..layout import row
+from ..numbers import NumberBox
 from ..session import Session
-from ..widgets import Dial, NumberBox, button, icon_button, label, row
 from .base import Panel
-
-
-def count_pages(session: Session) -> int:
-    return session.scene.data.pages if session.scene and isinstance(session.scene.data, Picture) else 1
-
-
-def turn(session: Session, page: int) -> None:
-    if 1 <= page <= count_pages(session):
-        session.change("Turn page", lambda document: document.on_page(page), BROWSING, new_data=True)
+from .paging import count_pages, turn
 
 
 class PageBar(Panel):

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QLabel, QSizePolicy
 from ...engine.result import Fit
 from ...files.document import Document, Edits, Pin
 from .. import choices, theme
+from ..controls import icon_button, label, plain
+from ..layout import clear, column, dress, holding, row
 from ..session import Session
-from ..widgets import clear, column, dress, holding, icon_button, label, plain, row
 from ..worker import Worker
 from .base import Panel
 

@@ -12,7 +12,7 @@ from ...engine.base import Array
 from ...engine.samples import Points
 from ...files.picture import Picture
 from .. import theme
-from ..widgets import Choice
+from ..controls import Choice
 from .base import CLICK, Tool
 from .stencil import Stamp, Stencil, Width
 

@@ -10,7 +10,7 @@ from ...engine.base import Array
 from ...engine.measures import Scale
 from .. import theme
 from ..canvas.viewport import Viewport
-from ..dialogs.questions import ask_length
+from ..dialogs.length import ask_length
 from ..session import Session
 from .base import CLICK, Tool
 

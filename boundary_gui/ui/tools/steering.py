@@ -11,7 +11,8 @@ from ...engine import planar
 from ...engine.base import Array
 from ...engine.settings import usual_width
 from .. import theme
-from ..widgets import Choice, holding, row
+from ..controls import Choice
+from ..layout import holding, row
 from .base import box_of
 from .stencil import Stamp, Stencil, Width
 

@@ -13,7 +13,10 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 from ...engine.base import Array
 from ..canvas.lines import stroke
 from ..canvas.viewport import Viewport
-from ..widgets import Dial, NumberBox, holding, label, row
+from ..controls import label
+from ..dial import Dial
+from ..layout import holding, row
+from ..numbers import NumberBox
 from .base import WHITE, Tool, path_through
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from ...engine.result import Fit
 from ..canvas.layers import Layers
+from ..controls import label
 from ..grid import Grid
 from ..session import Session
-from ..widgets import label
 
 if TYPE_CHECKING:
     from ...engine.fitting import Fitter

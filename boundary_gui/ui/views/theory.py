@@ -11,9 +11,9 @@ from ...engine.result import Fit
 from ...files.table import Table
 from .. import choices
 from ..canvas.layers import Layers
+from ..controls import label
 from ..scene import high_side
 from ..session import Session
-from ..widgets import label
 from .base import View
 
 if TYPE_CHECKING:
