@@ -14,9 +14,10 @@ from PySide6.QtCore import QSettings, QSize, QStandardPaths
 from PySide6.QtWidgets import QApplication
 
 from boundary_gui.engine import simulation
-from boundary_gui.ui import app, icons, theme
+from boundary_gui.ui import app
 from boundary_gui.ui.dialogs.batch import BatchDialog
-from boundary_gui.ui.examples import EXAMPLES
+from boundary_gui.ui.state.examples import EXAMPLES
+from boundary_gui.ui.widgets import icons, theme
 
 ASSETS = Path(__file__).parent
 MANUAL = ASSETS.parent / "docs" / "images"

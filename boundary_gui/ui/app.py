@@ -15,10 +15,10 @@ from PySide6.QtCore import QEvent, QObject, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from . import icons
-from .recovery import data_folder
-from .window import Window
-from .worker import Worker
+from .shell.window import Window
+from .state.recovery import data_folder
+from .state.worker import Worker
+from .widgets import icons
 
 # Each call into Qt must win the interpreter back from a worker; at Python's 5 ms a repaint takes a second.
 SWITCH_INTERVAL = 2e-4  # seconds
@@ -102,7 +102,7 @@ def report(
 def _warm_up() -> None:
     """Import what the first fit and the first plot need, while the user is still choosing."""
     from ..engine import explain  # noqa: F401
-    from . import chart  # noqa: F401
+    from .widgets import chart  # noqa: F401
 
 
 class _Finder(QObject):

@@ -13,8 +13,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
 from boundary_gui.engine import simulation
-from boundary_gui.ui import app, recovery
-from boundary_gui.ui.window import Window
+from boundary_gui.ui import app
+from boundary_gui.ui.shell.window import Window
+from boundary_gui.ui.state import recovery
 
 LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier

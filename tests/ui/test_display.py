@@ -7,8 +7,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from boundary_gui.engine import simulation
-from boundary_gui.ui.canvas.lines import Polylines
-from boundary_gui.ui.canvas.viewport import Viewport
+from boundary_gui.ui.widgets.lines import Polylines
+from boundary_gui.ui.widgets.viewport import Viewport
 
 DISC = simulation.region("disc", (40, 60))
 

@@ -7,12 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
-from boundary_gui.ui import theme
 from boundary_gui.ui.dialogs.manual import Manual
+from boundary_gui.ui.widgets import theme
 
 FIRST_PAINT = """
 import sys
-from boundary_gui.ui import app, window
+from boundary_gui.ui import app
+from boundary_gui.ui.shell import window
 application = app.application()
 window.Window().grab()
 print(*sorted({"scipy", "pyqtgraph", "shapely", "tifffile", "PIL"} & set(sys.modules)))

@@ -13,12 +13,13 @@ from PySide6.QtTest import QTest
 from boundary_gui.engine.fitting import Fitter
 from boundary_gui.files.project import load_project
 from boundary_gui.ui import app
-from boundary_gui.ui.controls import Choice
+from boundary_gui.ui.widgets.controls import Choice
 
 CRASH = """
 import os, pathlib, sys
 from PySide6.QtCore import QTimer
-from boundary_gui.ui import app, recovery
+from boundary_gui.ui import app
+from boundary_gui.ui.state import recovery
 recovery.data_folder, recovery.DELAY = lambda: pathlib.Path(sys.argv[1]), 0
 window = app.start()
 window.do.examples[1].trigger()

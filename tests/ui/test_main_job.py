@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from boundary_gui.engine import registry, simulation
-from boundary_gui.ui.examples import EXAMPLES
+from boundary_gui.ui.state.examples import EXAMPLES
 
 
 def height(x):

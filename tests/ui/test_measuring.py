@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QApplication
 
 from boundary_gui import cli
 from boundary_gui.engine import simulation
-from boundary_gui.ui.controls import Choice
 from boundary_gui.ui.dialogs.batch import BatchDialog
-from boundary_gui.ui.numbers import NumberBox
+from boundary_gui.ui.widgets.controls import Choice
+from boundary_gui.ui.widgets.numbers import NumberBox
 
 WIDTHS = (40, 32, 24)  # pixels
 

@@ -94,7 +94,8 @@ def test_what_a_dead_window_half_wrote_is_cleared(user):
     folder = user.folder / "data" / "recovery"
     code = """if True:
         import os, pathlib, sys
-        from boundary_gui.ui import app, recovery
+        from boundary_gui.ui import app
+        from boundary_gui.ui.state import recovery
         recovery.data_folder, os.fsync = lambda: pathlib.Path(sys.argv[1]), lambda _: os._exit(9)
         window = app.start()
         window.do.examples[1].trigger()

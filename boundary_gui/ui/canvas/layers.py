@@ -13,16 +13,16 @@ from ...engine.base import Array, Frame
 from ...engine.registry import is_automatic
 from ...engine.result import Candidate, Fit
 from ...engine.samples import Points
-from .. import theme
-from ..choices import AUTOMATIC
-from ..scene import Scene
-from ..session import Session
+from ..state.choices import AUTOMATIC
+from ..state.scene import Scene
+from ..state.session import Session
+from ..widgets import theme
+from ..widgets.lines import Polylines
+from ..widgets.raster import GREYS, TWO_TONE
+from ..widgets.viewport import Viewport
 from . import overlay, scatter
-from .lines import Polylines
 from .overlay import Outline, Style
-from .raster import GREYS, TWO_TONE
 from .shading import EXCLUDED, Shade, shade
-from .viewport import Viewport
 
 KEY_INSET = 8  # screen pixels
 OVERSCAN = 8  # screen pixels drawn beyond the edges, so that no wide line is seen to end

@@ -14,11 +14,12 @@ from ...engine.base import Array
 from ...engine.registry import FAMILIES
 from ...engine.result import Candidate, Fit
 from ...files.document import Document
-from .. import choices, theme
-from ..theme import colour
-from .lines import CASING, Polylines
+from ..state import choices
+from ..widgets import theme
+from ..widgets.lines import CASING, Polylines
+from ..widgets.theme import colour
+from ..widgets.viewport import Viewport
 from .scatter import MARKS
-from .viewport import Viewport
 
 MOST_BREAKS = 400  # more marks than this would hide the curve that they divide
 KEY_LINE, KEY_WIDEST = 22, 220

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...engine.base import Array
 from ...engine.samples import Points
-from .. import theme
-from .viewport import Viewport
+from ..widgets import theme
+from ..widgets.viewport import Viewport
 
 # The classes differ in shape as well as in colour.
 MARKS = ((theme.RED, Qt.PenCapStyle.SquareCap), (theme.BLUE, Qt.PenCapStyle.RoundCap))

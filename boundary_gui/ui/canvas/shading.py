@@ -11,9 +11,9 @@ from ...engine.base import Frame
 from ...engine.progress import report
 from ...engine.result import Fit
 from ...engine.samples import Points
-from .. import theme
-from ..theme import colour
-from .raster import Pyramid, ramp
+from ..widgets import theme
+from ..widgets.raster import Pyramid, ramp
+from ..widgets.theme import colour
 
 if TYPE_CHECKING:
     from ...engine.fitting import Fitter

@@ -20,13 +20,13 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...engine.base import Array, Frame
-from .. import theme
-from ..session import Session
+from ..state.session import Session
+from ..widgets import theme
+from ..widgets.viewport import Viewport, pair
 from .layers import Layers
-from .viewport import Viewport, pair
 
 if TYPE_CHECKING:
-    from ..tools.base import Tool
+    from .tool import Tool
 
 BORDER = 10  # screen pixels left round the whole picture
 AXES = (64, 10, -112, -28)  # room for the ticks and the key round points: left, top, right, bottom

@@ -22,12 +22,12 @@ from ...files.plot import Plot
 from ...files.readers import SUFFIXES
 from ...files.series import frame_plot, plottable
 from ...files.table import Table
-from ..controls import Choice, PathLabel, button, label
-from ..exporting import ending
-from ..filing import Filing
-from ..layout import Part, column, dress, row
-from ..panels.paging import count_pages, turn
-from .browsing import ask_files, ask_folder
+from ..state.exporting import ending
+from ..state.filing import Filing
+from ..state.paging import count_pages, turn
+from ..widgets.browsing import ask_files, ask_folder
+from ..widgets.controls import Choice, PathLabel, button, label
+from ..widgets.layout import Part, column, dress, row
 from .report import Report
 
 MOST_NAMED = 8  # files in one question

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from ..controls import label
-from ..layout import dress, row
-from ..numbers import NumberBox
-from .prompts import ask_form
+from ..widgets.controls import label
+from ..widgets.layout import dress, row
+from ..widgets.numbers import NumberBox
+from ..widgets.prompts import ask_form
 
 UNITS = ("px", "nm", "µm", "mm", "cm", "m", "km")
 LENGTHS = (1e-20, 1e20)

@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument, QTextFrameFormat, QTextTable
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
-from .. import theme
-from ..layout import dress, row, rule
+from ..widgets import theme
+from ..widgets.layout import dress, row, rule
 
 FIRST = ("first-fit.md", "window.md")
 PICTURE_WIDTH = 700

@@ -13,14 +13,14 @@ from PySide6.QtWidgets import QDialog, QSplitter, QStackedWidget, QWidget
 from ...engine.base import InputError
 from ...files.plot import save_plot
 from ...files.table import Table
-from ..chart import Chart
-from ..controls import button, label
-from ..grid import Grid
-from ..layout import Part, column, dress, holding, row, rule
-from ..progress import Progress
-from ..worker import Worker
-from .browsing import ask_target
-from .prompts import ask_to_save
+from ..state.worker import Worker
+from ..widgets.browsing import ask_target
+from ..widgets.chart import Chart
+from ..widgets.controls import button, label
+from ..widgets.grid import Grid
+from ..widgets.layout import Part, column, dress, holding, row, rule
+from ..widgets.progress import Progress
+from ..widgets.prompts import ask_to_save
 
 SIZE = (1040, 620)
 SIDE_WIDTH = 40  # digits

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QWidget
 from ...engine import simulation
 from ...engine.simulation import SHAPES, Noise
 from ...files.document import Document
-from ..controls import Choice, Form, label
-from ..examples import POINTS, POINTS_NOISE, POINTS_SIZE, SIZE, blank
-from ..layout import holding, row
-from ..numbers import NumberBox
-from .prompts import ask_form
+from ..state.examples import POINTS, POINTS_NOISE, POINTS_SIZE, SIZE, blank
+from ..widgets.controls import Choice, Form, label
+from ..widgets.layout import holding, row
+from ..widgets.numbers import NumberBox
+from ..widgets.prompts import ask_form
 
 SIDES = (8, 8192)  # pixels along a side of a new drawing
 

@@ -11,9 +11,9 @@ from ...engine import study
 from ...engine.registry import FAMILIES, RULES, refusal
 from ...engine.simulation import SHAPES
 from ...files.study import study_plot, study_table
-from ..controls import Choice, Form, label
-from ..layout import column, dress
-from ..numbers import NumberBox
+from ..widgets.controls import Choice, Form, label
+from ..widgets.layout import column, dress
+from ..widgets.numbers import NumberBox
 from .report import Report
 
 REPEATS, SEEDS = (1, 10_000), (0, 2**31)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QWidget
 
-from ..controls import label
-from ..dial import Dial
-from ..layout import Part, column, row
-from ..session import Session
+from ..state.session import Session
+from ..widgets.controls import label
+from ..widgets.dial import Dial
+from ..widgets.layout import Part, column, row
 
 
 class Panel(QWidget):

@@ -7,11 +7,11 @@ from PySide6.QtGui import QAction
 
 from ...engine import registry
 from ...engine.registry import FAMILIES, RULES, refusal
-from .. import choices
-from ..controls import Choice, Form, button, label
-from ..dial import Dial
-from ..numbers import NumberBox
-from ..session import Session
+from ..state import choices
+from ..state.session import Session
+from ..widgets.controls import Choice, Form, button, label
+from ..widgets.dial import Dial
+from ..widgets.numbers import NumberBox
 from .base import Panel
 
 GEOMETRIES = {

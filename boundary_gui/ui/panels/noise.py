@@ -11,11 +11,11 @@ from PySide6.QtGui import QAction
 from ...engine.samples import MAX_POINTS
 from ...engine.simulation import NOISES, Noise
 from ...engine.truth import wrong_share
-from ..controls import Choice, Form, button, label
-from ..dial import Dial
-from ..numbers import NumberBox
-from ..scene import high_side
-from ..session import Session
+from ..state.scene import high_side
+from ..state.session import Session
+from ..widgets.controls import Choice, Form, button, label
+from ..widgets.dial import Dial
+from ..widgets.numbers import NumberBox
 from .base import Panel
 
 COUNTS = (20, 100_000)  # the slider's range; the box takes more

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QWidget
 from ...engine import registry
 from ...engine.registry import FAMILIES, RULES
 from ...engine.settings import Settings
-from ..controls import Choice, Form, icon_button, label
-from ..layout import holding, row
-from ..numbers import NumberBox
-from ..session import Session
+from ..state.session import Session
+from ..widgets.controls import Choice, Form, icon_button, label
+from ..widgets.layout import holding, row
+from ..widgets.numbers import NumberBox
 from .base import Panel
 
 

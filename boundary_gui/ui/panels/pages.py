@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from PySide6.QtGui import QAction
 
-from ..controls import button, icon_button, label
-from ..dial import Dial
-from ..history import BROWSING
-from ..layout import row
-from ..numbers import NumberBox
-from ..session import Session
+from ..state.history import BROWSING
+from ..state.paging import count_pages, turn
+from ..state.session import Session
+from ..widgets.controls import button, icon_button, label
+from ..widgets.dial import Dial
+from ..widgets.layout import row
+from ..widgets.numbers import NumberBox
 from .base import Panel
-from .paging import count_pages, turn
 
 
 class PageBar(Panel):

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QCheckBox
 from ...engine.measures import Scale
 from ...files.picture import Picture
 from ..canvas.layers import Layers
-from ..controls import Choice, Form, label
-from ..dial import Dial
 from ..dialogs.length import LENGTHS, unit_box
-from ..layout import dress, holding, row
-from ..numbers import NumberBox
-from ..session import Session
+from ..state.session import Session
+from ..widgets.controls import Choice, Form, label
+from ..widgets.dial import Dial
+from ..widgets.layout import dress, holding, row
+from ..widgets.numbers import NumberBox
 from .base import Panel
 
 MIXES = {"auto": "Auto: best contrast", "grey": "Brightness"}

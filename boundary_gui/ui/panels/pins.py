@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from ...engine.result import Fit
 from ...files.document import Document, Edits, Pin
-from .. import choices, theme
-from ..controls import icon_button, label, plain
-from ..layout import clear, column, dress, holding, row
-from ..session import Session
-from ..worker import Worker
+from ..state import choices
+from ..state.session import Session
+from ..state.worker import Worker
+from ..widgets import theme
+from ..widgets.controls import icon_button, label, plain
+from ..widgets.layout import clear, column, dress, holding, row
 from .base import Panel
 
 

@@ -1,6 +1,6 @@
 """What the mouse does on the picture."""
 
-from .base import Tool
+from ..canvas.tool import Tool
 from .drawing import Brush, Ellipse, Eraser, HorizonPen, PlacePoints, Polygon
 from .pointing import DeleteCurve, Pan, ScaleBar
 from .steering import Crop, Exclude, Mend, Trace

@@ -11,9 +11,9 @@ from PySide6.QtGui import QColor, QPainter
 from ...engine.base import Array
 from ...engine.samples import Points
 from ...files.picture import Picture
-from .. import theme
-from ..controls import Choice
-from .base import CLICK, Tool
+from ..canvas.tool import CLICK, Tool
+from ..widgets import theme
+from ..widgets.controls import Choice
 from .stencil import Stamp, Stencil, Width
 
 if TYPE_CHECKING:

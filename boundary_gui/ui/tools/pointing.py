@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QPainter
 
 from ...engine.base import Array
 from ...engine.measures import Scale
-from .. import theme
-from ..canvas.viewport import Viewport
+from ..canvas.tool import CLICK, Tool
 from ..dialogs.length import ask_length
-from ..session import Session
-from .base import CLICK, Tool
+from ..state.session import Session
+from ..widgets import theme
+from ..widgets.viewport import Viewport
 
 REACH = 3 * CLICK  # screen pixels from a curve within which a click picks it
 LEVEL = 0.05  # slope below which a drag along a scale bar is taken to be level or upright

@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QPainter
 from ...engine import planar
 from ...engine.base import Array
 from ...engine.settings import usual_width
-from .. import theme
-from ..controls import Choice
-from ..layout import holding, row
-from .base import box_of
+from ..canvas.tool import box_of
+from ..widgets import theme
+from ..widgets.controls import Choice
+from ..widgets.layout import holding, row
 from .stencil import Stamp, Stencil, Width
 
 if TYPE_CHECKING:

@@ -11,13 +11,13 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
 from ...engine.base import Array
-from ..canvas.lines import stroke
-from ..canvas.viewport import Viewport
-from ..controls import label
-from ..dial import Dial
-from ..layout import holding, row
-from ..numbers import NumberBox
-from .base import WHITE, Tool, path_through
+from ..canvas.tool import WHITE, Tool, path_through
+from ..widgets.controls import label
+from ..widgets.dial import Dial
+from ..widgets.layout import holding, row
+from ..widgets.lines import stroke
+from ..widgets.numbers import NumberBox
+from ..widgets.viewport import Viewport
 
 if TYPE_CHECKING:
     from ..canvas.widget import Canvas

@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from ...engine.result import Fit
 from ..canvas.layers import Layers
-from ..controls import label
-from ..grid import Grid
-from ..session import Session
+from ..state.session import Session
+from ..widgets.controls import label
+from ..widgets.grid import Grid
 
 if TYPE_CHECKING:
     from ...engine.fitting import Fitter
-    from ..chart import Chart
+    from ..widgets.chart import Chart
 
 T = TypeVar("T")
 PACE = 100  # ms between redraws while a slider is dragged, which leaves the picture its frame rate
@@ -48,7 +48,7 @@ class View(QWidget):
 
     @cached_property
     def chart(self) -> Chart:
-        from ..chart import Chart
+        from ..widgets.chart import Chart
 
         self.pages.addWidget(chart := Chart(self.about))
         self.prepare(chart)

@@ -9,9 +9,9 @@ import numpy as np
 from ...engine.registry import FAMILIES, is_automatic
 from ...engine.result import Candidate, Fit
 from ...files.table import Table
-from .. import choices
 from ..canvas.layers import Layers
-from ..session import Session
+from ..state import choices
+from ..state.session import Session
 from .base import View
 
 

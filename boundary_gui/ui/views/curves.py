@@ -8,7 +8,7 @@ from ...engine.result import Fit
 from ...files.plot import Plot, Series
 from ...files.table import Table, measurement_table
 from ..canvas.layers import Layers
-from ..session import Session
+from ..state.session import Session
 from .base import View
 
 

@@ -11,12 +11,12 @@ from ...engine.base import Array
 from ...engine.registry import FAMILIES, RULES, is_automatic
 from ...engine.result import Candidate, Fit
 from ...files.plot import Plot, Series
-from .. import choices
+from ..state import choices
 from .base import View
 
 if TYPE_CHECKING:
     from ...engine.explain import Explanation
-    from ..chart import Chart
+    from ..widgets.chart import Chart
 
 HEADROOM = 2.5  # times the least sum: enough to see the valley, where the whole range would flatten it
 MEDIAN_ROOM = 1.2  # times the median loss, which is in view however deep the valley

@@ -9,11 +9,11 @@ from PySide6.QtCore import Qt
 from ...engine.registry import FAMILIES, RULES
 from ...engine.result import Fit
 from ...files.table import Table
-from .. import choices
 from ..canvas.layers import Layers
-from ..controls import label
-from ..scene import high_side
-from ..session import Session
+from ..state import choices
+from ..state.scene import high_side
+from ..state.session import Session
+from ..widgets.controls import label
 from .base import View
 
 if TYPE_CHECKING:

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ..engine.base import InputError
-from ..engine.measures import Scale
-from ..engine.result import Fit
-from ..engine.settings import Settings
-from ..files.document import Document
-from ..files.project.source import SourceChanged
+from ...engine.base import InputError
+from ...engine.measures import Scale
+from ...engine.result import Fit
+from ...engine.settings import Settings
+from ...files.document import Document
+from ...files.project.source import SourceChanged
 from .history import Change, History
 from .live_fit import LiveFit
 from .pacing import Pacer
 from .scene import Scene, fitter_for, with_data
 
 if TYPE_CHECKING:
-    from ..engine.explain import Explanation
+    from ...engine.explain import Explanation
 
 CANCELLED = "The fit was cancelled."
 

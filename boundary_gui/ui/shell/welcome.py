@@ -9,15 +9,15 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QImage, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
-from ..engine.samples import Points
-from . import icons, theme
-from .canvas.raster import GREYS, TWO_TONE, Pyramid, usual_span
-from .canvas.scatter import draw_points
-from .canvas.viewport import Viewport
-from .controls import button, label
-from .examples import EXAMPLES, Example
-from .layout import column, row
-from .scene import UNIT_SQUARE, with_data
+from ...engine.samples import Points
+from ..canvas.scatter import draw_points
+from ..state.examples import EXAMPLES, Example
+from ..state.scene import UNIT_SQUARE, with_data
+from ..widgets import icons, theme
+from ..widgets.controls import button, label
+from ..widgets.layout import column, row
+from ..widgets.raster import GREYS, TWO_TONE, Pyramid, usual_span
+from ..widgets.viewport import Viewport
 
 THUMBNAIL = QSize(192, 128)
 ACROSS = 4

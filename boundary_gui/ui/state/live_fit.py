@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ..engine.base import InputError
-from ..engine.result import Fit
-from ..files.document import Document
+from ...engine.base import InputError
+from ...engine.result import Fit
+from ...files.document import Document
 from .scene import Scene, build, fitter_for
 from .worker import Worker
 
 if TYPE_CHECKING:
-    from ..engine.explain import Explanation
-    from ..engine.fitting import Fitter
+    from ...engine.explain import Explanation
+    from ...engine.fitting import Fitter
 
 T = TypeVar("T")
 PATIENCE = 200  # ms that the last fit's results stand while the next is made, against flicker
@@ -131,6 +131,6 @@ def _sliders(fitter: Fitter, fit: Fit) -> tuple[str, tuple[int, int]]:
 
 
 def _explain(fitter: Fitter, fit: Fit) -> Explanation:
-    from ..engine.explain import explain
+    from ...engine.explain import explain
 
     return explain(fitter, fit.settings)

@@ -11,33 +11,33 @@ from PySide6.QtCore import QByteArray, QMimeData, QSettings, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
 
-from ..engine.samples import Points
-from ..engine.simulation import Noise
-from ..files import command
-from ..files.document import Document
-from ..files.exporters import EXPORTERS
-from . import icons, theme
+from ...engine.samples import Points
+from ...engine.simulation import Noise
+from ...files import command
+from ...files.document import Document
+from ...files.exporters import EXPORTERS
+from ..dialogs.simulate import ask_scene
+from ..panels.fit import return_to_auto
+from ..panels.noise import add_noise, renew_noise
+from ..panels.pins import pin
+from ..state.examples import EXAMPLES, Example, blank
+from ..state.exporting import Exporting
+from ..state.filing import Filing
+from ..state.paging import count_pages
+from ..state.pasting import local_files
+from ..state.recovery import Recovery
+from ..state.session import Session
+from ..state.worker import Worker
+from ..tools.pointing import delete_curves
+from ..widgets import icons, theme
+from ..widgets.layout import column, holding
 from .actions import Actions
-from .dialogs.simulate import ask_scene
-from .examples import EXAMPLES, Example, blank
-from .exporting import Exporting
-from .filing import Filing
 from .guide import Guide
-from .layout import column, holding
 from .notice import Notice
 from .offer import Offer
-from .panels.fit import return_to_auto
-from .panels.noise import add_noise, renew_noise
-from .panels.paging import count_pages
-from .panels.pins import pin
-from .pasting import local_files
 from .quitting import Quitting
-from .recovery import Recovery
-from .session import Session
 from .status import Status
-from .tools.pointing import delete_curves
 from .welcome import Welcome
-from .worker import Worker
 from .workspace import Workspace
 
 SIZE = (1320, 820)  # at most; never more than the screen
@@ -235,19 +235,19 @@ class Window(QMainWindow):
                 self._new_drawing(document)
 
     def _batch(self, paths: Sequence[Path] = ()) -> None:
-        from .dialogs.batch import BatchDialog
+        from ..dialogs.batch import BatchDialog
 
         self._quitting.reports.add(dialog := self.findChild(BatchDialog) or BatchDialog(self.filing))
         dialog.offer(paths)
 
     def _study(self) -> None:
-        from .dialogs.study import StudyDialog
+        from ..dialogs.study import StudyDialog
 
         self._quitting.reports.add(dialog := self.findChild(StudyDialog) or StudyDialog(self))
         _bring_up(dialog)
 
     def _manual(self) -> None:
-        from .dialogs.manual import Manual
+        from ..dialogs.manual import Manual
 
         _bring_up(self.findChild(Manual) or Manual(self))
 

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from ..engine.base import Array, InputError
-from ..engine.progress import Cancelled, watching
+from ...engine.base import Array, InputError
+from ...engine.progress import Cancelled, watching
 
 T = TypeVar("T")
 PATIENCE = 0.5  # seconds that closing waits for cancelled work; the window must answer within one

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...files.picture import Picture
-from ..history import BROWSING
-from ..session import Session
+from .history import BROWSING
+from .session import Session
 
 
 def count_pages(session: Session) -> int:

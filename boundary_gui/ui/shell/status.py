@@ -8,17 +8,17 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
-from ..engine.base import Array
-from ..files.picture import Picture
-from .canvas.shading import CAPTIONS
-from .canvas.widget import Canvas
-from .controls import icon_button, label
-from .exporting import Exporting
-from .filing import Filing
-from .layout import holding, row
-from .numbers import number_text
-from .progress import Progress
-from .worker import Worker
+from ...engine.base import Array
+from ...files.picture import Picture
+from ..canvas.shading import CAPTIONS
+from ..canvas.widget import Canvas
+from ..state.exporting import Exporting
+from ..state.filing import Filing
+from ..state.worker import Worker
+from ..widgets.controls import icon_button, label
+from ..widgets.layout import holding, row
+from ..widgets.numbers import number_text
+from ..widgets.progress import Progress
 
 PATIENCE = 300  # ms of work before its progress is shown
 READING_TIME = 6000  # ms that a message stays

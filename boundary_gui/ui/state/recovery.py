@@ -11,12 +11,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Signal
 
-from ..engine.base import InputError
-from ..files import project
-from ..files.atomic import clear_partials
-from ..files.document import Document
-from ..files.project.archive import read_index
-from ..files.project.revision import ProjectFile
+from ...engine.base import InputError
+from ...files import project
+from ...files.atomic import clear_partials
+from ...files.document import Document
+from ...files.project.archive import read_index
+from ...files.project.revision import ProjectFile
 from .filing import Filing
 
 DELAY = 2000  # ms from an edit to its spare copy

@@ -7,9 +7,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from ..files.project.source import SourceChanged
-from .exporting import Exporting
-from .filing import Filing
+from ...files.project.source import SourceChanged
+from ..state.exporting import Exporting
+from ..state.filing import Filing
 from .notice import Notice
 from .workspace import Workspace
 

@@ -18,19 +18,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from . import icons, tools, views
+from .. import tools, views
+from ..canvas.shading import SHADINGS
+from ..canvas.widget import Canvas
+from ..panels.fit import FitPanel
+from ..panels.noise import NoisePanel
+from ..panels.options import OptionsPanel
+from ..panels.pages import PageBar
+from ..panels.picture import PicturePanel
+from ..panels.pins import PinsPanel
+from ..state.session import Session
+from ..widgets import icons
+from ..widgets.controls import Choice, label
+from ..widgets.layout import column, dress, holding, row, rule
 from .actions import Actions
-from .canvas.shading import SHADINGS
-from .canvas.widget import Canvas
-from .controls import Choice, label
-from .layout import column, dress, holding, row, rule
-from .panels.fit import FitPanel
-from .panels.noise import NoisePanel
-from .panels.options import OptionsPanel
-from .panels.pages import PageBar
-from .panels.picture import PicturePanel
-from .panels.pins import PinsPanel
-from .session import Session
 
 PANEL_WIDTH = 42  # digits
 TABS_HEIGHT = 180

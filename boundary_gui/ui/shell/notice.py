@@ -8,8 +8,8 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
-from .controls import button, icon_button, label
-from .layout import clear, row
+from ..widgets.controls import button, icon_button, label
+from ..widgets.layout import clear, row
 
 INSET = 10
 WIDEST = 860  # screen pixels, which keeps a line easy to read

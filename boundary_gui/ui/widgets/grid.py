@@ -18,7 +18,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QTableView
 
-from ..files.table import MEASURES, Row, Table
+from ...files.table import MEASURES, Row, Table
 from .numbers import number_text
 
 Index = QModelIndex | QPersistentModelIndex

@@ -10,11 +10,11 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from ...engine.base import Array
-from ..canvas.lines import stroke
-from ..scene import Scene
+from ..state.scene import Scene
+from ..widgets.lines import stroke
 
 if TYPE_CHECKING:
-    from ..canvas.widget import Canvas
+    from .widget import Canvas
 
 CLICK = 4  # screen pixels that the mouse may slip in what is still a click
 WHITE = QColor("white")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
-from ..files.document import Document
+from ...files.document import Document
 from .commands import Edit, Step
 
 Change = Callable[[Document], Document]

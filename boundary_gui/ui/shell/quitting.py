@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QDialog
 
-from .exporting import Exporting
-from .filing import Filing
+from ..state.exporting import Exporting
+from ..state.filing import Filing
 from .notice import Notice
 
 if TYPE_CHECKING:
-    from .dialogs.report import Report
+    from ..dialogs.report import Report
 
 
 class Quitting(QObject):

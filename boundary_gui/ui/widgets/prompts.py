@@ -7,8 +7,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QWidget
 
-from ..controls import label
-from ..layout import Part, column, dress
+from .controls import label
+from .layout import Part, column, dress
 
 Buttons = QDialogButtonBox.StandardButton
 Answer = QMessageBox.StandardButton

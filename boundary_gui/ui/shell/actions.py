@@ -5,9 +5,9 @@ from __future__ import annotations
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
-from ..files.exporters import EXPORTERS
-from . import icons
-from .examples import EXAMPLES
+from ...files.exporters import EXPORTERS
+from ..state.examples import EXAMPLES
+from ..widgets import icons
 
 Key = QKeySequence.StandardKey
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..engine.base import Array
-from ..engine.measures import Scale
-from ..engine.settings import Settings
-from ..engine.simulation import Noise, region
-from ..files.document import Document
+from ...engine.base import Array
+from ...engine.measures import Scale
+from ...engine.settings import Settings
+from ...engine.simulation import Noise, region
+from ...files.document import Document
 
 SIZE = (256, 384)
 POINTS_SIZE = (512, 512)  # of a drawing that is seen only at points

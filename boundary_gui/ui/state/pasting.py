@@ -8,10 +8,10 @@ import numpy as np
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QImage
 
-from ..engine.checks import checked_data
-from ..files.colour import from_planes
-from ..files.document import Document
-from ..files.readers.base import check_size
+from ...engine.checks import checked_data
+from ...files.colour import from_planes
+from ...files.document import Document
+from ...files.readers.base import check_size
 
 
 def local_files(content: QMimeData) -> list[Path]:

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..engine import simulation
-from ..engine.base import Array, Frame
-from ..engine.contours import contours
-from ..engine.samples import Points
-from ..files.document import Document
-from ..files.picture import Picture
-from ..files.project.source import read_page, turn_to
-from .canvas.lines import Polylines
-from .canvas.raster import Pyramid, usual_span
+from ...engine import simulation
+from ...engine.base import Array, Frame
+from ...engine.contours import contours
+from ...engine.samples import Points
+from ...files.document import Document
+from ...files.picture import Picture
+from ...files.project.source import read_page, turn_to
+from ..widgets.lines import Polylines
+from ..widgets.raster import Pyramid, usual_span
 
 if TYPE_CHECKING:
-    from ..engine.fitting import Fitter
+    from ...engine.fitting import Fitter
 
 UNIT_SQUARE: Frame = (0, 0, 1, 1)
 MARGIN = 0.04  # of the points' range, left round them
@@ -86,7 +86,7 @@ def high_side(document: Document) -> Array:
 
 
 def fitter_for(data: Picture | Points) -> Fitter:
-    from ..engine.fitting import Fitter
+    from ...engine.fitting import Fitter
 
     return Fitter(data.values if isinstance(data, Picture) else data)
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ..engine import registry
-from ..engine.registry import FAMILIES, RULES, refusal
-from ..engine.result import Candidate, Fit
-from ..engine.settings import Settings
+from ...engine import registry
+from ...engine.registry import FAMILIES, RULES, refusal
+from ...engine.result import Candidate, Fit
+from ...engine.settings import Settings
 
 if TYPE_CHECKING:
-    from ..engine.explain import Explanation
+    from ...engine.explain import Explanation
 
 Changes = dict[str, Any]
 AUTOMATIC: Changes = {"family": "auto", "rule": "auto"} | dict.fromkeys(

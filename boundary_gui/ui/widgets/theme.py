@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-IMAGES = Path(__file__).parent / "images"
+IMAGES = Path(__file__).parents[1] / "images"
 
 # After Okabe and Ito's palette for colour-blind readers. On the picture each line gets a dark casing.
 ORANGE, SKY, GREEN, YELLOW = "#ff9d1e", "#56b4e9", "#12b886", "#f0e442"

@@ -10,13 +10,13 @@ from typing import TypeVar
 from PySide6.QtCore import QBuffer, QLocale, QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 
-from ..engine.base import InputError
-from ..files import command
-from ..files.atomic import refuse_inputs, replacing
-from ..files.document import Document
-from ..files.exporters import EXPORTERS, export
-from ..files.table import measurement_table
-from .dialogs.browsing import ask_target
+from ...engine.base import InputError
+from ...files import command
+from ...files.atomic import refuse_inputs, replacing
+from ...files.document import Document
+from ...files.exporters import EXPORTERS, export
+from ...files.table import measurement_table
+from ..widgets.browsing import ask_target
 from .filing import Filing
 from .worker import Worker
 

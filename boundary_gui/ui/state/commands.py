@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtGui import QUndoCommand
 
-from ..engine.base import Array
+from ...engine.base import Array
 
 Step = Callable[[Any], Any]
 

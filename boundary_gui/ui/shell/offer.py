@@ -6,9 +6,9 @@ from PySide6.QtCore import QDateTime, QLocale
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from .controls import Choice, button, icon_button, label
-from .layout import row
-from .recovery import Orphan, Recovery
+from ..state.recovery import Orphan, Recovery
+from ..widgets.controls import Choice, button, icon_button, label
+from ..widgets.layout import row
 
 LIST_WIDTH = 40  # characters
 

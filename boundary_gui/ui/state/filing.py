@@ -12,16 +12,16 @@ from PySide6.QtCore import QMimeData, QObject, QSettings, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
-from ..engine.base import InputError
-from ..engine.checks import checked_data
-from ..files import project
-from ..files.document import Document
-from ..files.project import source
-from ..files.project.revision import ChangedElsewhere, ProjectFile
-from ..files.readers import SUFFIXES, AmbiguousColumns, Reading
-from .dialogs.browsing import ask_files, ask_target
-from .dialogs.columns import ask_columns
-from .dialogs.prompts import ask_to_keep_both, ask_to_save
+from ...engine.base import InputError
+from ...engine.checks import checked_data
+from ...files import project
+from ...files.document import Document
+from ...files.project import source
+from ...files.project.revision import ChangedElsewhere, ProjectFile
+from ...files.readers import SUFFIXES, AmbiguousColumns, Reading
+from ..widgets.browsing import ask_files, ask_target
+from ..widgets.columns import ask_columns
+from ..widgets.prompts import ask_to_keep_both, ask_to_save
 from .pasting import local_files, pasted
 from .session import Session
 from .worker import Worker

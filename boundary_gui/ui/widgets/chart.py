@@ -13,8 +13,8 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from ..engine.base import Array
-from ..files.plot import Axis, Plot
+from ...engine.base import Array
+from ...files.plot import Axis, Plot
 from . import theme
 from .controls import label, plain
 from .layout import column, row

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from ...files.readers import AmbiguousColumns
 from ...files.table import Table
-from ..controls import Choice, Form, label
-from ..grid import Grid
+from .controls import Choice, Form, label
+from .grid import Grid
 from .prompts import ask_form
 
 

@@ -1,0 +1,1 @@
+"""Controls, plots, painting and prompts that know nothing of the open document."""
