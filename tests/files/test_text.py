@@ -23,6 +23,9 @@ def relabelled(one, zero):
     return CLEAN.replace(",1\n", f",{one}\n").replace(",0\n", f",{zero}\n")
 
 
+NUMBERED = relabelled("class 1", "class 0")
+ROWS = CLEAN.split()[1:]
+TABBED = [row.replace(",", "\t") for row in ROWS]
 SAVED = {
     "clean": CLEAN,
     "no header": CLEAN[10:],
@@ -54,6 +57,22 @@ SAVED = {
             *[("active", "inactive"), ("metal", "non-metal")],
         ]
     },
+    **{
+        f"{name} between {mark!r}": content.replace(",", mark)
+        for mark in "\t;|,"
+        for name, content in {
+            "numbered labels": NUMBERED,
+            "numbered labels without headings": NUMBERED[10:],
+            "numbered labels under a title": "Run 5 of 2024\n" + NUMBERED,
+            "numbered labels and a gap": NUMBERED + "NA,3,class 1\n",
+            "numbered sites": "site,x,y,label\n" + "".join(f"site {k},{row}\n" for k, row in enumerate(ROWS)),
+            "numbers in a note": "x,y,label,note\n" + "".join(f"{row},1 2 3 4 cm\n" for row in ROWS),
+        }.items()
+    },
+    "commas in a note": "x\ty\tlabel\tnote\n" + "".join(f"{row}\tat 1,2,3,4,5\n" for row in TABBED),
+    "aligned with tabs": CLEAN.replace(",", "\t").replace("-3\t", "-3\t\t"),
+    "units after spaces": "x (µm) y (µm) label\n" + CLEAN[10:].replace(",", " "),
+    "decimal commas round the label": "x label y\n0,5 1 2,0\n1250,25 0 7,5\n-3,0 0 9,0\n4,0 1 0,001",
 }
 
 
@@ -103,6 +122,10 @@ def test_options_settle_the_rest(text):
         (CLEAN.replace("-3", "3,5"), "Line 4 has 4 cells"),
         (relabelled("yes", "no").replace("0.5", "half"), "Line 2 has 'half'"),
         ("x,y,label\n0,5,2,25,1\n1,5,7,5,0\n", "5 cells under 3 headings"),
+        (NUMBERED.replace(",", " "), "4 cells under 3 headings"),
+        ("x y label\n1 5 class 0\n2 7 class 1\n4 6 class 0\n", "Line 2 has 'class'"),
+        ("label x y\nclass 0 1.5 2\nclass 1 3 4.5\nclass 0 7 1\n", "4 cells under 3 headings"),
+        ("site id x y label\na 1.5 2 0\nb 3 4.5 1\nc 7 1 0\n", "4 cells under 5 headings"),
         (relabelled("seen", ""), "only label is seen.*--positive"),
         (CLEAN + "5,6", "Line 6 has 2 cells"),
         (CLEAN.replace("-3", '"3,5"'), "Line 4 has '3,5' where a number with '.'"),
@@ -153,6 +176,8 @@ def test_curves(text):
     two = read_curves(text("Curve;X;Y;note\n1;0,5;2;\n1;3;4;\n2;5;6;ok\n2;7;8;\n"))
     assert [xy.tolist() for xy in two] == [[[0.5, 2], [3, 4]], [[5, 6], [7, 8]]]
     assert read_curves(text("1\t2\n3\t4\n"))[0].tolist() == [[1, 2], [3, 4]]
+    with pytest.raises(InputError, match="needs the columns x and y"):
+        read_curves(text("curve,x,y\n1,2,\n1,3,\n"))
 
 
 @pytest.mark.external

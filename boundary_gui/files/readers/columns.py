@@ -55,7 +55,10 @@ def choose(names: Sequence[str], columns: Sequence[Sequence[str]], asked: Sequen
         [k for k in used if not few and not is_numeric(columns[k])],  # a stray third word is named later
     )
     numeric = [k for k in used if k != label and is_numeric(columns[k])]
-    if label is not None and len(numeric) < 2:
+    named = [k for k in used if k != label and names[k].lower() in ("x", "y")]
+    if len(named) == 2:
+        numeric = named  # whatever they hold: another column must not stand in for one with bad cells
+    elif label is not None and len(numeric) < 2:
         numeric = [k for k in used if k != label]  # reading them will name the cell that is no number
     if len(numeric) > 2:
         numeric = [

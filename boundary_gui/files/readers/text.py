@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
 
@@ -12,8 +13,10 @@ from ...engine.base import Array, InputError
 from ...engine.samples import Points
 from . import columns as roles
 from .base import Page, Reading, check_points, check_size, decoding, page_index
-from .delimited import Layout, count_lines, find_layout, is_numbering, read_columns
+from .cells import read_columns
+from .delimited import count_lines
 from .labels import classes
+from .layout import Layout, find_layout, is_numbering, names_axes
 from .numbers import FORMS, is_number
 
 WIDEST_POINTS = 12  # a wider table of bare numbers is a matrix, whatever its columns hold
@@ -30,7 +33,6 @@ def read(path: Path, reading: Reading) -> Page | Points:
     lines = count_lines(path)
     layout = find_layout(path)
     check_points(lines - layout.start)
-    columns = layout.columns
     if reading.columns is None and reading.positive is None and (places := _matrix_columns(layout)):
         check_size(lines - layout.start, len(places))
         decimal = reading.decimal or layout.decimal(places)
@@ -38,11 +40,7 @@ def read(path: Path, reading: Reading) -> Page | Points:
             np.concatenate([numbers for numbers, _ in read_columns(path, layout, places, None, decimal)])
         )
 
-    header = layout.header
-    if header and len(header) == len(columns) - 1 and len(set(columns[0])) == len(columns[0]):
-        header = ["", *header]  # R writes no heading over its row names
-    names = [name or str(k + 1) for k, (name, _) in enumerate(zip_longest(header[: len(columns)], columns))]
-    x, y, label = roles.choose(names, columns, reading.columns)
+    x, y, label = roles.choose(_names(layout, reading), layout.columns, reading.columns)
     decimal = reading.decimal or layout.decimal([x, y])
     spellings: dict[str, int] = {}
     parts, codes = [], []
@@ -63,6 +61,7 @@ def read_curves(path: Path) -> list[Array]:
     with decoding(path):
         layout = find_layout(path)
         names = [name.lower() for name in layout.header] or ["x", "y"][: 2 * (layout.width == 2)]
+        names = names[: len(layout.columns)]  # those after may be empty
         if not {"x", "y"} <= set(names):
             raise InputError(f"{path.name} needs the columns x and y.")
         places = [names.index(name) for name in ("x", "y", "curve") if name in names]
@@ -70,6 +69,26 @@ def read_curves(path: Path) -> list[Array]:
         rows = np.concatenate([numbers for numbers, _ in parts])
     rows = rows[np.isfinite(rows).all(axis=1)]
     return np.split(rows[:, :2], np.flatnonzero(np.diff(rows[:, 2:], axis=0)) + 1)
+
+
+def _names(layout: Layout, reading: Reading) -> list[str]:
+    """Each column's heading, or else its number."""
+    header, columns = layout.header, layout.columns
+    if header and len(header) == len(columns) - 1 and _are_row_names(columns[0]):
+        header = ["", *header]  # R writes no heading over them
+    if layout.separator == " " and names_axes(header) and reading.columns is None:
+        header = [name for name in header if not name.startswith(("(", "["))]  # a unit is no heading
+        if len(header) != len(columns):
+            raise InputError(
+                f"The rows have {len(columns)} cells under {len(header)} headings: spaces cannot both "
+                "separate cells and stand inside them, so save the table with tabs, or use --columns."
+            )
+    return [name or str(k + 1) for k, (name, _) in enumerate(zip_longest(header[: len(columns)], columns))]
+
+
+def _are_row_names(column: Sequence[str]) -> bool:
+    """Whether the cells are all different, and are words or whole numbers."""
+    return len(set(column)) == len(column) and all(cell.isdecimal() or not is_number(cell) for cell in column)
 
 
 def _matrix_columns(layout: Layout) -> list[int]:
