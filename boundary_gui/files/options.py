@@ -56,7 +56,7 @@ def names(text: str) -> tuple[str, ...]:
 
 
 def mask(path: str) -> Array:
-    """The pixels of an image that are not black."""
+    """The pixels of an image whose value is above 0."""
     try:
         picture = read(path)
     except InputError as error:

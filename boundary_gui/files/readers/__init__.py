@@ -16,6 +16,7 @@ from ...engine.base import InputError
 from ...engine.samples import Points
 from ..atomic import FilePath
 from ..colour import from_planes
+from ..orientation import TRANSPOSED, upright
 from ..picture import Picture
 from .base import AS_FOUND, Page, Reading, decoding
 from .columns import AmbiguousColumns
@@ -24,7 +25,7 @@ __all__ = ["SUFFIXES", "AmbiguousColumns", "Reading", "count_pages", "read"]
 
 SUFFIXES = (
     *(".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".pbm", ".pgm", ".ppm", ".pnm"),
-    *(".npy", ".npz", ".csv", ".tsv", ".txt", ".dat"),
+    *(".npy", ".npz", ".csv", ".tsv", ".txt", ".dat", ".asc"),
 )
 
 
@@ -34,7 +35,7 @@ class Reader(Protocol):
 
 
 def read(path: FilePath, reading: Reading = AS_FOUND) -> Picture | Points:
-    """The picture that a viewer would show, or the points of a table."""
+    """An image's page, upright, or the points of a table."""
     path = Path(path)
     with decoding(path):
         page = _reader(path).read(path, reading)
@@ -43,10 +44,9 @@ def read(path: FilePath, reading: Reading = AS_FOUND) -> Picture | Points:
         planes, size = page.planes, page.pixel_size
         if planes.dtype.kind not in "biuf":
             raise InputError(f"{path.name} holds values of type {planes.dtype}, not real numbers.")
-        if page.orientation in (5, 6, 7, 8):
-            planes, size = planes.swapaxes(0, 1), size and (size[1], size[0])
-        planes = planes[:: -1 if page.orientation in (3, 4, 7, 8) else 1]
-        planes = planes[:, :: -1 if page.orientation in (2, 3, 6, 7) else 1]
+        planes = upright(planes, page.orientation)
+        if size and page.orientation in TRANSPOSED:
+            size = size[1], size[0]
         kind = {"b1": np.uint8, "f2": np.float32}.get(planes.dtype.str[1:], planes.dtype.newbyteorder("="))
         picture = from_planes(planes.astype(kind, copy=False), page.names, str(reading.channel))
     return replace(
@@ -90,6 +90,10 @@ def _reader(path: Path) -> Reader:
             f"{path.name} is not an image (PNG, TIFF, JPEG, BMP, GIF, WebP, PNM, NumPy), "
             "nor a table saved as UTF-8 text."
         )
+    if re.search(rb"(?i)(?:^|[\r\n])\W*(?:ncols\s+\d|north:.*\s+south:)", start):
+        from . import grid
+
+        return grid
     from . import text
 
     return text

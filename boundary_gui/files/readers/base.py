@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ...engine.base import Array, InputError
 from ...engine.checks import MAX_PIXELS
@@ -41,6 +42,7 @@ class Page:
     pixel_size: tuple[float, float] | None = None
     unit: str = "px"
     time: float | None = None
+    position: tuple[int, int] | None = None
 
 
 def check_size(rows: int, columns: int, *planes: int) -> None:
@@ -58,6 +60,11 @@ def check_size(rows: int, columns: int, *planes: int) -> None:
 def check_points(count: int) -> None:
     if count > MAX_POINTS:
         raise InputError(f"The table has more rows than the limit of {MAX_POINTS // 10**6} million points.")
+
+
+def orientation(tag: Any) -> int:
+    """Viewers ignore a tag that is not one of the eight."""
+    return int(tag) if tag in range(1, 9) else 1
 
 
 def page_index(page: int, pages: int) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import BmpImagePlugin, GifImagePlugin, ImageFile, JpegImagePlugin, PngImagePlugin, WebPImagePlugin
 from PIL.ExifTags import Base
 
-from .base import Page, Reading, check_size, page_index
+from .base import Page, Reading, check_size, orientation, page_index
 
 # `Image.open` would apply Pillow's own size limit, which is lower than ours and set for the whole process.
 DECODERS: dict[bytes, type[ImageFile.ImageFile]] = {
@@ -48,7 +48,7 @@ def read(path: Path, reading: Reading) -> Page:
             planes = np.array(image.convert("RGBA" if transparent else "RGB"))
         if planes.dtype == bool:
             planes = planes.view(np.uint8) != 0  # Pillow's true is the byte 255
-        return Page(planes, pages=pages, orientation=image.getexif().get(Base.Orientation, 1))
+        return Page(planes, pages=pages, orientation=orientation(image.getexif().get(Base.Orientation)))
 
 
 def _open(path: Path) -> ImageFile.ImageFile:

@@ -1,22 +1,22 @@
-"""TIFF. tifffile decodes it; its pages and the meaning of its values are worked out here."""
+"""TIFF. tifffile decodes it; its pages, channels and masks are worked out here."""
 
 from __future__ import annotations
 
 import math
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tifffile
-from tifffile import PHOTOMETRIC
+from tifffile import FILETYPE
 
 from ...engine.base import Array, InputError
-from ..colour import RGB
-from .base import Page, Reading, check_size, page_index
+from .base import Page, Reading, check_size, decoding, orientation, page_index
 from .calibration import calibration
+from .photometric import interpreted
 
 DESCRIPTION = 270  # the tag that holds ImageJ's and OME's notes
 LOST = "its last pages are lost"
@@ -29,6 +29,8 @@ class Place:
     series: int | None
     images: tuple[int, ...]
     frame: int | None = None  # its place on a time axis
+    position: tuple[int, int] | None = None  # its slice and frame in a hyperstack, from 1
+    mask: int | None = None  # the number in the file of the image that says where it has data
 
 
 def count(path: Path) -> int:
@@ -43,20 +45,23 @@ def read(path: Path, reading: Reading) -> Page:
     with tifffile.TiffFile(path) as file:
         series: Any = None if place.series is None else file.series[place.series]
         first: Any = file.pages[place.images[0]] if series is None else series.keyframe
-        check_size(
-            first.imagelength, first.imagewidth, first.imagedepth, first.samplesperpixel, len(place.images)
-        )
-        if first.is_tiled:
-            check_size(first.tilelength, first.tilewidth, first.tiledepth, first.samplesperpixel)
+        _check_size(first, len(place.images))
         layers = [_decode(file, first, series, number) for number in place.images]
-        if len(layers) == 1:
-            planes, names = _as_shown(layers[0], first)
-        else:
-            planes = np.concatenate(layers, axis=2)
+        mask = _mask(path, file, place, first)
+        planes, names = interpreted(layers[0], first, file, mask)
+        if len(layers) > 1:
+            planes = np.dstack([planes, *(interpreted(layer, first, file, mask)[0] for layer in layers[1:])])
             names = tuple(str(number + 1) for number in range(planes.shape[2]))
         size, unit, interval = calibration(file, first, place.series or 0)
         time = place.frame * interval if interval and place.frame is not None else None
-        return Page(planes, names, len(places), first.tags.valueof("Orientation", 1), size, unit, time)
+        turned = orientation(first.tags.valueof("Orientation"))
+        return Page(planes, names, len(places), turned, size, unit, time, place.position)
+
+
+def _check_size(page: Any, images: int) -> None:
+    check_size(page.imagelength, page.imagewidth, page.imagedepth, page.samplesperpixel, images)
+    if page.is_tiled:
+        check_size(page.tilelength, page.tilewidth, page.tiledepth, page.samplesperpixel)
 
 
 def _places(path: Path) -> list[Place]:
@@ -69,27 +74,45 @@ def _list_places(path: Path, size: int, changed: int) -> list[Place]:
     with tifffile.TiffFile(path) as file:
         whole = _is_whole(file)
         if not (file.is_imagej or file.is_ome or file.is_lsm):
-            kinds = [getattr(page, "subfiletype", 0) for page in file.pages]
-            # Bits 1 and 4 mark thumbnails and masks.
-            numbers = [number for number, kind in enumerate(kinds) if not kind & 5] or [0]
             # The pages before a cut are good, and one more stands for those that are lost.
-            return [Place(None, (number,)) for number in numbers] + [Place(None, ())] * (not whole)
+            return _plain_places(file) + [Place(None, ())] * (not whole)
         if not whole:
             raise ValueError(LOST)
-        places = []
-        for number, series in enumerate(file.series):
-            if series.keyframe.is_reduced and number:
-                continue
-            outer = len(series.shape) - series.keyframe.ndim
-            if math.prod(series.shape[:outer]) > size:
-                raise ValueError("more pages than bytes")
-            images = np.arange(math.prod(series.shape[:outer])).reshape(series.shape[:outer])
-            axis, time = (series.axes[:outer].find(name) for name in "CT")
-            frames = np.indices(images.shape)[time].ravel().tolist() if time >= 0 else [None] * images.size
-            images = images[..., None] if axis < 0 else np.moveaxis(images, axis, -1)
-            rows = images.reshape(-1, images.shape[-1]).tolist()
-            places += [Place(number, tuple(row), frames[row[0]]) for row in rows]
-        return places
+        return [
+            place
+            for number, series in enumerate(file.series)
+            if number == 0 or not series.keyframe.is_reduced
+            for place in _series_places(series, number, size)
+        ]
+
+
+def _plain_places(file: tifffile.TiffFile) -> list[Place]:
+    """Every image but thumbnails and masks. A mask belongs to the last image before it."""
+    places: list[Place] = []
+    for number, page in enumerate(file.pages):
+        kind = getattr(page, "subfiletype", 0) & (FILETYPE.REDUCEDIMAGE | FILETYPE.MASK)
+        if not kind:
+            places.append(Place(None, (number,)))
+        elif kind == FILETYPE.MASK and places and places[-1].mask is None:
+            places[-1] = replace(places[-1], mask=number)
+    return places or [Place(None, (0,))]
+
+
+def _series_places(series: Any, number: int, size: int) -> list[Place]:
+    """A page for each step along every axis but the channel, in a file of `size` bytes."""
+    outer = len(series.shape) - series.keyframe.ndim
+    axes, shape = series.axes[:outer], series.shape[:outer]
+    if math.prod(shape) > size:
+        raise ValueError("more pages than bytes")
+    is_hyperstack = sum(axis in "CZT" and length > 1 for axis, length in zip(axes, shape)) > 1
+    images = np.arange(math.prod(shape)).reshape(shape)
+    images = np.moveaxis(images, axes.index("C"), -1) if "C" in axes else images[..., None]
+    places = []
+    for index in np.ndindex(images.shape[:-1]):
+        at = dict(zip(axes.replace("C", ""), index))
+        position = (at.get("Z", 0) + 1, at.get("T", 0) + 1) if is_hyperstack else None
+        places.append(Place(number, tuple(images[index].tolist()), at.get("T"), position))
+    return places
 
 
 def _is_whole(file: Any) -> bool:
@@ -126,32 +149,19 @@ def _decode(file: tifffile.TiffFile, first: Any, series: Any, number: int) -> Ar
     return np.moveaxis(stored.reshape(separate, rows, columns, -1), 0, 2).reshape(rows, columns, -1)
 
 
-def _as_shown(planes: Array, page: Any) -> tuple[Array, tuple[str, ...] | None]:
-    """The planes with high values bright, and their names."""
-    kind, extra = page.photometric, len(page.extrasamples)
-    if "PhotometricInterpretation" not in page.tags and page.bitspersample > 1:
-        kind = PHOTOMETRIC.MINISBLACK
-    alpha = (
-        planes[..., -1:] if extra == 1 and page.extrasamples[0] and planes.shape[2] > 1 else planes[..., :0]
-    )
-    planes = planes[..., : planes.shape[2] - alpha.shape[2]]
-    top = 1 if planes.dtype.kind == "f" else -1 if planes.dtype.kind == "i" else 2**page.bitspersample - 1
-    if kind == PHOTOMETRIC.PALETTE:
-        palette = page.colormap.T
-        if (palette % 257 == 0).all() or (palette % 256 == 0).all():  # 8-bit colours, stored in 16
-            palette = (palette >> 8).astype(np.uint8)
-        planes = palette.take(planes[..., 0], axis=0)
-    elif kind == PHOTOMETRIC.MINISWHITE:
-        planes = ~planes if planes.dtype == bool else top - planes
-    elif kind == PHOTOMETRIC.SEPARATED and planes.shape[2] == 4:
-        planes = (top - planes[..., :3]) * (1 - planes[..., 3:] / np.float32(top))
-    elif kind in (PHOTOMETRIC.CIELAB, PHOTOMETRIC.ICCLAB) or (
-        kind == PHOTOMETRIC.YCBCR and page.compression not in (6, 7)
-    ):
-        planes = planes[..., :1]  # the lightness; JPEG (6 and 7) comes out of its decoder as RGB
-    elif (missing := page.tags.valueof("GDAL_NODATA")) is not None and (planes == float(missing)).any():
-        planes = np.where(planes == float(missing), np.float32(np.nan), planes)
-    count = planes.shape[2]
-    coloured = count == 3 and kind not in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE)
-    names = RGB if coloured else ("grey",) if count == 1 else tuple(str(k + 1) for k in range(count))
-    return (np.concatenate([planes, alpha], axis=2), (*names, "alpha")) if alpha.size else (planes, names)
+def _mask(path: Path, file: tifffile.TiffFile, place: Place, page: Any) -> Array | None:
+    """The page's mask: a page of its own or, as GDAL also writes it, a file beside this one."""
+    if place.mask is not None:
+        return _decode_mask(file, place.mask, page)
+    if (beside := path.with_name(path.name + ".msk")).is_file():
+        with decoding(beside), tifffile.TiffFile(beside) as masks:
+            return _decode_mask(masks, 0, page)
+    return None
+
+
+def _decode_mask(file: tifffile.TiffFile, number: int, page: Any) -> Array:
+    mask: Any = file.pages[number]
+    if (mask.imagelength, mask.imagewidth) != (page.imagelength, page.imagewidth):
+        raise InputError(f"The mask in {file.filename} is not the size of its image.")
+    _check_size(mask, 1)
+    return _decode(file, mask, None, number)[..., :1]

@@ -1,0 +1,54 @@
+"""Esri's and GRASS's ASCII grids: a header of keys, then the values row by row, in lines of any length."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from ...engine.base import Array, InputError
+from .base import Page, Reading, check_size, page_index
+from .delimited import blocks
+from .layout import TITLE_LINES
+from .nodata import blanked, undefined
+from .numbers import parse
+
+ESRI_KEYS = "ncols|nrows|[xy]llcorner|[xy]llcenter|cellsize|d[xy]|nodata_value"
+GRASS_KEYS = "north|south|east|west|rows|cols|null|type"
+KEY = re.compile(rf"\s*({ESRI_KEYS}|(?:{GRASS_KEYS})(?=:))[:\s]+(\S+)", re.IGNORECASE)  # and its value
+ESRI_NO_DATA = "-9999"  # unless the header gives another
+NULLS = ("*", "null")  # GRASS's and GDAL's words for no data
+
+
+def count(path: Path) -> int:
+    return 1
+
+
+def read(path: Path, reading: Reading) -> Page:
+    page_index(reading.page, 1)
+    _, lines = next(blocks(path, 0))
+    keys = {number: key for number, line in enumerate(lines[:TITLE_LINES], 1) if (key := KEY.match(line))}
+    header = {key[1].lower(): key[2] for key in keys.values()}
+    esri = "ncols" in header
+    rows, columns = (int(header[name]) for name in (("nrows", "ncols") if esri else ("rows", "cols")))
+    check_size(rows, columns)
+    parts = [_values(before, lines) for before, lines in blocks(path, max(keys))]
+    if (found := sum(map(len, parts))) != rows * columns:
+        raise InputError(f"{path.name} holds {found:,} values, but its header says {columns} x {rows}.")
+    values = np.concatenate(parts).reshape(rows, columns, 1)
+    declared = header.get("nodata_value", ESRI_NO_DATA) if esri else header.get("null", "")
+    return Page(blanked(values, undefined(values, declared)))
+
+
+def _values(before: int, lines: list[str]) -> Array:
+    values: list[float | None] = []
+    for number, line in enumerate(lines, before + 1):
+        cells = line.replace(",", ".").split()
+        row = [np.nan if cell in NULLS else parse(cell, ".") for cell in cells]
+        if None in row:
+            raise InputError(
+                f"Line {number} has '{cells[row.index(None)][:40]}' where a number was expected."
+            )
+        values += row
+    return np.array(values, float)
