@@ -10,10 +10,9 @@ import sys
 
 import numpy as np
 
-from boundary_gui.engine import registry, simulation
+from boundary_gui.engine import registry, rules, simulation
 from boundary_gui.engine.explain import true_errors
 from boundary_gui.engine.fitting import Fitter
-from boundary_gui.engine.rules import CHOOSERS
 from boundary_gui.engine.settings import Settings
 
 RULES = ("penalty", "slope", "jump", "holdout", "vfold", "covering")
@@ -23,15 +22,16 @@ SIZES = ((128, 128), (256, 256), (240, 400))
 
 
 def ratios(family):
-    rules = [rule for rule in RULES if not registry.refusal(family, rule)]
+    names = [rule for rule in RULES if not registry.refusal(family, rule)]
     found = []
     for seed, (shape, levels, size) in enumerate(itertools.product(SHAPES, LEVELS, SIZES)):
         truth = np.rot90(simulation.region(shape, size, seed), seed)
         settings = Settings("horizon", family, force=True)
-        ladder = Fitter(simulation.noisy(truth, levels, "binary", seed)).ladder(settings)
-        errors = true_errors(ladder, truth) + 1 / truth.size  # a perfect fit would divide by zero
-        found.append([errors[CHOOSERS[rule](ladder, settings).best] / errors.min() for rule in rules])
-    return dict(zip(rules, np.transpose(found)))
+        collection = Fitter(simulation.noisy(truth, levels, "binary", seed)).collection(settings, family)
+        pictures = [rules.choose(rule, collection, settings).picture for rule in names] + collection.pictures
+        errors = true_errors(collection.chart, pictures, truth) + 1 / truth.size  # a perfect fit would give 0
+        found.append(errors[: len(names)] / errors.min())
+    return dict(zip(names, np.transpose(found)))
 
 
 if __name__ == "__main__":

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from .engine.base import InputError
+from .engine.evidence.points import Points
 from .engine.measures import Scale, measure
 from .engine.result import Fit
-from .engine.samples import Points
 from .engine.settings import Settings
 from .files.document import Document
 from .files.exporters import export as _export

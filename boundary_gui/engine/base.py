@@ -8,6 +8,10 @@ import numpy as np
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Frame: TypeAlias = tuple[float, float, float, float]  # least x, least y, greatest x, greatest y
 
+TINY = 1e-12  # keeps a division finite
+Z95 = 1.959964  # a normal error is within this many standard deviations 95 times in 100
+MEDIAN_DEVIATION = 0.67449  # and within this many half of the time
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message is one sentence that names the cause."""

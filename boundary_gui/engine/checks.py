@@ -12,7 +12,7 @@ import numpy as np
 
 from . import registry
 from .base import Array, InputError
-from .samples import Points
+from .evidence.points import Points
 from .settings import GEOMETRIES, SIDES, Settings
 
 MAX_PIXELS = 256_000_000
@@ -91,8 +91,9 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
         s = replace(s, exclude=None if s.exclude is None else _mask(s.exclude, data.shape))
         if any(np.abs(xy).max() > FARTHEST * max(data.shape) for xy in (*s.trace, *s.mend)):
             raise InputError("A stroke runs far outside the image: give its places in pixels.")
-    if s.steered and family.kind != "curve":
-        raise InputError(f"The family {name} cannot follow a trace or a mend; use smooth, polygon or rough.")
+    if s.steered and family.chart != "tubes":
+        free = ", ".join(name for name, entry in registry.FAMILIES.items() if entry.chart == "tubes")
+        raise InputError(f"The family {name} cannot follow a trace or a mend; use one of {free}.")
     return s
 
 

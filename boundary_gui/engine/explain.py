@@ -2,35 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from . import registry
+from . import registry, rules
 from .base import Array, InputError
+from .charts.plane import Candidates, Chart, Model
 from .checks import checked_settings
+from .evidence.sample import Sample
 from .fitting import Fitter
-from .models import Index, Losses
 from .progress import report
+from .registry import RULES
 from .result import Candidate
-from .rules import CHOOSERS, calibration, holdout
-from .samples import Sample
-from .selection import assembly
-from .selection.ladder import Ladder
-from .selection.survey import Split
+from .rules import calibration
+from .selection.collection import Collection
+from .selection.validation import Split, held
 from .settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """All sizes of the family that the sliders drive. With several curves, they are the longest one's."""
+    """All sizes of the family in view. With several curves, they are the longest one's."""
 
     family: str
-    rule: str  # `penalty`, when the size is given or the fit is automatic
+    rule: str  # that scored the candidates: the fit's own if it compared sizes, and otherwise `penalty`
     candidates: tuple[Candidate, ...]
-    chosen: Candidate
-    holdout: Candidate  # the one that hold-out picks
-    constant: float  # in force, or else the default
+    chosen: Candidate  # the size in view
+    constant: float  # in force, or else one at which `penalty` chooses as near to that size as it can
     constants: Array  # from 0 up; `penalty` chooses sizes[i] from constants[i] to constants[i + 1]
     sizes: Array
     jump: float  # the minimal constant by the dimension jump, or NaN
@@ -50,44 +50,42 @@ class Verdict:
     true_error: float | None  # the share of the frame on the wrong side
 
 
-def _ladder(fitter: Fitter, settings: Settings) -> tuple[Ladder, Settings]:
-    settings = checked_settings(settings, fitter.data)
-    if (ladder := fitter.ladder(settings)) is None:
+def _collection(fitter: Fitter, settings: Settings) -> Collection:
+    collection = fitter.collection(settings, fitter.family(settings))
+    if collection is None:
         raise InputError("There is no boundary whose sizes could be compared.")
-    return ladder, settings
+    return collection
 
 
 def explain(fitter: Fitter, settings: Settings) -> Explanation:
-    ladder, s = _ladder(fitter, settings)
-    rule = None if registry.is_automatic(s) else registry.rule_for(s)
-    if rule is None or registry.refusal(ladder.family, rule, binary=fitter.binary):
-        rule = "penalty"
-    choice = CHOOSERS[rule](ladder, s)
-    split = choice if choice.trained is not None else holdout.holdout(ladder, s)
-    assert split.trained is not None
-    fit, rows = assembly.assemble(ladder, choice, s), {index: k for k, index in enumerate(ladder.indexes)}
-    places = [rows[Index(c.size, c.degree, c.reach)] for c in fit.candidates]
-    listed = tuple(
-        replace(c, held_out=float(split.loss[k]), trained=float(split.trained[k]))
-        for c, k in zip(fit.candidates, places)
-    )
-    chosen = next(c for c, twin in zip(listed, fit.candidates) if twin is fit.chosen)
-    if s.pieces is not None:
-        chosen = min(listed, key=lambda c: abs(c.size - (s.pieces or 0)))
-
-    shape, contrast = np.array([(c.shape, c.contrast) for c in listed]).T
+    s = checked_settings(settings, fitter.data)
+    collection, fit, rule = _collection(fitter, s), fitter.fit(s), fitter.rule(s)
+    (family,), compared = collection.families, rule not in (None, registry.IMAGE_RULE)
+    own = [candidate for candidate in fit.candidates if candidate.family == family]
+    sweep = replace(s, family=family, rule="penalty", pieces=None, constant=None)
+    listed = own if compared and own else fitter.fit(sweep).candidates
+    shape, contrast = np.array([(candidate.shape, candidate.contrast) for candidate in listed]).T
     constants, models = calibration.path(shape, contrast)
-    jump, slope = calibration.minimal_constants(ladder)
+    sizes = np.array([listed[k].size for k in models])
+
+    shown = fit.chosen if fit.chosen in own else min(own or listed, key=lambda candidate: candidate.score)
+    assert shown is not None
+    constant = _constant_for(shown.size, constants, sizes, collection.default_constant)
+    if listed is not own:
+        listed = [
+            replace(c, penalty=constant * c.shape, score=c.contrast + constant * c.shape) for c in listed
+        ]
+    alike = [c for c in listed if (c.degree, c.reach) == (shown.degree, shown.reach)] or listed
+    jump, slope = collection.shared(calibration.minimal_constants)
     missing = " or ".join(what for what, k in (("jump", jump), ("plateau of slopes", slope)) if np.isnan(k))
     return Explanation(
-        ladder.family,
-        rule,
-        listed,
-        chosen,
-        listed[places.index(split.best)],
-        ladder.default_constant if choice.constant is None else choice.constant,
+        family,
+        rule if rule and listed is own else "penalty",
+        tuple(listed),
+        min(alike, key=lambda candidate: abs(candidate.size - shown.size)),
+        constant if fit.constant is None else fit.constant,
         constants,
-        np.array([listed[k].size for k in models]),
+        sizes,
         jump,
         slope,
         float(np.median((contrast + slope * shape)[shape >= np.median(shape)])),
@@ -95,41 +93,60 @@ def explain(fitter: Fitter, settings: Settings) -> Explanation:
     )
 
 
+def _constant_for(size: int, constants: Array, sizes: Array, default: float) -> float:
+    """The constant nearest to the default, among those that choose nearest to this size."""
+    k = int(np.abs(sizes - size).argmin())
+    low, high = constants[k], np.append(constants, np.inf)[k + 1]
+    if low < default < high:
+        return default
+    return float(2 * low if np.isinf(high) else np.sqrt(low * high) or high / 2)
+
+
 def split(fitter: Fitter, settings: Settings) -> Array:
-    """Which pixels or points are held out; under `vfold`, those of the first fold."""
+    """Which pixels or points the rule holds out, if it holds any; under `vfold`, those of the first fold."""
     s = checked_settings(settings, fitter.data)
-    by_folds = registry.rule_for(s) == "vfold"
-    return fitter.survey(s).held((Split(folds=s.folds) if by_folds else Split(s.holdout_share)).ranges[0])
+    problem, rule = fitter.problem(s), fitter.rule(s)
+    out = np.zeros(fitter.data.shape if isinstance(fitter.data, np.ndarray) else len(fitter.data.x), bool)
+    if registry.holds_out(s, problem.sample.scattered):
+        lots = (Split(folds=s.folds) if rule == "vfold" else Split(s.holdout_share)).ranges[0]
+        out[problem.sample.source] = held(problem, lots) & (problem.sample.scattered or problem.sample.counts)
+    return out
 
 
 def compare(fitter: Fitter, settings: Settings, truth: Array | None = None) -> list[Verdict]:
-    """Every rule that applies, at its default constant. `truth` is a mask stretched over the frame."""
-    ladder, s = _ladder(fitter, replace(settings, pieces=None, constant=None))
-    held_out, verdicts = holdout.holdout(ladder, s).loss, []
-    errors = None if truth is None else true_errors(ladder, truth)
-    rules = [
-        rule for rule in registry.RULES if not registry.refusal(ladder.family, rule, binary=fitter.binary)
+    """Every rule that compares sizes, at its default constant. `truth` is a mask stretched over the frame."""
+    s = checked_settings(settings, fitter.data)
+    collection, s = _collection(fitter, s), replace(s, constant=None)
+    (family,), sample = collection.families, collection.problem.sample
+    held_out = dict(
+        zip(collection.models, rules.choose("holdout", collection, s).rankings[0].figures["held_out"])
+    )
+    names = [
+        name
+        for name in RULES
+        if name != registry.IMAGE_RULE and not registry.refusal(family, name, binary=sample.binary)
     ]
-    for done, rule in enumerate(rules):
-        report(done / len(rules))
-        k = CHOOSERS[rule](ladder, s).best
-        error = None if errors is None else float(errors[k])
-        verdicts.append(
-            Verdict(rule, ladder.indexes[k].size, float(ladder.dimension[k]), float(held_out[k]), error)
-        )
+    if truth is not None and not sample.scattered:
+        truth = _stretched(truth, fitter.extent(sample).shape)[sample.source]
+    verdicts = []
+    for done, name in enumerate(names):
+        report(done / len(names))
+        picture = rules.choose(name, collection, s).picture
+        error = None if truth is None else float(true_errors(collection.chart, [picture], truth)[0])
+        first, dimension = picture[0], float(sum(candidate.dimension for candidate in picture))
+        loss = held_out[Model(family, first.size, first.degree, first.reach)]
+        verdicts.append(Verdict(name, first.size, dimension, float(loss), error))
     return verdicts
 
 
-def true_errors(ladder: Ladder, truth: Array) -> Array:
-    """The share of the frame that each model puts on the wrong side."""
-    shape, frame = ladder.stage.sample.shape, ladder.stage.sample.frame
-    rows, columns = ((2 * np.arange(n) + 1) * m // (2 * n) for n, m in zip(shape, truth.shape))
-    exact = Sample(np.asarray(truth, bool)[rows][:, columns], np.broadcast_to(True, shape), frame, True)
-    errors = []
-    for model in ladder.models:
-        report()
-        if model.surface:  # so that it crosses 1/2 where it crossed the cut
-            surface = replace(model.surface, means=model.surface.means + 0.5 - ladder.stage.cut)
-            model = replace(model, surface=surface)
-        errors.append(Losses(*model.losses(exact, (0, 1), 0.5)).error / exact.n)
-    return np.array(errors)
+def true_errors(chart: Chart, pictures: Sequence[Candidates], truth: Array) -> Array:
+    """The share of the lattice that each picture puts on the wrong side of a mask stretched over it."""
+    exact = Sample(_stretched(truth, chart.data.shape), None, chart.data.frame, True)
+    tallies = chart.tallies(pictures, exact)
+    wrong = [np.where(high, counts - sums, sums).sum() for sums, counts, _, high in tallies]
+    return np.asarray(np.divide(wrong, exact.n))
+
+
+def _stretched(mask: Array, shape: tuple[int, int]) -> Array:
+    rows, columns = ((2 * np.arange(n) + 1) * m // (2 * n) for n, m in zip(shape, mask.shape))
+    return np.asarray(mask[np.ix_(rows, columns)], bool)

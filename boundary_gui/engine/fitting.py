@@ -1,35 +1,51 @@
-"""From data and settings to a fit."""
+"""The road that every fit takes: evidence, first curves, chart, candidates, choice, regions."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from . import registry, samples
-from .auto import fit_image, pixels
+from . import assembly, registry, rules
+from .assembly.pieces import Piece, banded
 from .base import Array, InputError
+from .charts.plane import Model
 from .checks import FEWEST, checked_data, checked_settings
-from .deletion import without_deleted
-from .models import Index
+from .evidence import images, points
+from .evidence.points import Points
+from .evidence.sample import Sample
+from .evidence.texture import texture
+from .initial import given_cut, strokes
+from .registry import FAMILIES
 from .result import Fit
-from .rules import CHOOSERS
-from .samples import Points, Sample
-from .selection import assembly
-from .selection.contest import fit_points
-from .selection.ladder import Ladder, indexes
-from .selection.survey import Survey
-from .settings import Settings
-from .texture import texture
+from .rules.holdout import BLANK
+from .selection.collection import Collection
+from .selection.problem import Problem
+from .selection.proposals import Proposals
+from .settings import Settings, usual_width
 
 T = TypeVar("T")
 
-# The settings that each stage of the work depends on.
-PIXELS = ("exclude", "texture")
-SURVEY = (*PIXELS, "geometry", "levels", "trace", "mend", "trace_width", "force", "cut", "seed")
-AUTOMATIC = (*SURVEY, "folds")
+# Among points every family competes, so each at fewer sizes: all up to here, then further apart.
+EVERY = 10
+MOST_UNITS = 6  # larger networks would take as long as all the rest, and lose to the curves
+
+
+class Latest(Generic[T]):
+    """The last result of one step, kept for as long as what it depends on stays the same."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[tuple[Any, ...], T] | None = None
+
+    def get(self, given: tuple[Any, ...], work: Callable[[], T]) -> T:
+        if self._kept is None or not _same(self._kept[0], given):
+            self._kept = None  # frees its memory before more is taken
+            self._kept = given, work()
+        return self._kept[1]
 
 
 class Fitter:
@@ -40,111 +56,140 @@ class Fitter:
 
     def __init__(self, data: Array | Points) -> None:
         self.data = checked_data(data)
-        self._stages: dict[str, tuple[tuple[Any, ...], Any]] = {}
+        self._sample, self._automatic = Latest[Sample](), Latest[Fit]()
+        self._problem = Latest[tuple[Problem, dict[Any, Collection], dict[bytes, Piece | None]]]()
 
     def fit(self, settings: Settings) -> Fit:
         s = checked_settings(settings, self.data)
-        if registry.is_automatic(s):
-            fit = self.cached("automatic", s, AUTOMATIC, lambda: self._automatic(s))
-        else:
-            fit = self._by_hand(s)
-        valid = None if isinstance(self.data, Points) else self._pixels(self.data, s)[1]
-        if fit.settings is not s or fit.valid is not valid:  # a copy would have to fill its mask again
-            fit = replace(fit, settings=s, valid=valid)
-        return without_deleted(fit)
+        if not registry.is_automatic(s):
+            return self._fit(s)
+        given = self.problem(s), s.rule, s.folds, s.mend, s.delete, s.side
+        fit = self._automatic.get(given, partial(self._fit, s))
+        return fit if fit.settings is s else replace(fit, settings=s)
 
-    @property
-    def binary(self) -> bool:
-        """Whether the data, as last fitted, are labels of two kinds."""
-        return bool(
-            self._stages["sample"][1].binary if "sample" in self._stages else self.sample(Settings()).binary
+    def _fit(self, s: Settings) -> Fit:
+        problem, rule = self.problem(s), self.rule(s)
+        extent = self.extent(problem.sample)
+        if registry.is_automatic(s):
+            collection = self._everything(s)
+        else:
+            family = registry.family_for(s, problem.geometry)
+            if reason := registry.refusal(family, rule or "auto", s.geometry, problem.sample.binary):
+                raise InputError(reason)
+            collection = self.collection(s, family) if rule else _single(problem, family, s)
+        if collection is None:
+            return assembly.blank(problem, extent, s)
+        return assembly.assemble(
+            problem, rules.choose(rule, collection, s), extent, s, partial(self._patch, s)
         )
 
-    def sizes(self, settings: Settings) -> tuple[int, int]:
-        """The least and the greatest size of the family that the sliders drive."""
-        s = checked_settings(settings, self.data)
-        least, most = self.survey(s).sizes(self.family(s), s.degree)
-        return least, max(least, most)
+    def rule(self, s: Settings) -> str | None:
+        return registry.rule_for(s, isinstance(self.data, Points))
 
-    def cached(self, stage: str, settings: Settings, depends: tuple[str, ...], work: Callable[[], T]) -> T:
-        """The result of `work`, kept until one of the settings that it `depends` on changes."""
-        key = tuple(getattr(settings, name) for name in depends)
-        if stage not in self._stages or not _same(self._stages[stage][0], key):
-            self._stages.pop(stage, None)  # frees its memory before more is taken
-            self._stages[stage] = key, work()
-        result: T = self._stages[stage][1]
-        return result
+    def family(self, settings: Settings) -> str:
+        """The family of the curves in view, which the sliders drive."""
+        s = checked_settings(settings, self.data)
+        if registry.is_automatic(s) and (family := registry.family_in_view(self.fit(s))):
+            return family
+        return registry.family_for(s, self.problem(s).geometry)
+
+    def sizes(self, settings: Settings) -> tuple[int, int]:
+        """The least and the greatest size of that family."""
+        s, family = checked_settings(settings, self.data), self.family(settings)
+        proposals = self.problem(s).proposals(family)
+        return proposals.sizes(family, s.degree) if proposals else (1, 1)
+
+    def extent(self, sample: Sample) -> assembly.Extent:
+        if isinstance(self.data, Points):
+            return assembly.Extent(sample.frame, sample.shape)
+        rows, columns = self.data.shape
+        return assembly.Extent((0.0, 0.0, float(columns), float(rows)), (rows, columns))
 
     def sample(self, s: Settings) -> Sample:
         data = self.data
-        if isinstance(data, Points):
-            return self.cached("sample", s, (), lambda: samples.from_points(data))
-        return self.cached("sample", s, PIXELS, lambda: _from_image(*self._pixels(data, s)))
+        work = partial(points.sample_of, data) if isinstance(data, Points) else partial(_pixels, data, s)
+        return self._sample.get((s.exclude, s.texture), work)
 
-    def survey(self, s: Settings) -> Survey:
-        return self._surveyed(s)[0]
+    def problem(self, s: Settings) -> Problem:
+        return self._posed(s)[0]
 
-    def family(self, s: Settings) -> str:
-        """The family that the sliders drive."""
-        return registry.family_for(s, self.survey(s).geometry if s.family == "auto" else s.geometry)
+    def _posed(self, s: Settings) -> tuple[Problem, dict[Any, Collection], dict[bytes, Piece | None]]:
+        """The problem, and the collections and mending patches that have been fitted to it."""
+        sample = self.sample(s)
+        s = replace(s, trace_width=s.trace_width or usual_width(self.extent(sample).shape))
+        given = sample, s.geometry, s.levels, s.trace, s.trace_width, s.force, s.cut, s.seed
+        return self._problem.get(given, lambda: (Problem(sample, s), {}, {}))
 
-    def ladder(self, s: Settings) -> Ladder | None:
-        """All sizes of the sliders' family, or None if it has nothing to fit."""
-        (survey, ladders), key = self._surveyed(s), (self.family(s), s.degree, s.reach)
-        if key not in ladders:
-            wanted = indexes(survey, *key)
-            ladders[key] = Ladder(survey, key[0], wanted) if wanted else None
-        return ladders[key]
+    def collection(self, s: Settings, family: str) -> Collection | None:
+        """All sizes of one family, or None if it has nothing to fit."""
+        (problem, known, _), key = self._posed(s), (family, s.degree, s.reach)
+        if key not in known and (proposals := problem.proposals(family)):
+            known[key] = Collection(problem, [family], partial(proposals.models, *key))
+        return known.get(key)
 
-    def _surveyed(
-        self, s: Settings
-    ) -> tuple[Survey, dict[tuple[str, int | None, int | None], Ladder | None]]:
-        return self.cached("survey", s, SURVEY, lambda: (Survey(self.sample(s), s), {}))
+    def _everything(self, s: Settings) -> Collection | None:
+        """Auto's families: all that its rule can score, and that have something to fit."""
+        (problem, known, _), rule = self._posed(s), self.rule(s) or "auto"
+        one_curve = s.geometry in ("horizon", "outline")
+        found = {
+            family: proposals
+            for family, entry in FAMILIES.items()
+            if not registry.refusal(family, rule, s.geometry)
+            and (entry.chart != "plane" or not one_curve or family == BLANK.family)
+            and (proposals := problem.proposals(family))
+        }
+        if rule not in known and found:
+            known[rule] = Collection(problem, list(found), partial(_contest, found, one_curve))
+        return known.get(rule)
 
-    def _pixels(self, image: Array, s: Settings) -> tuple[Array, Array | None]:
-        def read() -> tuple[Array, Array | None]:
-            valid = None if s.exclude is None else ~s.exclude
-            if image.dtype.kind == "f" and not (finite := np.isfinite(image)).all():
-                valid = finite if valid is None else valid & finite
-            if valid is not None and np.count_nonzero(valid) < FEWEST:
-                raise InputError("Nothing is left to fit: the pixels are excluded or missing.")
-            return texture(image, valid) if s.texture else image, valid
-
-        return self.cached("pixels", s, PIXELS, read)
-
-    def _automatic(self, s: Settings) -> Fit:
-        if isinstance(self.data, Points):
-            return fit_points(self.survey(s), s)
-        return fit_image(*self._pixels(self.data, s), s)
-
-    def _by_hand(self, s: Settings) -> Fit:
-        family, rule, survey = self.family(s), registry.rule_for(s), self.survey(s)
-        if reason := registry.refusal(family, rule or "auto", s.geometry, survey.sample.binary):
-            raise InputError(reason)
-        ladder = self.ladder(s) if rule else self._single(s, family)
-        if ladder is None:
-            return assembly.empty(survey, s)
-        return assembly.assemble(ladder, CHOOSERS[rule](ladder, s) if rule else None, s)
-
-    def _single(self, s: Settings, family: str) -> Ladder | None:
-        entry, survey = registry.FAMILIES[family], self.survey(s)
-        degree, reach = (
-            s.degree or next(iter(entry.degrees), None),
-            s.reach or next(iter(entry.reaches), None),
-        )
-        least, most = survey.sizes(family, degree)
-        if not most:
-            return None
-        assert s.pieces is not None
-        if s.pieces > most:
-            raise InputError(f"These data allow at most {most} {entry.noun} for {family}, not {s.pieces}.")
-        return Ladder(survey, family, [Index(max(int(s.pieces), least), degree, reach)])
+    def _patch(self, s: Settings, stroke: Array) -> Piece | None:
+        """Auto's fit of the edge under a mending stroke, which is in the lattice's coordinates."""
+        problem, _, known = self._posed(s)
+        if stroke.tobytes() not in known:
+            sample, noise = problem.sample, problem.noise
+            assert noise is not None
+            first = strokes.snap(
+                sample, noise, sample.to_frame(stroke), problem.settings, given_cut(sample, s), True
+            )
+            chart = problem.chart_of([first], None)
+            known[stroke.tobytes()] = (
+                banded(chart, Proposals(chart).auto[0], problem.variance) if chart else None
+            )
+        return known[stroke.tobytes()]
 
 
-def _from_image(values: Array, valid: Array | None) -> Sample:
-    image = pixels.read(values, valid)
-    counts = np.broadcast_to(True, values.shape) if valid is None else valid
-    return Sample(image.unit, counts, image.frame, image.binary, (image.offset, image.span))
+def _pixels(image: Array, s: Settings) -> Sample:
+    valid = None if s.exclude is None else ~s.exclude
+    if image.dtype.kind == "f" and not (finite := np.isfinite(image)).all():
+        valid = finite if valid is None else valid & finite
+    if s.texture:
+        image = texture(image, valid)
+        valid = None if valid is None else valid & np.isfinite(image)
+    if valid is not None and np.count_nonzero(valid) < FEWEST:
+        raise InputError("Nothing is left to fit: the pixels are excluded or missing.")
+    return images.sample_of(image, valid)
+
+
+def _single(problem: Problem, family: str, s: Settings) -> Collection | None:
+    """The one model whose size is given."""
+    entry, proposals = FAMILIES[family], problem.proposals(family)
+    if proposals is None:
+        return None
+    degree, reach = s.degree or next(iter(entry.degrees), None), s.reach or next(iter(entry.reaches), None)
+    size, most = int(s.pieces or 1), proposals.sizes(family, degree)[1]
+    if size > most:
+        raise InputError(f"These data allow at most {most} {entry.noun} for {family}, not {size}.")
+    return Collection(problem, [family], lambda: [Model(family, size, degree, reach)])
+
+
+def _contest(families: dict[str, Proposals], one_curve: bool) -> list[Model]:
+    """The models of Auto's contest among points: sizes up to the root of their number."""
+    models = []
+    for family, proposals in families.items():
+        most = max(math.isqrt(proposals.chart.sample.n), proposals.sizes(family)[0], 2)
+        most = MOST_UNITS if family == "network" else 1 if one_curve and family == BLANK.family else most
+        models += [model for model in proposals.models(family, None, None, EVERY) if model.size <= most]
+    return models
 
 
 def _same(one: Any, other: Any) -> bool:

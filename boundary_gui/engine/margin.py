@@ -7,17 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import spatial, special
 
-from . import planar
 from .base import Array, InputError
+from .evidence.points import Points
 from .fitting import Fitter
+from .geometry.curves import subdivide
 from .result import Fit
 from .rules.holdout import remainder
-from .samples import Points
 from .settings import Settings
 
 NEAREST = 0.05  # the share of points so near the fitted boundary that their side is in doubt
 GROUPS = 40  # of points, by their distance from the boundary
 POWERS = np.geomspace(0.2, 3, 25)  # values of kappa - 1 that are tried
+KNEES, TOPS = (
+    np.linspace(0.25, 1, 7),
+    np.linspace(0, 1, 51),
+)  # and of where the margin levels off, and how high
+PRECISION = 1 / 500  # of the frame, to which distances from the boundary are taken
 EVIDENCE = 4.0  # nats by which a vanishing margin must beat a steady one: about 2% by chance
 MOST_POINTS = 100_000  # these give the margin to a few thousandths
 
@@ -27,7 +32,9 @@ class Margin:
     h: float  # the least |2P - 1|, which is 0 if P passes smoothly through 1/2; for an image, b - a
     kappa: float  # Tsybakov's exponent, 1 when h is positive
     exponent: float  # the excess risk of a fixed model falls like n to this power
-    remainder: float  # what hold-out may lose beyond three times the best candidate's excess risk
+    remainder: (
+        float  # what hold-out may lose beyond three times the best candidate's excess risk; NaN without it
+    )
     text: str
 
 
@@ -35,24 +42,16 @@ def margin(fitter: Fitter, settings: Settings) -> Margin:
     fit = fitter.fit(settings)
     if not fit.found:
         raise InputError("There is no boundary whose margin could be estimated.")
-    sample, ladder = fitter.sample(fit.settings), fitter.ladder(fit.settings)
-    held = max(round(sample.n * settings.holdout_share), 1)
-    count = max(len(fit.candidates), len(ladder.models) if ladder else 1)
-    promise = f"Choosing among {count} candidates on {held:,} held-out"
-    if not isinstance(fitter.data, Points):
-        gap, extra = (fit.levels[1] - fit.levels[0]) / sample.unit[1], remainder(held, None, count)
+    sample, points = fitter.sample(fit.settings), fitter.data if isinstance(fitter.data, Points) else None
+    h, kappa = _estimate(fit, points) if points else ((fit.levels[1] - fit.levels[0]) / sample.span, 1)
+    fast = not points or h > np.sqrt((fit.chosen.dimension if fit.chosen else 1) / sample.n)
+    exponent = -kappa / (2 * kappa - 1) if fast or kappa > 1 else -0.5
+    if not points:
         text = (
-            f"In an image, what matters is the gap between the levels: b − a is {gap:.2f} of the scale. "
-            "A model's wrong area falls like 1/(n(b − a)²), so half the gap needs four times the pixels. "
-            f"{promise} pixels gives at most three times the best one's excess contrast, plus {extra:.2g}."
+            f"In an image, what matters is the gap between the levels: b − a is {h:.2f} of the scale. "
+            "A model's wrong area falls like 1/(n(b − a)²), so half the gap needs four times the pixels."
         )
-        return Margin(gap, 1, -1, extra, text)
-
-    h, kappa = _estimate(fit, fitter.data)
-    dimension = fit.chosen.dimension if fit.chosen else 1
-    fast = h > np.sqrt(dimension / sample.n)
-    exponent, extra = -kappa / (2 * kappa - 1) if fast or kappa > 1 else -0.5, remainder(held, h, count)
-    if kappa > 1:
+    elif kappa > 1:
         text = (
             "The chance of a 1 passes smoothly through 1/2, so the margin h is 0. Tsybakov's exponent κ is "
             f"about {kappa:.1f}, so a model's excess risk falls like n^{exponent:.2f}."
@@ -62,10 +61,17 @@ def margin(fitter: Fitter, settings: Settings) -> Margin:
         if not fast:
             rate = "below √(D/n), so a model's excess risk falls only at the slow rate √(D/n)"
         text = f"The chance of a 1 jumps at the boundary, with a margin h of about {h:.2f}. That is {rate}."
-    text += f" {promise} points gives at most three times the best one's excess risk, plus {extra:.2g}."
-    if extra >= 0.5:
-        text += " With so few points that promises nothing."
-    return Margin(h, kappa, exponent, extra, text)
+    if fitter.rule(fit.settings) != "holdout":
+        return Margin(h, kappa, exponent, np.nan, text)
+
+    held, count = max(round(sample.n * settings.holdout_share), 1), len(fit.candidates)
+    by_error = points or fit.mean
+    extra = remainder(held, h if by_error else None, count)
+    text += (
+        f" Choosing among {count} candidates on {held:,} held-out {'points' if points else 'pixels'} gives "
+        f"at most three times the best one's excess {'risk' if by_error else 'contrast'}, plus {extra:.2g}."
+    )
+    return Margin(h, kappa, exponent, extra, text + " With so few that promises nothing." * (extra >= 0.5))
 
 
 def _estimate(fit: Fit, points: Points) -> tuple[float, float]:
@@ -76,7 +82,7 @@ def _estimate(fit: Fit, points: Points) -> tuple[float, float]:
     step = -(-len(points.x) // MOST_POINTS)
     x, y, label = points.x[::step], points.y[::step], points.label[::step] > 0
     extent = np.subtract(fit.frame[2:], fit.frame[:2])
-    dense = np.concatenate([planar.subdivide(curve.xy / extent, 1 / 500) for curve in fit.curves])
+    dense = np.concatenate([subdivide(curve.xy / extent, PRECISION) for curve in fit.curves])
     order = np.argsort(spatial.KDTree(dense).query(np.c_[x, y] / extent)[0])[int(NEAREST * len(x)) :]
     high = fit.predict(x, y)[order]
     agrees = high == label[order]
@@ -91,9 +97,7 @@ def _estimate(fit: Fit, points: Points) -> tuple[float, float]:
         )
 
     # The margin rises as a power until it reaches its top, a quarter of the way out at the soonest.
-    power, knee, top = (
-        axis[..., None] for axis in np.ix_(POWERS, np.linspace(0.25, 1, 7), np.linspace(0, 1, 51))
-    )
+    power, knee, top = (axis[..., None] for axis in np.ix_(POWERS, KNEES, TOPS))
     vanishing = likelihood(top * np.minimum(share / knee, 1) ** power).max(axis=(1, 2))
     if vanishing.max() > likelihood(np.array(2 * agrees.mean() - 1)) + EVIDENCE:
         return 0, 1 + float(POWERS[vanishing.argmax()])

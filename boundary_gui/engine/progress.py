@@ -8,6 +8,8 @@ from contextvars import ContextVar
 
 from .base import Array
 
+REPORT_EVERY = 1024  # turns of a loop in Python: a few milliseconds
+
 Watcher = Callable[[float | None, Sequence[Array]], None]
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 

@@ -1,4 +1,4 @@
-"""What a fit returns.
+"""What a fit returns: curves, and the regions between them.
 
 x runs right and y down; pixel (row r, column c) covers [c, c + 1] x [r, r + 1].
 """
@@ -8,40 +8,79 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import planar
-from .base import Array, Frame
+from .base import TINY, Z95, Array, Frame
+from .geometry import winding
+from .geometry.curves import subdivide
+from .geometry.regions import Region, regions
+from .geometry.surface import Surface
+from .geometry.view import View
 from .settings import Settings
+
+CERTAIN = 3  # half widths of a band from its curve, beyond which a side is as good as certain
+
+
+class Complexity(NamedTuple):
+    """What rules may charge a model for, besides its dimension."""
+
+    choices: float = 0  # the log of the number of partitions among which this one was found
+    shape: float | None = None  # what `penalty` charges for, if not the dimension
+    vc: float | None = None  # the VC dimension, if better known than by the bound for any drawn curve
+    # The log of the number of labellings, if better known than from `vc`; put off if it is costly.
+    entropy: float | Callable[[], float] = np.inf
+
+
+class Nats(NamedTuple):
+    """A curve's log-likelihood in its tube, less that of the tube's centre line."""
+
+    fitted: float
+    predictive: float  # with each column predicted from all the others
+    charge: float  # for what that cannot see: choices made on all the columns
+
+    @property
+    def merit(self) -> float:
+        return self.predictive - self.charge
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """One model's best fit."""
+    """One model's best fit: a curve, or a surface of means. A family fits it, and a rule scores it."""
 
     family: str
-    size: int  # pieces, corners, knots, cells a side, leaves or hidden units
+    size: int  # in the family's own noun: pieces, corners, leaves and so on
     dimension: float
-    contrast: float  # mean squared residual
+    contrast: float = np.nan  # mean squared residual
     score: float = np.nan  # what the rule minimised
-    xy: Array | None = field(default=None, repr=False)  # its curve, if its family fits one
     degree: int | None = None  # of a polynomial, or the order of a net's differences
     reach: int | None = None  # the bound on a net's differences
     penalty: float = np.nan  # the part of the score that the rule added
     shape: float = np.nan  # the `penalty` rule's penalty at a constant of 1
     error: float = np.nan  # share of the fitted labels that it gets wrong; NaN on grey data
-    held_out: float = np.nan  # its loss on data that it did not see, if the rule held any out
+    held_out: float = np.nan  # its loss on data that it did not see, if the rule left any out
     trained: float = np.nan  # the same loss on the data that it did see
     note: str = ""  # what the curve is, in words, where family and size do not say
+    xy: Array | None = field(default=None, repr=False)
+
+    # The rest serves the choice and the assembly, and is not kept in a finished fit.
+    curve: int = field(default=0, repr=False)  # which of its chart's curves it is for
+    surface: Surface | None = field(default=None, repr=False)
+    breaks: Array | None = field(default=None, repr=False)
+    band: Array | None = field(default=None, repr=False)  # with `area_variance`, if it has a posterior
+    area_variance: float = field(default=0, repr=False)
+    nats: Nats = field(default=Nats(0, 0, 0), repr=False)
+    complexity: Complexity = field(default=Complexity(), repr=False)
+    caveat: str = field(default="", repr=False)  # a sentence, if the search was not the family's usual one
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
     """One boundary. The high level lies on the side of (-dy, dx), to the right on an image.
 
-    A closed curve ends where it starts. An open one ends on the frame, unless it was traced.
+    A closed curve ends where it starts. An open one ends on the border of the view, unless it was traced.
     """
 
     xy: Array = field(repr=False)
@@ -62,16 +101,14 @@ class Fit:
     geometry: str  # "horizon", "outline" or "regions": as found, when it was left to the data
     frame: Frame
     shape: tuple[int, int]  # rows and columns of `mask` and `band`, which tile the frame
+    view: View = field(repr=False)  # the frame, less any margins that were left out
     settings: Settings = field(repr=False)
-    summary: str  # one plain sentence: what was chosen and why
+    summary: str  # what was chosen and why, in plain words
     candidates: tuple[Candidate, ...] = field(default=(), repr=False)
     chosen: Candidate | None = None
     mean: Callable[[Array, Array], Array] | None = field(default=None, repr=False)  # a classifier's own
     constant: float | None = None  # the penalty constant in force, whether given or found
     cut: float | None = None  # for points, where `mean` classifies: it does even if no curve divides them
-    valid: Array | None = field(default=None, repr=False)  # the pixels that were fitted, if not all were
-    # Under uneven light, the midpoint of the levels over the grid of these x and these y.
-    midway: Callable[[Array, Array], Array] | None = field(default=None, repr=False)
 
     @property
     def found(self) -> bool:
@@ -79,41 +116,55 @@ class Fit:
 
     @cached_property
     def rings(self) -> list[Array]:
-        """The high side's outlines, closed along the frame. Shells have positive area, holes negative."""
-        return planar.rings([curve.xy for curve in self.curves], self.frame)
+        """Closed curves whose winding number is positive on the high side."""
+        return self.view.outlines([curve.xy for curve in self.curves])
 
     @cached_property
     def bright(self) -> bool:
-        """Whether the object is the high side. Unless told, it is the side that holds less of the frame."""
+        """Whether the object is the high side. Unless told, it is the side that holds less of the border."""
         if self.settings.side != "auto":
             return self.settings.side == "bright"
-        return self.geometry == "horizon" or planar.share_of_frame(self.rings, self.frame) <= 0.5
+        return self.geometry == "horizon" or self.view.share_of_border(self.rings) <= 0.5
 
     @cached_property
-    def object_rings(self) -> list[Array]:
-        """As `rings`, for the object."""
-        if self.bright:
-            return self.rings
-        return planar.rings([curve.xy[::-1] for curve in self.curves], self.frame)
+    def regions(self) -> list[Region]:
+        """All the pieces into which the curves cut the view, the largest first."""
+        return regions([curve.xy for curve in self.curves], self.view) if self.found else []
+
+    @cached_property
+    def objects(self) -> list[Region]:
+        """Those regions that are not the ground. Measurements and exports number them from 1."""
+        ground = 0 if self.bright else 1
+        return [region for region in self.regions if region.level != ground]
 
     @cached_property
     def mask(self) -> Array:
         """The pixels whose centres lie on the high side."""
-        return planar.fill(self.rings, self.frame, self.shape)
+        return winding.fill(self.rings, self.frame, self.shape)
+
+    @cached_property
+    def labels(self) -> Array:
+        """The number of the object that each pixel's centre lies in, or 0."""
+        rings = [ring for region in self.objects for ring in region.rings]
+        numbers = np.repeat(
+            np.arange(1, len(self.objects) + 1), [len(region.rings) for region in self.objects]
+        )
+        return winding.fill(rings, self.frame, self.shape, numbers.astype(np.int32))
 
     @cached_property
     def band(self) -> Array:
-        """The pixels whose centres lie inside the pointwise 95% band."""
+        """The pixels in view whose centres lie inside the pointwise 95% band."""
         bands = [curve.band for curve in self.curves if curve.band is not None]
         ribbons = [np.concatenate([low, high[::-1], low[:1]]) for low, high in bands]
-        return planar.fill(ribbons, self.frame, self.shape)
+        inside, seen = (winding.fill(rings, self.frame, self.shape) for rings in (ribbons, self.view.parts))
+        return np.asarray(inside & seen)
 
     def predict(self, x: ArrayLike, y: ArrayLike) -> Array:
         """Whether each point lies on the high side."""
         x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
         if self.mean and self.cut is not None:
             return self.mean(x, y) > self.cut
-        return planar.contains(self.rings, self.frame, x, y)
+        return winding.contains(self.rings, self.frame, x, y)
 
     def probability(self, x: ArrayLike, y: ArrayLike) -> Array:
         """The fitted mean at each point, in the data's units."""
@@ -131,10 +182,10 @@ class Fit:
         banded = [np.hstack([c.xy, *c.band]) for c in self.curves if c.band is not None]
         if not banded:
             return high.astype(float)
-        dense = np.concatenate([planar.subdivide(rows, 0.5) for rows in banded])
-        reach = np.linalg.norm(dense[:, 2:].reshape(-1, 2, 2) - dense[:, None, :2], axis=2) + 1e-9
+        dense = np.concatenate([subdivide(rows, 0.5) for rows in banded])
+        reach = np.linalg.norm(dense[:, 2:].reshape(-1, 2, 2) - dense[:, None, :2], axis=2) + TINY
         distance, nearest = spatial.KDTree(dense[:, :2]).query(
-            np.stack([x, y], -1), distance_upper_bound=3 * reach.max() + 1
+            np.stack([x, y], -1), distance_upper_bound=CERTAIN * reach.max() + 1
         )
-        z = 1.96 * distance / reach[np.minimum(nearest, len(dense) - 1), high.astype(int)]
+        z = Z95 * distance / reach[np.minimum(nearest, len(dense) - 1), high.astype(int)]
         return np.asarray(special.ndtr(np.where(high, z, -z)))

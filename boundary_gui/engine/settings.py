@@ -9,6 +9,7 @@ from .base import Array
 
 GEOMETRIES = ("auto", "horizon", "outline", "regions")
 SIDES = ("auto", "dark", "bright")
+WIDTH, LEAST_WIDTH = 1 / 30, 8.0  # of a trace, unless it is given: a share of the longer side, and pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,4 +43,4 @@ class Settings:
 
 def usual_width(shape: tuple[int, ...]) -> float:
     """About how well a hand follows an edge when the whole picture is in view."""
-    return max(8.0, max(shape) / 30)
+    return max(LEAST_WIDTH, WIDTH * max(shape))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from .base import Array, InputError
-from .samples import Points
+from .evidence.points import Points
 
 TAU = 2 * np.pi
 WALK_STEPS = 8192  # a Brownian path stays rough down to one pixel of the widest usual image

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import registry, simulation
-from .base import Array, InputError
+from .base import TINY, Array, InputError
 from .progress import report, watching
 from .settings import Settings
 
@@ -21,6 +21,7 @@ VALUES = {
     ("margin", True): (0.1, 0.3, 0.5, 0.7, 0.9),
 }
 SIDES = (4, 8192)  # of an image; its square bounds the number of points likewise
+ORDERS = {"polynomial": 4, "smooth": 4, "conic": 4, "fourier": 4, "polygon": 2, "rough": 2}  # others have 1
 TRUTH_SIDE = 1024  # of the mask against which a fit to points is judged
 
 
@@ -34,7 +35,7 @@ class Study:
     levels: tuple[float, float] = (
         0.4,
         0.6,
-    )  # as the size varies; so faint that pieces stay wider than pixels
+    )  # as the size varies: so faint that pieces stay wider than pixels
     side: int = 128  # while the margin varies: the image's side, or the root of the number of points
     points: bool = False
     repeats: int = 10
@@ -73,7 +74,7 @@ def run(study: Study) -> Outcome:
         x, labels = values ** (1 if study.points else 2), ("Sample size n", "Share of the area wrong")
         smoothness = _smoothness(study)
         rate = x ** (-smoothness / (1 + smoothness))
-        theory = rate * np.exp(np.mean(np.log(np.maximum(risks[BEST], 1e-12) / rate)))
+        theory = rate * np.exp(np.mean(np.log(np.maximum(risks[BEST], TINY) / rate)))
         name = f"n^{-smoothness / (1 + smoothness):.2f}"
     exponents = {
         rule: float(np.polyfit(np.log(x), np.log(risk), 1)[0]) if np.ptp(x) and risk.all() else np.nan
@@ -84,8 +85,7 @@ def run(study: Study) -> Outcome:
 
 def _smoothness(study: Study) -> float:
     """The Hölder exponent that the family can use: the lesser of the shape's and its own order."""
-    order = {"polynomial": 4, "smooth": 4, "polygon": 2, "rough": 2}.get(study.family, 1)
-    return min(order, simulation.SHAPES[study.shape].smoothness)
+    return min(ORDERS.get(study.family, 1), simulation.SHAPES[study.shape].smoothness)
 
 
 def _checked_values(study: Study) -> tuple[float, ...]:
@@ -114,11 +114,11 @@ def _checked_values(study: Study) -> tuple[float, ...]:
 def _trial(study: Study, value: float, seed: int) -> list[float]:
     """On one draw: each rule's risk, the best model's, and hold-out's bound."""
     # The window and the command line read `Study` as they start, and must not wait for scipy.
+    from . import rules
     from .explain import true_errors
     from .fitting import Fitter
-    from .rules import CHOOSERS, holdout
-    from .selection.ladder import Ladder
-    from .selection.survey import Split
+    from .rules.holdout import FACTOR, remainder
+    from .selection.validation import Split, without
 
     by_margin = study.vary == "margin"
     levels = ((1 - value) / 2, (1 + value) / 2) if by_margin else study.levels
@@ -130,16 +130,19 @@ def _trial(study: Study, value: float, seed: int) -> list[float]:
         truth = simulation.region(study.shape, (study.side if by_margin else int(value),) * 2, seed)
         fitter = Fitter(simulation.noisy(truth, levels, "binary", seed))
     settings = Settings(simulation.SHAPES[study.shape].geometry, study.family, force=True, seed=seed)
-    if (ladder := fitter.ladder(settings)) is None:
+    if (collection := fitter.collection(settings, study.family)) is None:
         raise InputError("One of the study's samples shows no boundary at all; try more data.")
     if study.points:
-        (x0, y0, x1, y1), at = ladder.stage.sample.frame, (np.arange(TRUTH_SIDE) + 0.5) / TRUTH_SIDE
+        (x0, y0, x1, y1), at = collection.chart.data.frame, (np.arange(TRUTH_SIDE) + 0.5) / TRUTH_SIDE
         truth = simulation.inside(study.shape, x0 + (x1 - x0) * at[None], y0 + (y1 - y0) * at[:, None], seed)
+    chosen = [rules.choose(rule, collection, settings).picture for rule in study.rules]
     # A wrong point costs h more errors than the Bayes rule makes there.
-    risks = true_errors(ladder, truth) * (value if by_margin else 1)
-    row = [*(risks[CHOOSERS[rule](ladder, settings).best] for rule in study.rules), risks.min(), np.nan]
-    if by_margin:
-        training = ladder.survey.without(Split(settings.holdout_share).ranges[0])
-        best = value * true_errors(Ladder(training, study.family, ladder.indexes), truth).min()
-        row[-1] = 3 * best + holdout.remainder(ladder.n - training.sample.n, value, len(risks))
+    risks = true_errors(collection.chart, [*chosen, *collection.pictures], truth) * (
+        value if by_margin else 1
+    )
+    row = [*risks[: len(chosen)], risks.min(), np.nan]
+    training = without(collection.problem, Split(settings.holdout_share).ranges[0]) if by_margin else None
+    if training and (proposals := training.proposals(study.family)):
+        best = value * true_errors(proposals.chart, proposals.pictures(collection.models), truth).min()
+        row[-1] = FACTOR * best + remainder(collection.n - training.sample.n, value, len(collection.models))
     return row

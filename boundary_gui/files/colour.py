@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..engine.base import Array, InputError
-from ..engine.mixing import best_mix
-from ..engine.tables import chunks
+from ..engine.evidence.mixing import best_mix
+from ..engine.geometry.tables import chunks
 from .picture import Picture
 
 RGB = ("red", "green", "blue")

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.base import InputError
-from ..engine.samples import Points
+from ..engine.evidence.points import Points
 from . import plain
 from .atomic import FilePath
 from .document import Document

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from ..engine.base import Array, InputError
+from ..engine.evidence.points import Points
 from ..engine.measures import Scale
-from ..engine.samples import Points
 from ..engine.settings import Settings
 from ..engine.simulation import Noise
 from .picture import Picture

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..engine import planar
 from ..engine.base import Array, InputError
+from ..engine.geometry.curves import frame_ring, subdivide
 from .atomic import FilePath, replacing
 from .sketch import COLOURS, INK, WIDTH, Areas, Dots, Lines, Mark, Sketch, Text, round_below
 
@@ -91,7 +91,7 @@ class Axis:
 def axes(across: Axis, up: Axis, x_label: str, y_label: str) -> list[Mark]:
     """A box with ticks and labels."""
     left, right, bottom, top = across.start, across.end, up.start, up.end
-    lines = [planar.frame_ring((left, top, right, bottom))]
+    lines = [frame_ring((left, top, right, bottom))]
     marks: list[Mark] = [
         Text(x_label, (left + right) / 2, bottom + 23),
         Text(y_label, 9, (top + bottom) / 2, upright=False),
@@ -139,5 +139,5 @@ def _runs(*columns: Array) -> list[Array]:
 
 
 def _dashes(path: Array) -> list[Array]:
-    fine = planar.subdivide(path, 3)
+    fine = subdivide(path, 3)
     return [fine[k : k + 2] for k in range(0, len(fine) - 1, 2)]

@@ -14,11 +14,13 @@ def test_the_plots_agree_with_the_fits_that_they_explain(shape):
     fitter = Fitter(simulation.noisy(simulation.region(shape, (100, 120)), (0.25, 0.75)))
     shown = explain(fitter, Settings(pieces=7))
     assert shown.chosen.size == 7
-    assert shown.holdout.size == fitter.fit(Settings(rule="holdout")).chosen.size
-    assert shown.holdout.held_out == min(candidate.held_out for candidate in shown.candidates)
-    assert shown.constant == fitter.fit(Settings(rule="penalty")).constant
+    assert abs(fitter.fit(Settings(constant=shown.constant)).chosen.size - 7) == np.abs(shown.sizes - 7).min()
+    held = explain(fitter, Settings(rule="holdout"))
+    assert held.chosen.size == fitter.fit(Settings(rule="holdout")).chosen.size
+    assert held.chosen.held_out == pytest.approx(min(candidate.held_out for candidate in held.candidates))
+    default = fitter.fit(Settings(rule="penalty")).constant
     for rule, minimal in (("jump", shown.jump), ("slope", shown.slope)):
-        expected = shown.constant if np.isnan(minimal) else 2 * minimal
+        expected = default if np.isnan(minimal) else 2 * minimal
         assert fitter.fit(Settings(rule=rule)).constant == expected
     for constant, size in zip(shown.constants, shown.sizes):
         assert fitter.fit(Settings(constant=constant * 1.0001)).chosen.size == size
@@ -29,7 +31,9 @@ def test_rules_side_by_side_are_the_rules_one_by_one(family):
     truth = simulation.region("wave", (50, 60))
     fitter = Fitter(simulation.noisy(truth, (0.1, 0.6)))
     verdicts = compare(fitter, Settings(family=family, pieces=3), truth)
-    assert [verdict.rule for verdict in verdicts] == list(registry.RULES)
+    assert [verdict.rule for verdict in verdicts] == [
+        rule for rule in registry.RULES if rule != "leave-one-out"
+    ]
     for verdict in verdicts:
         fit = fitter.fit(Settings(family=family, rule=verdict.rule))
         assert verdict.size == fit.chosen.size
@@ -38,7 +42,7 @@ def test_rules_side_by_side_are_the_rules_one_by_one(family):
 
 def test_a_steady_margin_is_measured_with_its_remainder():
     fitter = Fitter(simulation.scatter("line", (0.3, 0.9), 4000))
-    found = margin(fitter, Settings(family="polygon", pieces=2, holdout_share=0.5))
+    found = margin(fitter, Settings(family="polygon", rule="holdout", holdout_share=0.5))
     candidates = len(fitter.fit(Settings(family="polygon", rule="penalty")).candidates)
     assert (found.h, found.kappa, found.exponent) == (pytest.approx(0.4, abs=0.05), 1, -1)
     assert found.remainder == pytest.approx((20 / 3 + 14 / 3 * np.log(candidates)) / (2000 * found.h))

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import tifffile
 
-from boundary_gui.engine.contours import contours
+from boundary_gui.engine.geometry.contours import contours
+from boundary_gui.engine.geometry.view import View
 from boundary_gui.engine.result import Curve, Fit
 from boundary_gui.engine.settings import Settings
 
@@ -14,7 +15,8 @@ def traced():
     def make(field, **settings):
         rows, columns = field.shape
         curves = tuple(Curve(xy, bool((xy[0] == xy[-1]).all())) for xy in contours(field))
-        return Fit(curves, (0, 1), "regions", (0, 0, columns, rows), field.shape, Settings(**settings), "")
+        frame = (0, 0, columns, rows)
+        return Fit(curves, (0, 1), "regions", frame, field.shape, View.of(frame), Settings(**settings), "")
 
     return make
 

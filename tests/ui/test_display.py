@@ -51,6 +51,8 @@ def test_one_key_hides_the_overlay(user):
 @pytest.mark.parametrize("kind", ["object", "probability", "split"])
 def test_each_shading_colours_the_picture(user, kind):
     user.open_scene("disc")
+    user.choose(user.space.fit.rule, "holdout")
+    user.settle()
     places = [(x + 0.5, 30.5) for x in range(38, 52)]
     assert max(user.colour_at(*place).hsvSaturation() for place in places) < 80
     before = [user.colour_at(*place) for place in places]

@@ -35,7 +35,7 @@ def test_the_first_screen_shows_none_of_the_further_views(user):
     assert user.space.options.boxes["folds"][1].isVisible()
 
 
-def test_the_size_plot_marks_both_choices_and_a_click_picks_a_size(user):
+def test_the_size_plot_marks_the_choice_and_a_click_picks_a_size(user):
     user.open_scene()
     user.enter(user.space.fit.constant.box, "2")
     chart = user.tab("Size").chart
@@ -43,7 +43,6 @@ def test_the_size_plot_marks_both_choices_and_a_click_picks_a_size(user):
     assert total.y == pytest.approx(contrast.y + penalty.y)
     assert total.x[total.y.argmin()] == user.fit.chosen.size
     assert f"chosen: {user.fit.chosen.size}" in chart.key.text()
-    assert f"hold-out: {user.session.explanation.holdout.size}" in chart.key.text()
     QTest.mouseClick(chart.graph.viewport(), LEFT, pos=spot(chart, 7))
     assert user.fit.chosen.size == 7
 
@@ -112,8 +111,9 @@ def test_every_family_can_be_chosen_and_explained(user):
 def test_rules_stand_side_by_side_with_their_true_errors(user):
     user.press("Too few, too many")
     grid = user.tab("Rules").grid
-    assert [row["Rule"] for row in grid.table.rows] == [rule.label for rule in RULES.values()]
-    row = grid.table.rows[place := list(RULES).index("holdout")]
+    rules = [name for name, rule in RULES.items() if rule.needs != "posterior"]
+    assert [row["Rule"] for row in grid.table.rows] == [RULES[name].label for name in rules]
+    row = grid.table.rows[place := rules.index("holdout")]
     user.click_row(grid, place)
     assert row["Size"] == f"{user.fit.chosen.size} pieces"
     training, held_out = user.tab("Held-out").chart.plot.series

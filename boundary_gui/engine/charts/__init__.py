@@ -1,1 +1,1 @@
-"""Charts: a position u along the boundary and v across it, for every pixel."""
+"""A chart is what a family sees of the data: the plane, a horizon or polar strip, or tubes round curves."""

@@ -1,4 +1,4 @@
-"""The polar chart, for a star-shaped outline: u is the angle from the x axis and v the radius."""
+"""Polar coordinates, for a star-shaped outline: u is the angle from the x axis and v the radius."""
 
 from __future__ import annotations
 
@@ -7,12 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import planar, tables
-from ..base import Array
-from ..samples import Sample
+from ..base import TINY, Array
+from ..evidence.sample import Sample
+from ..geometry import tables
+from ..geometry.curves import area, centroid, length, subdivide
 
 COLUMNS = (16, 2048)  # angles: one for each pixel of the outline, within these limits
 RADII = 512  # at least this many steps to the farthest corner, and none longer than a pixel
+INNERMOST = 0.1  # steps: just short of the centre, so that the outline never touches itself there
+SAME = 1e-6  # pixels between the two ends of a full turn that differ only by rounding
 
 
 @dataclass(frozen=True)
@@ -48,25 +51,23 @@ class Polar:
         angle = 2 * np.pi * u / self.columns
         ray = np.stack([np.cos(angle), np.sin(angle)], axis=1)
         room = np.where(ray > 0, np.subtract(self.shape[::-1], self.centre), self.centre)
-        to_frame = (room / np.maximum(np.abs(ray), 1e-12)).min(axis=1)
-        # Just short of the centre, so that the outline never touches itself there.
-        radius = np.minimum(np.maximum(v, 0.1) * self._radii[1], to_frame)
+        to_frame = (room / np.maximum(np.abs(ray), TINY)).min(axis=1)
+        radius = np.minimum(np.maximum(v, INNERMOST) * self._radii[1], to_frame)
         return np.asarray(np.clip(self.centre + radius[:, None] * ray, 0, self.shape[::-1]))
 
     def curve(self, u: Array, v: Array) -> Array:
-        u, _, v = planar.subdivide(np.stack([u, np.zeros_like(u), v], axis=1), 0.5).T
+        u, _, v = subdivide(np.stack([u, np.zeros_like(u), v], axis=1), 0.5).T
         xy = self.place(u, v)
-        if np.abs(xy[-1] - xy[0]).max() < 1e-6:
+        if np.abs(xy[-1] - xy[0]).max() < SAME:
             xy = xy[:-1]
         return np.concatenate([xy, xy[:1]])[:: self.sign]
 
 
-def around(rings: Sequence[Array], shape: tuple[int, int]) -> Polar:
-    """The chart about the centroid of the largest of some closed curves, or else about the middle."""
+def about(rings: Sequence[Array], shape: tuple[int, int]) -> Polar:
+    """Coordinates about the centroid of the largest of some closed curves, or else about the middle."""
     rows, columns = shape
-    ring = max(rings, key=lambda xy: abs(planar.area(xy)), default=None)
-    if ring is None or not planar.area(ring):
+    ring = max(rings, key=lambda xy: abs(area(xy)), default=None)
+    if ring is None or not area(ring):
         return Polar((columns / 2, rows / 2), int(np.clip(rows + columns, *COLUMNS)), shape)
-    cross = ring[:-1, 0] * ring[1:, 1] - ring[1:, 0] * ring[:-1, 1]
-    x, y = np.clip(cross @ (ring[:-1] + ring[1:]) / (3 * cross.sum()), 0.5, (columns - 0.5, rows - 0.5))
-    return Polar((float(x), float(y)), int(np.clip(planar.arc(ring)[-1], *COLUMNS)), shape)
+    x, y = np.clip(centroid(ring), 0.5, (columns - 0.5, rows - 0.5))
+    return Polar((float(x), float(y)), int(np.clip(length(ring), *COLUMNS)), shape)

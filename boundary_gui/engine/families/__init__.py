@@ -1,33 +1,33 @@
-"""Families propose: each fits its models to a stage, and knows nothing of how one will be chosen."""
+"""Families propose: each fits its models to a chart, and knows nothing of how one will be chosen.
+
+A family is the module here that bears its name in `registry.FAMILIES`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Protocol
+from importlib import import_module
+from typing import Any, Protocol, cast
 
-from ..models import Index, Model
-from ..stage import Stage
-from . import adaptive_steps, histogram, kernel, net, network, polygon, polynomial, rough, smooth, steps, tree
+from ..charts.plane import Model
+from ..result import Candidate
 
 
 class Proposer(Protocol):
-    def sizes(self, stage: Stage, degree: int | None) -> tuple[int, int]:
-        """The least and the greatest size that these data allow."""
+    """`chart` is of the kind that the family's entry names."""
 
-    def propose(self, stage: Stage, wanted: Sequence[Index]) -> list[Model]:
-        """The least-squares fit of each model."""
+    def sizes(self, chart: Any, model: Model) -> tuple[int, int]:
+        """The least and the greatest size that these data allow, for that model's degree and curve."""
+
+    def propose(self, chart: Any, wanted: Sequence[Model]) -> list[Candidate]:
+        """The fit of each model."""
+
+    def suggest(self, chart: Any, curve: int) -> Candidate | None:
+        """Unless it lacks a posterior: its fit at the size that it finds best, with its `nats`.
+
+        None if it cannot follow the edge. `propose` gives the same fit for that size.
+        """
 
 
-PROPOSERS: dict[str, Proposer] = {
-    "steps": steps,
-    "adaptive-steps": adaptive_steps,
-    "polynomial": polynomial,
-    "net": net,
-    "smooth": smooth,
-    "polygon": polygon,
-    "rough": rough,
-    "histogram": histogram,
-    "tree": tree,
-    "kernel": kernel,
-    "network": network,
-}
+def proposer(family: str) -> Proposer:
+    return cast(Proposer, import_module(f".{family.replace('-', '_')}", __name__))

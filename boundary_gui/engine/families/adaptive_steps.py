@@ -4,62 +4,57 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from .. import tables
 from ..base import Array
-from ..charts.strip import best_heights
-from ..models import Index, Model
+from ..charts.plane import Model
+from ..charts.rigid import RigidChart, best_heights
+from ..geometry import tables
 from ..progress import report
-from ..stage import Stage
+from ..result import Candidate, Complexity
 
 EXACT_CELLS = 1 << 19  # each further piece costs a pass over the strip: about 4 ms at this size
 
 
-def sizes(stage: Stage, degree: int | None) -> tuple[int, int]:
-    return 1, len(_lattice(stage)[0]) - 1
+def sizes(chart: RigidChart, model: Model) -> tuple[int, int]:
+    return 1, len(_lattice(chart)[0]) - 1
 
 
-def propose(stage: Stage, wanted: Sequence[Index]) -> list[Model]:
-    places, levels = _lattice(stage)
-    exact = (len(places), len(levels)) == stage.strip.shape
-    if "breaks" not in stage.memo:
-        stage.memo["breaks"] = _Programme(stage.strip[places[:, None], levels])
-    models = []
-    for m in (index.size for index in wanted):
-        edges = places[stage.memo["breaks"].edges(m)]
+def propose(chart: RigidChart, wanted: Sequence[Model]) -> list[Candidate]:
+    places, levels = _lattice(chart)
+    exact = (len(places), len(levels)) == chart.strip.shape
+    caveat = "" if exact else f"The breaks were sought among {len(places) - 1} places, then refined."
+    found = []
+    for model in wanted:
+        m = model.size
+        edges = places[chart.shared(_Programme).edges(m)]
         if not exact:
-            edges = _polished(stage.strip, edges, int(np.diff(places).max()))
-        choices = math.lgamma(stage.columns) - math.lgamma(m) - math.lgamma(stage.columns - m + 1)
-        entropy = choices + m * math.log1p(stage.heights)
-        models.append(
-            Model(
-                m,
-                (stage.staircase(edges, best_heights(stage.strip, edges)),),
-                choices=choices,
-                shape=m * (1 + math.log(stage.columns / m)),
-                vc=min(entropy / math.log(2), stage.sample.n),
-                entropy=entropy,
-                note="" if exact else f"The breaks were sought among {len(places) - 1} places, then refined.",
-            )
+            edges = _polished(chart.strip, edges, int(np.diff(places).max()))
+        choices = math.lgamma(chart.columns) - math.lgamma(m) - math.lgamma(chart.columns - m + 1)
+        entropy = choices + m * math.log1p(chart.heights)
+        shape, vc = m * (1 + math.log(chart.columns / m)), min(entropy / math.log(2), chart.sample.n)
+        candidate = chart.staircase(
+            model, edges, best_heights(chart.strip, edges), Complexity(choices, shape, vc, entropy)
         )
-    return models
+        found.append(replace(candidate, caveat=caveat))
+    return found
 
 
-def _lattice(stage: Stage) -> tuple[Array, Array]:
+def _lattice(chart: RigidChart) -> tuple[Array, Array]:
     """The places and heights that the programme tries: all of them, unless the strip is large."""
-    share = min(math.sqrt(EXACT_CELLS / (stage.columns * stage.heights)), 1)
-    places, levels = (tables.partition(n, math.ceil(n * share)) for n in (stage.columns, stage.heights))
+    share = min(math.sqrt(EXACT_CELLS / (chart.columns * chart.heights)), 1)
+    places, levels = (tables.partition(n, math.ceil(n * share)) for n in (chart.columns, chart.heights))
     return places, levels
 
 
 class _Programme:
     """For each number of pieces so far and each place: the best gain up to there, and its last height."""
 
-    def __init__(self, strip: Array) -> None:
-        self.strip = strip
-        self.best = [np.r_[0, np.full(len(strip) - 1, -np.inf)]]
+    def __init__(self, chart: RigidChart) -> None:
+        self.strip = chart.strip[np.ix_(*_lattice(chart))]
+        self.best = [np.r_[0, np.full(len(self.strip) - 1, -np.inf)]]
         self.last: list[Array] = []
 
     def edges(self, pieces: int) -> Array:

@@ -7,23 +7,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import tables
-from ..models import Index, Model, Surface, cell_means
+from ..charts.plane import Chart, Model
+from ..geometry import tables
+from ..geometry.surface import Surface, cell_means
 from ..progress import report
-from ..stage import Stage
+from ..result import Candidate, Complexity
 
 
-def sizes(stage: Stage, degree: int | None) -> tuple[int, int]:
-    return 1, max(stage.sample.shape)
+def sizes(chart: Chart, model: Model) -> tuple[int, int]:
+    return 1, max(chart.sample.shape)
 
 
-def propose(stage: Stage, wanted: Sequence[Index]) -> list[Model]:
-    models = []
-    for index in wanted:
+def propose(chart: Chart, wanted: Sequence[Model]) -> list[Candidate]:
+    found = []
+    for model in wanted:
         report()
-        rows, columns = (tables.partition(n, min(index.size, n)) for n in stage.sample.shape)
-        sums, counts = stage.sample.blocks(rows, columns)
+        rows, columns = (tables.partition(n, min(model.size, n)) for n in chart.sample.shape)
+        sums, counts = chart.sample.cells(rows, columns)
         surface = Surface(cell_means(sums, counts), rows, columns)
-        entropy = np.count_nonzero(counts) * math.log(2)
-        models.append(Model(sums.size, surface=surface, vc=sums.size, entropy=entropy))
-    return models
+        complexity = Complexity(vc=sums.size, entropy=np.count_nonzero(counts) * math.log(2))
+        found.append(model.fitted(sums.size, surface=surface, complexity=complexity))
+    return found

@@ -8,45 +8,48 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 from scipy import ndimage
 
-from .. import tables
 from ..base import Array
-from ..models import Index, Model
+from ..charts.plane import Model
+from ..charts.rigid import RigidChart
+from ..geometry import tables
 from ..progress import report
 from ..registry import FAMILIES
-from ..stage import Stage
+from ..result import Candidate, Complexity
 
 STEPS_PER_PIECE = 2  # so a difference of one step is a slope of 1/2 in the unit square, whatever m
 FEWEST_STEPS = 8
 STEEPEST = 8
 
 
-def sizes(stage: Stage, degree: int | None) -> tuple[int, int]:
-    return 1, stage.columns
+def sizes(chart: RigidChart, model: Model) -> tuple[int, int]:
+    return 1, chart.columns
 
 
 def lattice(heights: int, pieces: int) -> Array:
     return tables.partition(heights, min(heights, max(STEPS_PER_PIECE * pieces, FEWEST_STEPS)))
 
 
-def propose(stage: Stage, wanted: Sequence[Index]) -> list[Model]:
-    models = []
+def propose(chart: RigidChart, wanted: Sequence[Model]) -> list[Candidate]:
+    found = []
     siblings = math.log(len(FAMILIES["net"].degrees) * len(FAMILIES["net"].reaches))
-    for m, degree, k in wanted:
+    for model in wanted:
         report()
+        m, k = model.size, model.reach
         assert k is not None
-        slope, bend = (k, 2 * k) if degree == 1 else (STEEPEST, k)
-        edges, levels = tables.partition(stage.columns, m), lattice(stage.heights, m)
-        path = _best_path(np.diff(stage.strip[edges[:, None], levels], axis=0), slope, bend)
+        slope, bend = (k, 2 * k) if model.degree == 1 else (STEEPEST, k)
+        edges, levels = tables.partition(chart.columns, m), lattice(chart.heights, m)
+        path = _best_path(np.diff(chart.strip[edges[:, None], levels], axis=0), slope, bend)
         entropy = _log_count(m, len(levels), slope, bend)
-        trace = stage.staircase(edges, levels[path])
-        vc = min(m, entropy / math.log(2))
-        models.append(Model(m, (trace,), shape=entropy + m + siblings, vc=vc, entropy=entropy))
-    return models
+        complexity = Complexity(
+            shape=entropy + m + siblings, vc=min(m, entropy / math.log(2)), entropy=entropy
+        )
+        found.append(chart.staircase(model, edges, levels[path], complexity))
+    return found
 
 
 def _origins(levels: int, slope: int) -> Array:
@@ -72,7 +75,7 @@ def _best_path(gain: Array, slope: int, bend: int) -> Array:
     return np.array(path[::-1])
 
 
-@lru_cache(maxsize=4096)
+@cache
 def _log_count(pieces: int, levels: int, slope: int, bend: int) -> float:
     origins = _origins(levels, slope)
     allowed = np.abs(np.subtract.outer(*[np.arange(origins.shape[1])] * 2)) <= bend

@@ -11,43 +11,44 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.polynomial import legendre
 
-from .. import planar, tables
 from ..base import Array
-from ..charts.strip import TIE, best_heights
-from ..models import Index, Model, Trace
+from ..charts.plane import TIE, Model
+from ..charts.rigid import RigidChart, best_heights
+from ..geometry import tables
+from ..geometry.curves import expand
 from ..progress import report
-from ..stage import Stage
+from ..result import Candidate, Complexity
 
 LATTICE = 16  # intervals between the heights at which a line may start and end
 FINEST = 0.25  # the climb's last step, in heights: a smaller one seldom moves a pixel
 NUDGE = 1e-6  # keeps a curve off the pixel centres, where the strip and the mask could round differently
 
 
-def sizes(stage: Stage, degree: int | None) -> tuple[int, int]:
-    return 1, max(stage.columns // ((degree or 1) + 1), 1)
+def sizes(chart: RigidChart, model: Model) -> tuple[int, int]:
+    return 1, max(chart.columns // ((model.degree or 1) + 1), 1)
 
 
-def propose(stage: Stage, wanted: Sequence[Index]) -> list[Model]:
-    fitted: dict[tuple[int, int], Array] = stage.memo.setdefault("polynomial", {})
-    for degree in (1, 2, 3):
-        todo = sorted({m for m, r, _ in wanted if (r or 1) >= degree and (m, degree) not in fitted})
-        for part in tables.chunks(len(todo), 16 * stage.columns):
-            partitions = [tables.partition(stage.columns, m) for m in todo[part]]
+def propose(chart: RigidChart, wanted: Sequence[Model]) -> list[Candidate]:
+    fitted: dict[tuple[int, int], Array] = {}
+    for degree in range(1, max(model.degree or 1 for model in wanted) + 1):
+        todo = sorted({model.size for model in wanted if (model.degree or 1) >= degree})
+        for part in tables.chunks(len(todo), LATTICE * chart.columns):
+            partitions = [tables.partition(chart.columns, m) for m in todo[part]]
             first = np.concatenate([edges[:-1] for edges in partitions])
             width = np.concatenate([np.diff(edges) for edges in partitions])
             if degree == 1:
-                flat = np.concatenate([best_heights(stage.strip, edges) for edges in partitions])
-                start = _lines(stage.strip, first, width, flat)
+                flat = np.concatenate([best_heights(chart.strip, edges) for edges in partitions])
+                start = _lines(chart.strip, first, width, flat)
             else:
                 start = np.pad(np.concatenate([fitted[m, degree - 1] for m in todo[part]]), ((0, 0), (0, 1)))
-            found = np.split(_climbed(stage.strip, first, width, start), np.cumsum(todo[part])[:-1])
+            found = np.split(_climbed(chart.strip, first, width, start), np.cumsum(todo[part])[:-1])
             fitted.update({(m, degree): coefficients for m, coefficients in zip(todo[part], found)})
-    return [_model(stage, fitted[m, degree or 1]) for m, degree, _ in wanted]
+    return [_candidate(chart, model, fitted[model.size, model.degree or 1]) for model in wanted]
 
 
 def _columns(first: Array, width: Array, terms: int) -> tuple[Array, Array, Array]:
     """Each column of each piece: the piece, the column, and the Legendre polynomials at its centre."""
-    piece, column = planar.expand(first, width)
+    piece, column = expand(first, width)
     return piece, column, legendre.legvander((2 * (column - first[piece]) + 1) / width[piece] - 1, terms - 1)
 
 
@@ -90,15 +91,15 @@ def _climbed(strip: Array, first: Array, width: Array, coefficients: Array) -> A
     return coefficients
 
 
-def _model(stage: Stage, coefficients: Array) -> Model:
+def _candidate(chart: RigidChart, model: Model, coefficients: Array) -> Candidate:
     m, terms = coefficients.shape
-    edges = tables.partition(stage.columns, m)
+    edges = tables.partition(chart.columns, m)
     piece, column, basis = _columns(edges[:-1], np.diff(edges), terms)
     left, right = (coefficients @ legendre.legvander([-1, 1], terms - 1).T).T
     # Each piece runs from its left edge through its columns' centres to its right edge.
     at = np.c_[edges[:-1], edges[1:]].ravel()
     u = np.insert(column + 0.5, at, at)
     v = np.insert((coefficients[piece] * basis).sum(axis=1), at, np.c_[left, right].ravel())
-    xy = stage.chart.curve(u, (v + NUDGE).clip(0, stage.heights))
-    breaks = stage.chart.place(edges[1:-1], ((right[:-1] + left[1:]) / 2).clip(0, stage.heights))
-    return Model(m * terms, (Trace(xy, m, m * terms, breaks),), vc=m * terms)
+    xy = chart.coordinates.curve(u, (v + NUDGE).clip(0, chart.heights))
+    breaks = chart.coordinates.place(edges[1:-1], ((right[:-1] + left[1:]) / 2).clip(0, chart.heights))
+    return model.fitted(m * terms, xy=xy, breaks=breaks, complexity=Complexity(vc=m * terms))

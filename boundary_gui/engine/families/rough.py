@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..base import Array
-from ..models import Index, Model
-from ..stage import Stage
-from . import control
-from .control import sizes as sizes
+from ..charts.plane import Model
+from ..charts.tubes import TubeChart
+from ..geometry.curves import spaced
+from ..result import Candidate
+from . import _straight
+from ._straight import sizes as sizes
 
 
-def propose(stage: Stage, wanted: Sequence[Index]) -> list[Model]:
-    return control.propose(stage, wanted, control.Kind(order=2, free=False, start=_even))
+def propose(chart: TubeChart, wanted: Sequence[Model]) -> list[Candidate]:
+    return _straight.propose(chart, wanted, _even, slide=False)
 
 
-def _even(stage: Stage, curve: int, m: int) -> Array:
-    return control.spaced(stage.rough[curve], m)
+def _even(chart: TubeChart, model: Model) -> Array:
+    return spaced(chart.outline(model.curve), model.size)

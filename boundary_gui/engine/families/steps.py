@@ -7,29 +7,29 @@ from functools import partial
 
 import numpy as np
 
-from .. import tables
 from ..base import Array
-from ..charts.strip import best_heights
-from ..models import Index, Model
-from ..stage import Stage
+from ..charts.plane import Model
+from ..charts.rigid import RigidChart, best_heights
+from ..geometry import tables
+from ..result import Candidate, Complexity
 
 
-def sizes(stage: Stage, degree: int | None) -> tuple[int, int]:
-    return 1, stage.columns
+def sizes(chart: RigidChart, model: Model) -> tuple[int, int]:
+    return 1, chart.columns
 
 
-def propose(stage: Stage, wanted: Sequence[Index]) -> list[Model]:
-    models = []
-    for index in wanted:
-        edges = tables.partition(stage.columns, index.size)
-        trace = stage.staircase(edges, best_heights(stage.strip, edges))
-        models.append(Model(index.size, (trace,), vc=index.size, entropy=partial(_entropy, stage, edges)))
-    return models
+def propose(chart: RigidChart, wanted: Sequence[Model]) -> list[Candidate]:
+    found = []
+    for model in wanted:
+        edges = tables.partition(chart.columns, model.size)
+        complexity = Complexity(vc=model.size, entropy=partial(_entropy, chart, edges))
+        found.append(chart.staircase(model, edges, best_heights(chart.strip, edges), complexity))
+    return found
 
 
-def _entropy(stage: Stage, edges: Array) -> float:
+def _entropy(chart: RigidChart, edges: Array) -> float:
     """A piece labels its data in one way more than it has heights that hold any."""
-    counts = stage.tables[1]
-    parts = tables.chunks(len(edges) - 1, stage.heights)
+    counts = chart.tables[1]
+    parts = tables.chunks(len(edges) - 1, chart.heights)
     held = (np.count_nonzero(np.diff(counts[edges[1:][p]] - counts[edges[p]]), axis=1) for p in parts)
     return float(sum(np.log1p(heights).sum() for heights in held))

@@ -12,12 +12,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import tables
 from ..base import Array
-from ..models import Index, Model, Surface
+from ..charts.plane import Chart, Model
+from ..geometry import tables
+from ..geometry.surface import Surface
 from ..progress import report
 from ..registry import FAMILIES
-from ..stage import Stage
+from ..result import Candidate, Complexity
 
 DEPTH = 16  # 256 cells a side, far finer than the most leaves can use
 SPARE_LEVELS = 2  # beyond one cell for each observation, for points that lie in clusters
@@ -31,19 +32,17 @@ class _Level:
     first: Array  # [row, column, leaves - 1]: the leaves that the first child gets, or 0 for a leaf
 
 
-def sizes(stage: Stage, degree: int | None) -> tuple[int, int]:
-    return 1, 2 ** len(_axes(stage))
+def sizes(chart: Chart, model: Model) -> tuple[int, int]:
+    return 1, 2 ** len(_axes(chart))
 
 
-def propose(stage: Stage, wanted: Sequence[Index]) -> list[Model]:
-    axes = _axes(stage)
-    rows, columns = (tables.partition(n, 2 ** axes.count(axis)) for axis, n in enumerate(stage.sample.shape))
-    if "tree" not in stage.memo:
-        stage.memo["tree"] = _pruned(axes, *stage.sample.blocks(rows, columns))
-    models = []
-    for m in (index.size for index in wanted):
+def propose(chart: Chart, wanted: Sequence[Model]) -> list[Candidate]:
+    rows, columns = _finest(chart)
+    found = []
+    for model in wanted:
         report()
-        means = _painted(stage.memo["tree"], m)
+        m = model.size
+        means = _painted(chart.shared(_pruned), m)
         edges = [
             all_edges[:: (len(all_edges) - 1) // n] for all_edges, n in zip((rows, columns), means.shape)
         ]
@@ -51,27 +50,36 @@ def propose(stage: Stage, wanted: Sequence[Index]) -> list[Model]:
         choices = math.lgamma(2 * m - 1) - math.lgamma(m) - math.lgamma(m + 1)  # the Catalan number
         entropy = choices + m * math.log(2)
         surface = Surface(means, np.unique(edges[0]), np.unique(edges[1]))
-        models.append(Model(m, surface=surface, choices=choices, vc=entropy / math.log(2), entropy=entropy))
-    return models
+        complexity = Complexity(choices, vc=entropy / math.log(2), entropy=entropy)
+        found.append(model.fitted(m, surface=surface, complexity=complexity))
+    return found
 
 
-def _axes(stage: Stage) -> list[int]:
-    cell, axes = np.array(stage.sample.shape, float), list[int]()
-    while cell.max() > 1 and len(axes) < min(DEPTH, math.log2(stage.sample.n) + SPARE_LEVELS):
+def _axes(chart: Chart) -> list[int]:
+    cell, axes = np.array(chart.sample.shape, float), list[int]()
+    while cell.max() > 1 and len(axes) < min(DEPTH, math.log2(chart.sample.n) + SPARE_LEVELS):
         axes.append(int(cell[1] >= cell[0]))
         cell[axes[-1]] /= 2
     return axes
+
+
+def _finest(chart: Chart) -> tuple[Array, Array]:
+    """The row and column edges of the full tree's leaves."""
+    axes = _axes(chart)
+    rows, columns = (tables.partition(n, 2 ** axes.count(axis)) for axis, n in enumerate(chart.sample.shape))
+    return rows, columns
 
 
 def _halves(values: Array, axis: int) -> tuple[Array, Array]:
     return (values[::2], values[1::2]) if axis == 0 else (values[:, ::2], values[:, 1::2])
 
 
-def _pruned(axes: list[int], sums: Array, counts: Array) -> list[_Level]:
+def _pruned(chart: Chart) -> list[_Level]:
+    sums, counts = chart.sample.cells(*_finest(chart))
     sums = sums.astype(float)
     best = (sums**2 / np.maximum(counts, 1))[..., None]
     levels = [_Level(0, sums, counts, np.zeros(best.shape, np.int16))]
-    for axis in reversed(axes):
+    for axis in reversed(_axes(chart)):
         sums, counts, (one, other) = (
             np.add(*_halves(sums, axis)),
             np.add(*_halves(counts, axis)),

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import planar
 from ..base import Array
+from ..geometry.curves import arc
 from ..result import Curve
 from .ruler import PIXELS, Scale
 
@@ -24,13 +24,13 @@ class Profile:
 def profile(curve: Curve, scale: Scale = PIXELS) -> Profile:
     lines = np.array([curve.xy, *(() if curve.band is None else curve.band)]) * (scale.x, scale.y)
     if curve.closed:
-        along = planar.arc(lines[0])
+        along = arc(lines[0])
         centre = np.diff(along) @ (lines[0, 1:] + lines[0, :-1]) / (2 * along[-1])
         quantity, values = "distance from the centre", np.linalg.norm(lines - centre, axis=2)
     else:
         run = lines[0, -1] - lines[0, 0]
         main = int(np.abs(run).argmax())
         lines = lines if run[main] > 0 else lines[:, ::-1]
-        along, quantity, values = planar.arc(lines[0]), "yx"[main], lines[..., 1 - main]
+        along, quantity, values = arc(lines[0]), "yx"[main], lines[..., 1 - main]
     band = () if curve.band is None else (values.min(axis=0), values.max(axis=0))
     return Profile(quantity, along, values[0], *band)

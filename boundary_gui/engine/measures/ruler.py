@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import planar
-from ..base import Array, InputError
+from ..base import Z95, Array, InputError
+from ..geometry import winding
+from ..geometry.curves import area, centroid, length
+from ..geometry.regions import Region
 from ..result import Fit
-from .regions import Region
-from .view import View
 
-Z95 = 1.959964  # a normal error is within this many standard errors 95 times in 100
+SIZES = (1e-30, 1e30)  # of a pixel: beyond them an area would not be a number
 SAMPLES = 2  # heights read from a front for each pixel along it
 Values = dict[str, float | int | str]
 
@@ -28,7 +28,7 @@ class Scale:
     unit: str = "px"
 
     def __post_init__(self) -> None:
-        if not all(1e-30 < size < 1e30 for size in (self.x, self.y)):
+        if not all(SIZES[0] < size < SIZES[1] for size in (self.x, self.y)):
             raise InputError(f"The pixel size must be a positive number, not {self.x:g} by {self.y:g}.")
 
 
@@ -37,40 +37,27 @@ PIXELS = Scale()
 
 @dataclass(frozen=True)
 class Ruler:
-    """Measures what is in view. Each method gives no values for something that is wholly out of it."""
+    """Measures the parts of a fit. A front or a gap with no stretch to measure gives no values."""
 
     fit: Fit
     scale: Scale
-    view: View | None
-
-    @staticmethod
-    def of(fit: Fit, scale: Scale) -> Ruler:
-        return Ruler(fit, scale, View.of(fit.valid))
 
     def region(self, region: Region) -> Values:
         size, curves = (self.scale.x, self.scale.y), [self.fit.curves[k] for k in region.curves]
-        origin = region.rings[0][0]  # moments about a nearby point lose no digits
-        start = np.concatenate([ring[:-1] for ring in region.rings]) - origin
-        end = np.concatenate([ring[1:] for ring in region.rings]) - origin
-        cross = start[:, 0] * end[:, 1] - end[:, 0] * start[:, 1]
-        whole, outline = float(cross.sum()) / 2, float(np.hypot(*((end - start) * size).T).sum())
-        lost, centres = self.view.beyond(region.rings) if self.view else (0, np.zeros(2))
-        if whole - lost <= 0:
-            return {}
-        x, y = ((cross @ (start + end) / 6 - (centres - lost * origin)) / (whole - lost) + origin) * size
-        area, pixel = (whole - lost) * math.prod(size), math.prod(size)
-        cut = bool(lost) or len(curves) < len(region.rings) or not all(curve.closed for curve in curves)
+        areas, pixel = np.array([area(ring) for ring in region.rings]), math.prod(size)
+        x, y = areas @ [centroid(ring) for ring in region.rings] / areas.sum() * size
+        whole, outline = float(areas.sum()) * pixel, sum(length(ring * size) for ring in region.rings)
         return {
             "side": "bright" if region.bright else "dark",
-            **_interval("area", area, [c.area_error for c in curves], [pixel] * len(curves), least=0),
-            "perimeter": float(sum(map(self._length, region.curves))) if cut else outline,
+            **_interval("area", whole, [c.area_error for c in curves], [pixel] * len(curves), least=0),
+            "perimeter": float(sum(map(self._length, region.curves))) if region.at_border else outline,
             "centroid_x": float(x),
             "centroid_y": float(y),
-            "diameter": 2 * math.sqrt(area / math.pi),
+            "diameter": 2 * math.sqrt(whole / math.pi),
             # Of the whole closed outline, or a region cut by the frame could be rounder than a disc.
-            "circularity": 4 * math.pi * whole * pixel / outline**2,
+            "circularity": whole / (math.pi * (outline / (2 * math.pi)) ** 2),
             "holes": len(region.rings) - 1,
-            "at_frame": int(cut),
+            "at_frame": int(region.at_border),
         }
 
     def front(self, k: int, along: int) -> Values:
@@ -107,9 +94,11 @@ class Ruler:
         }
 
     def _length(self, k: int) -> float:
+        """Of a curve, but for where it runs along the frame."""
         xy = self.fit.curves[k].xy
-        steps = self.view.part(xy) if self.view else np.diff(xy, axis=0)
-        return float(np.hypot(steps[:, 0] * self.scale.x, steps[:, 1] * self.scale.y).sum())
+        steps = np.diff(xy, axis=0)
+        along_frame = (np.tile(steps == 0, 2) & (np.tile(xy[1:], 2) == self.fit.view.box)).any(axis=1)
+        return float(np.hypot(*(steps[~along_frame] * (self.scale.x, self.scale.y)).T).sum())
 
     def _stretch(self, curves: Sequence[int], along: int) -> Stretch | None:
         fit, order = self.fit, 2 * along - 1
@@ -121,21 +110,15 @@ class Ruler:
         pixel = (fit.frame[2 + along] - fit.frame[along]) / fit.shape[1 - along]
         count = SAMPLES * math.ceil((last - first) / pixel)
         places = first + (np.arange(count) + 0.5) * (last - first) / count
-        heights, seen = np.empty((len(lines), count)), np.ones((len(lines), count), bool)
+        heights = np.empty((len(lines), count))
         for k, line in enumerate(lines):
             # A signed sum of crossings levels an overhang out, and keeps the area.
-            place, at, turn = planar.crossings([line], places)
+            place, at, turn, _ = winding.crossings([line], places)
             heights[k] = np.bincount(place, at * turn, count) * np.sign(line[0, 1] - line[-1, 1])
-            if self.view:
-                seen[k] = self.view.holds(*(heights[k], places)[::order])
-        if (shared := seen.all(axis=0)).sum() < 2:
-            return None
         rise, step = (self.scale.x, self.scale.y)[::order]
-        # A curve's area error is taken as spread evenly along the part of it that is in view.
-        spans = (last - first) * shared.mean() * (ends[:, 1] - ends[:, 0]) * seen.mean(axis=1)
-        return Stretch(
-            places[shared] * step, heights[:, shared] * rise, (rise / spans**0.5).tolist(), pixel * step
-        )
+        # A curve's area error is taken as spread evenly along it.
+        spans = (last - first) * (ends[:, 1] - ends[:, 0])
+        return Stretch(places * step, heights * rise, (rise / spans**0.5).tolist(), pixel * step)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,24 +1,19 @@
-"""Rules choose: each scores the models of a ladder, and knows nothing of how they were fitted."""
+"""Rules choose: each scores the models of a collection, and knows nothing of how they were fitted."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from importlib import import_module
 
-from ..selection.ladder import Ladder
+from ..registry import RULES
+from ..selection.collection import Collection
 from ..settings import Settings
-from . import calibration, holdout, penalties
-from .choice import Choice
+from .choice import Choice, together
 
-CHOOSERS: dict[str, Callable[[Ladder, Settings], Choice]] = {
-    "penalty": penalties.penalty,
-    "jump": calibration.jump,
-    "slope": calibration.slope,
-    "holdout": holdout.holdout,
-    "vfold": holdout.vfold,
-    "penalized-holdout": holdout.penalized,
-    "likelihood-holdout": holdout.likelihood,
-    "vc": penalties.vc,
-    "entropy": penalties.entropy,
-    "rademacher": penalties.rademacher,
-    "covering": penalties.covering,
-}
+
+def choose(rule: str | None, collection: Collection, settings: Settings) -> Choice:
+    """A registered rule's choice. With none, the collection has only the one model that was asked for."""
+    if rule is None:
+        return together(collection, collection.losses.contrast, None, "")
+    module, function = RULES[rule].code.split(".")
+    choice: Choice = getattr(import_module(f".{module}", __name__), function)(collection, settings)
+    return choice

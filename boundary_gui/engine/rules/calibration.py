@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..base import Array
-from ..selection.ladder import Ladder
+from ..base import MEDIAN_DEVIATION, Array
+from ..selection.collection import Collection
 from ..settings import Settings
 from .choice import Choice
 from .penalties import shaped
@@ -13,6 +15,8 @@ from .penalties import shaped
 PLATEAU = 0.15  # the share of the slopes that must agree on one model
 BISQUARE = 4.685  # Tukey's constant, 95% efficient on Gaussian residuals
 ITERATIONS = 20  # of reweighting, as in the regression that capushe uses
+LEAST_SCALE = 1e-14  # of the residuals of points that lie on a line
+IN_LINE = 1e-9  # the share by which rounding can part two equal slopes
 CLEAR_JUMP = 0.1  # the least share of the dimensions that a jump must span
 # Times the default constant. Above, the largest models are still gaining on the boundary, as in a clean
 # image; below, they have run out of data to overfit. Either way the table does not show the noise.
@@ -34,7 +38,7 @@ def path(shape: Array, contrast: Array) -> tuple[Array, Array]:
 
     for model in kept[: contrast[kept].argmin() + 1]:
         # Models in line, to within rounding, are all left at the same constant.
-        while len(hull) > 1 and trade(hull[-2], hull[-1]) <= trade(hull[-1], model) * (1 + 1e-9):
+        while len(hull) > 1 and trade(hull[-2], hull[-1]) <= trade(hull[-1], model) * (1 + IN_LINE):
             hull.pop()
         hull.append(model)
     return np.array([0, *map(trade, hull[-2::-1], hull[:0:-1])]), np.array(hull[::-1])
@@ -53,7 +57,7 @@ def stable_slope(shape: Array, contrast: Array) -> float:
     """The slope in the middle of the last long run of slopes that choose the same model, or NaN."""
     kept = _best_of_each(shape, contrast)
     shape, contrast = shape[kept], contrast[kept]
-    if len(kept) < 3:
+    if len(kept) <= 2:
         return np.nan
     slopes = _robust_slopes(shape, contrast)
     chosen = (contrast - 2 * slopes[:, None] * shape).argmin(axis=1)
@@ -77,31 +81,30 @@ def _robust_slopes(x: Array, y: Array) -> Array:
         residual = np.where(used, np.abs(dy - slopes[:, None] * dx), np.inf)
         ranked = np.sort(residual, axis=1)
         median = (ranked[rows, (counts - 1) // 2] + ranked[rows, counts // 2]) / 2
-        scale = np.maximum(median / 0.6745, 1e-14)[:, None]
+        scale = np.maximum(median / MEDIAN_DEVIATION, LEAST_SCALE)[:, None]
         weight = (1 - np.minimum(residual / (BISQUARE * scale), 1) ** 2) ** 2
     return np.asarray(slopes)
 
 
-def minimal_constants(ladder: Ladder) -> tuple[float, float]:
+def minimal_constants(collection: Collection) -> tuple[float, float]:
     """By the jump and by the slope. Each is NaN if the table shows none that noise could have made."""
-    if "minimal" not in ladder.memo:
-        shape, contrast = ladder.shape, ladder.losses.contrast
-        least, most = np.multiply(PLAUSIBLE, ladder.default_constant / 2)
-        found = dimension_jump(shape, ladder.dimension, contrast), stable_slope(shape, contrast)
-        jump, slope = (constant if least <= constant <= most else np.nan for constant in found)
-        ladder.memo["minimal"] = jump, slope
-    return ladder.memo["minimal"]
+    shape, contrast = collection.shape, collection.losses.contrast
+    least, most = np.multiply(PLAUSIBLE, collection.default_constant / 2)
+    found = dimension_jump(shape, collection.dimension, contrast), stable_slope(shape, contrast)
+    jump, slope = (constant if least <= constant <= most else np.nan for constant in found)
+    return jump, slope
 
 
-def _doubled(ladder: Ladder, minimal: float, what: str) -> Choice:
+def _doubled(collection: Collection, minimal: float, what: str) -> Choice:
     if np.isnan(minimal):
-        return shaped(ladder, ladder.default_constant, ", set from the noise", f"There is no clear {what}.")
-    return shaped(ladder, 2 * minimal, f", twice that of the {what}")
+        choice = shaped(collection, collection.default_constant, ", set from the noise")
+        return replace(choice, caveat=f"There is no clear {what}.")
+    return shaped(collection, 2 * minimal, f", twice that of the {what}")
 
 
-def jump(ladder: Ladder, settings: Settings) -> Choice:
-    return _doubled(ladder, minimal_constants(ladder)[0], "jump")
+def jump(collection: Collection, settings: Settings) -> Choice:
+    return _doubled(collection, collection.shared(minimal_constants)[0], "jump")
 
 
-def slope(ladder: Ladder, settings: Settings) -> Choice:
-    return _doubled(ladder, minimal_constants(ladder)[1], "plateau of slopes")
+def slope(collection: Collection, settings: Settings) -> Choice:
+    return _doubled(collection, collection.shared(minimal_constants)[1], "plateau of slopes")

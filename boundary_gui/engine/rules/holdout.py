@@ -1,48 +1,74 @@
-"""Rules that score each model on data that it was not fitted to."""
+"""Rules that score each model on a random part of the data, which it was not fitted to."""
 
 from __future__ import annotations
+
+import math
 
 import numpy as np
 
 from ..base import Array
-from ..models import Losses
-from ..selection.ladder import Ladder
-from ..selection.survey import Split
+from ..charts.plane import Model
+from ..selection.collection import Collection
+from ..selection.validation import Split
 from ..settings import Settings
-from .choice import Choice
+from .choice import Choice, together
 
 THETA = 0.5  # trades the factor on the best risk against the remainder
+# The constants of Massart's Theorems 8.7 and 8.9, and of (8.60) at that theta.
+BERNSTEIN, LIKELIHOOD = 1 / 3, 3 / THETA + 2
+FACTOR, REMAINDER = (1 + THETA) / (1 - THETA), (20 / 3, 14 / 3)
 NAMES = {"contrast": "contrast", "error": "error rate", "likelihood": "negative log-likelihood"}
 
+BLANK = Model("histogram", 1)  # one class everywhere
+# The best of many families gains by luck, so it must beat that by this many times ln n - 1 nats. Set on
+# random labels; docs/models.md says how often they still get a boundary.
+LUCK = 2.5
 
-def _held_out(ladder: Ladder, split: Split, loss: str, penalty: Array | None = None) -> Choice:
-    scores = ladder.scores(split)
-    held_out, trained = (getattr(Losses(*table.T), loss) for table in (scores.held_out, scores.trained))
+
+def _held_out(
+    collection: Collection, split: Split, loss: str, penalty: Array | None = None, best: int | None = None
+) -> Choice:
+    scores = collection.scores(split)
+    held_out, trained = getattr(scores.held_out, loss), getattr(scores.trained, loss)
     where = f"over {split.folds} held-out folds" if split.folds else f"on the {split.share:.0%} held out"
     reason = f"has the least {'' if penalty is None else 'penalized '}{NAMES[loss]} {where}"
-    return Choice(held_out, np.zeros(len(held_out)) if penalty is None else penalty, reason, trained=trained)
+    penalty = np.zeros(len(held_out)) if penalty is None else penalty
+    return together(collection, held_out, penalty, reason, best=best, held_out=held_out, trained=trained)
 
 
-def holdout(ladder: Ladder, settings: Settings) -> Choice:
-    return _held_out(ladder, Split(settings.holdout_share), "error" if ladder.classifies else "contrast")
+def holdout(collection: Collection, settings: Settings) -> Choice:
+    return _held_out(
+        collection, Split(settings.holdout_share), "error" if collection.classifies else "contrast"
+    )
 
 
-def vfold(ladder: Ladder, settings: Settings) -> Choice:
-    return _held_out(ladder, Split(folds=settings.folds), "contrast")
+def vfold(collection: Collection, settings: Settings) -> Choice:
+    split = Split(folds=settings.folds)
+    if len(collection.families) > 1 and BLANK in collection.models and not settings.force:
+        contrast, n, blank = (
+            collection.scores(split).held_out.contrast,
+            collection.n,
+            collection.models.index(BLANK),
+        )
+        if contrast.min() >= collection.losses.contrast[blank] * math.exp(-2 * LUCK * (math.log(n) - 1) / n):
+            return Choice(_held_out(collection, split, "contrast", best=blank).rankings, "")
+    return _held_out(collection, split, "contrast")
 
 
-def penalized(ladder: Ladder, settings: Settings) -> Choice:
+def penalized(collection: Collection, settings: Settings) -> Choice:
     split = Split(settings.holdout_share)
-    scores = ladder.scores(split)
-    (low, high), n, cut = scores.levels, scores.n, ladder.stage.cut
-    d = fluctuation(n, 2 * min(cut - low, high - cut) if ladder.classifies else None)
-    penalty = ladder.weight * (d / THETA + 1 / (3 * n))
-    return _held_out(ladder, split, "error" if ladder.classifies else "contrast", penalty)
+    scores = collection.scores(split)
+    (low, high), n, cut = scores.levels, scores.n, collection.chart.cut
+    d = fluctuation(n, 2 * min(cut - low, high - cut) if collection.classifies else None)
+    penalty = collection.weight * (d / THETA + BERNSTEIN / n)
+    return _held_out(collection, split, "error" if collection.classifies else "contrast", penalty)
 
 
-def likelihood(ladder: Ladder, settings: Settings) -> Choice:
+def likelihood(collection: Collection, settings: Settings) -> Choice:
     split = Split(settings.holdout_share)
-    return _held_out(ladder, split, "likelihood", ladder.weight * (3 / THETA + 2) / ladder.scores(split).n)
+    return _held_out(
+        collection, split, "likelihood", collection.weight * LIKELIHOOD / collection.scores(split).n
+    )
 
 
 def fluctuation(n: int, margin: float | None) -> float:
@@ -52,4 +78,4 @@ def fluctuation(n: int, margin: float | None) -> float:
 
 def remainder(n: int, margin: float | None, candidates: int) -> float:
     """What hold-out's expected excess risk may exceed three times the best candidate's by."""
-    return fluctuation(n, margin) * (20 / 3 + 14 / 3 * float(np.log(candidates)))
+    return fluctuation(n, margin) * (REMAINDER[0] + REMAINDER[1] * math.log(candidates))

@@ -1,54 +1,78 @@
-"""Rules that add a stated penalty to the loss on the whole sample."""
+"""Rules that add a stated penalty to the loss on the whole sample. They follow Massart's chapter 8."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from ..base import Array
-from ..models import sauer
-from ..selection.ladder import Ladder
+from ..result import Candidate
+from ..selection.collection import Collection
 from ..settings import Settings
-from .choice import Choice
+from .choice import Choice, Ranking, changes, contrasts, least, together
 
 COVERING_PRICE = 0.45  # C, in noise variances; calibrated as docs/methods.md describes
+ENTROPY_FACTORS = 4, 4.1  # of the two terms in (8.14)
 
 
-def shaped(ladder: Ladder, constant: float, source: str, note: str = "") -> Choice:
+def shaped(collection: Collection, constant: float, source: str) -> Choice:
+    """Contrast plus the constant times the shape. Both add over curves, so each takes its own best size."""
     reason = f"has the least contrast plus penalty at K = {constant:.3g}{source}"
-    return Choice(ladder.losses.contrast, constant * ladder.shape, reason, constant, shaped=True, note=note)
+    if collection.chart.curves == 1:
+        return together(collection, collection.losses.contrast, constant * collection.shape, reason, constant)
+    options, added, shapes = collection.shared(_by_curve)
+    best = [least(own + constant * shape) for own, shape in zip(added, shapes)]
+    rankings = [
+        Ranking(
+            own,
+            {"contrast": loss, "shape": shape, "penalty": constant * shape, "score": loss + constant * shape},
+            k,
+        )
+        for own, loss, shape, k in zip(
+            options, contrasts(collection.chart, options, added, best), shapes, best
+        )
+    ]
+    return Choice(rankings, reason, constant)
 
 
-def penalty(ladder: Ladder, settings: Settings) -> Choice:
+def _by_curve(collection: Collection) -> tuple[list[list[Candidate]], list[Array], list[Array]]:
+    """For each curve: its candidates of different sizes, what each adds to the contrast, and its shape."""
+    options = [list({each.size: each for each in column}.values()) for column in zip(*collection.pictures)]
+    shapes = [np.array([collection.shape_of(candidate) for candidate in own]) for own in options]
+    return options, changes(collection.chart, options), shapes
+
+
+def penalty(collection: Collection, settings: Settings) -> Choice:
     if settings.constant is None:
-        return shaped(ladder, ladder.default_constant, ", set from the noise")
-    return shaped(ladder, settings.constant, "")
+        return shaped(collection, collection.default_constant, ", set from the noise")
+    return shaped(collection, settings.constant, "")
 
 
-def _bound(loss: Array, bound: Array, settings: Settings, name: str) -> Choice:
+def _bound(collection: Collection, loss: str, bound: Array, settings: Settings, name: str) -> Choice:
     constant = 1 if settings.constant is None else settings.constant
     times = "" if constant == 1 else f"{constant:.3g} times "
-    return Choice(loss, constant * bound, f"has the least {name.replace('plus ', f'plus {times}')}", constant)
+    reason = f"has the least {'error rate' if loss == 'error' else loss} plus {times}the {name}"
+    return together(collection, getattr(collection.losses, loss), constant * bound, reason, constant)
 
 
-def vc(ladder: Ladder, settings: Settings) -> Choice:
-    n = ladder.n
-    bound = 2 * np.sqrt(2 * sauer(ladder.vc, n) / n) + np.sqrt(np.log(n) / (2 * n))
-    return _bound(ladder.losses.error, bound, settings, "error rate plus the VC bound")
+def vc(collection: Collection, settings: Settings) -> Choice:
+    n = collection.n
+    bound = 2 * np.sqrt(2 * collection.sauer / n) + np.sqrt(np.log(n) / (2 * n))
+    return _bound(collection, "error", bound, settings, "VC bound")
 
 
-def entropy(ladder: Ladder, settings: Settings) -> Choice:
-    n = ladder.n
-    bound = 4 * np.sqrt(ladder.entropy / n) + 4.1 * np.sqrt(np.log(n) / n)
-    return _bound(ladder.losses.error, bound, settings, "error rate plus the entropy bound")
+def entropy(collection: Collection, settings: Settings) -> Choice:
+    n, (first, second) = collection.n, ENTROPY_FACTORS
+    bound = first * np.sqrt(collection.entropy / n) + second * np.sqrt(np.log(n) / n)
+    return _bound(collection, "error", bound, settings, "entropy bound")
 
 
-def rademacher(ladder: Ladder, settings: Settings) -> Choice:
-    bound = 2 * ladder.signed_fit + np.sqrt(ladder.weight / (2 * ladder.n))
-    return _bound(ladder.losses.error, bound, settings, "error rate plus the Rademacher bound")
+def rademacher(collection: Collection, settings: Settings) -> Choice:
+    bound = 2 * collection.signed_fit + np.sqrt(collection.weight / (2 * collection.n))
+    return _bound(collection, "error", bound, settings, "Rademacher bound")
 
 
-def covering(ladder: Ladder, settings: Settings) -> Choice:
+def covering(collection: Collection, settings: Settings) -> Choice:
     # On each partition, a grid over the D bounded parameters is a cover.
-    log_cover = ladder.dimension * np.log(ladder.n) + ladder.choices
-    bound = COVERING_PRICE * ladder.variance * (log_cover + ladder.weight) / ladder.n
-    return _bound(ladder.losses.contrast, bound, settings, "contrast plus the covering penalty")
+    log_cover = collection.dimension * np.log(collection.n) + collection.choices
+    bound = COVERING_PRICE * collection.variance * (log_cover + collection.weight) / collection.n
+    return _bound(collection, "contrast", bound, settings, "covering penalty")

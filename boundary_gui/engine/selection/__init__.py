@@ -1,1 +1,1 @@
-"""Fits of a chosen family, size or rule: a survey of the data, a ladder of sizes, and the assembled fit."""
+"""From a sample and its settings to the table of fitted models that a rule reads."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from ...engine.base import Array
+from ...engine.evidence.points import Points
+from ...engine.geometry.curves import frame_ring
 from ...engine.measures import Scale
-from ...engine.planar import frame_ring
 from ...engine.result import Fit
-from ...engine.samples import Points
 from ..document import Document
 from ..plot import Axis, axes
 from ..sketch import COLOURS, CURVE, INK, WIDTH, Areas, Dots, Lines, Mark, Raster, Sketch, Text, round_below

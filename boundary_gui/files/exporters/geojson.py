@@ -6,7 +6,6 @@ import json
 
 import shapely
 
-from ...engine.measures.regions import regions
 from ...engine.measures.ruler import Ruler
 from ...engine.result import Fit
 from ..document import Document
@@ -15,8 +14,8 @@ DECIMALS = 2  # QuPath rounds to these, and then refuses a polygon that crosses 
 
 
 def render(document: Document, fit: Fit) -> bytes:
-    features, ruler = [], Ruler.of(fit, document.units)
-    for number, region in enumerate(regions(fit), 1):
+    features, ruler = [], Ruler(fit, document.units)
+    for number, region in enumerate(fit.objects, 1):
         polygon = shapely.Polygon(region.rings[0], region.rings[1:])
         if not polygon.is_valid:
             polygon = shapely.make_valid(polygon, method="structure", keep_collapsed=False)

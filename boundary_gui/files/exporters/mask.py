@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...engine import planar
 from ...engine.base import Array
-from ...engine.measures.regions import regions
 from ...engine.result import Fit
 from ..document import Document
 
 
 def object_mask(document: Document, fit: Fit) -> Array:
     """255 on the object and 0 off it. For points it covers the fit's frame, with y up."""
-    mask = planar.fill([ring for region in regions(fit) for ring in region.rings], fit.frame, fit.shape)
+    mask = fit.labels > 0
     return (mask[::-1] if document.has_points else mask).view(np.uint8) * np.uint8(255)

@@ -43,7 +43,11 @@ def render(document: Document, fit: Fit) -> bytes:
 
 
 def _choice(chosen: Candidate | None, candidates: tuple[Candidate, ...]) -> dict[str, Any]:
-    return {"chosen": chosen and _fields(chosen, "xy"), "candidates": [_fields(c, "xy") for c in candidates]}
+    return {"chosen": chosen and _figures(chosen), "candidates": [_figures(each) for each in candidates]}
+
+
+def _figures(candidate: Candidate) -> dict[str, Any]:
+    return _fields(candidate, *(field.name for field in fields(candidate) if not field.repr))
 
 
 def _fields(value: Any, *omitted: str) -> dict[str, Any]:

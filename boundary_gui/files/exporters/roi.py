@@ -10,7 +10,6 @@ import numpy as np
 from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 
 from ...engine.base import Array
-from ...engine.measures.regions import regions
 from ...engine.result import Fit
 from ..document import Document
 from ..picture import Picture
@@ -21,7 +20,7 @@ MOVE, LINE, CLOSE = 0, 1, 4  # the steps of a composite's path, as java.awt numb
 
 def render(document: Document, fit: Fit) -> bytes:
     rois = []
-    for number, region in enumerate(regions(fit), 1):
+    for number, region in enumerate(fit.objects, 1):
         shell, *holes = region.rings
         simple = not holes and len(shell) <= MOST_POINTS
         roi = _polygon(shell[:-1], ROI_TYPE.POLYGON) if simple else _composite(region.rings)

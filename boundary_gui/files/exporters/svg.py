@@ -5,7 +5,6 @@ from __future__ import annotations
 from xml.sax.saxutils import escape
 
 from ...engine.base import Array
-from ...engine.measures.regions import regions
 from ...engine.result import Fit
 from ..document import Document
 from ..sketch import CURVE
@@ -22,7 +21,7 @@ def render(document: Document, fit: Fit) -> bytes:
         f"<title>{escape(''.join(filter(str.isprintable, document.name)))}</title>",
         f'<g id="regions" fill="{CURVE}" fill-opacity="0.25"{up}>',
     ]
-    for number, region in enumerate(regions(fit), 1):
+    for number, region in enumerate(fit.objects, 1):
         outline = " ".join(f"M {_points(ring[:1])} L {_points(ring[1:])} Z" for ring in region.rings)
         lines.append(f'<path id="region-{number}" fill-rule="evenodd" d="{outline}"/>')
     lines += ["</g>", f'<g id="curves" fill="none" stroke="{CURVE}" stroke-linejoin="round"{up}>']

@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from ...engine.evidence.points import Points
 from ...engine.measures import Scale
 from ...engine.registry import FAMILIES, RULES
-from ...engine.samples import Points
 from ...engine.settings import GEOMETRIES, SIDES, Settings
 from ...engine.simulation import NOISES, Noise
 from ..document import Document, Edits, Pin

@@ -13,7 +13,7 @@ from typing import Protocol
 import numpy as np
 
 from ...engine.base import InputError
-from ...engine.samples import Points
+from ...engine.evidence.points import Points
 from ..atomic import FilePath
 from ..colour import from_planes
 from ..orientation import TRANSPOSED, upright

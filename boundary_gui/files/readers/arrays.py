@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from ...engine.base import Array, InputError
-from ...engine.samples import Points
+from ...engine.evidence.points import Points
 from .base import Page, Reading, check_points, check_size, page_index
 from .labels import classes
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from ...engine.base import Array, InputError
 from ...engine.checks import MAX_PIXELS
+from ...engine.evidence.points import MAX_POINTS
 from ...engine.progress import Cancelled
-from ...engine.samples import MAX_POINTS
 
 MAX_VALUES = 4 * MAX_PIXELS  # a page with all its channels: the largest colour image with alpha
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ...engine.base import Array, InputError
-from ...engine.samples import Points
+from ...engine.evidence.points import Points
 from . import columns as roles
 from .base import Page, Reading, check_points, check_size, decoding, page_index
 from .cells import read_columns

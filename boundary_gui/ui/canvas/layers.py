@@ -10,9 +10,9 @@ from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter
 
 from ...engine.base import Array, Frame
+from ...engine.evidence.points import Points
 from ...engine.registry import is_automatic
 from ...engine.result import Candidate, Fit
-from ...engine.samples import Points
 from ..state.choices import AUTOMATIC
 from ..state.scene import Scene
 from ..state.session import Session
@@ -63,7 +63,8 @@ class Layers(QObject):
 
     @property
     def shading(self) -> str:
-        return self.look.shading or ("probability" if self._classifier else "none")
+        stale = self.look.shading == "split" and not self.session.holds_out
+        return (not stale and self.look.shading) or ("probability" if self._classifier else "none")
 
     def adjust(self, **changes: Any) -> None:
         old, self.look = self.look, replace(self.look, **changes)

@@ -71,7 +71,7 @@ class Outline:
             fit.found
             and fit.geometry == "horizon"
             and fit.chosen
-            and FAMILIES[fit.chosen.family].kind == "rigid"
+            and FAMILIES[fit.chosen.family].chart == "rigid"
         ):
             ends = fit.curves[0].xy[[0, -1]] / np.subtract(fit.frame[2:], fit.frame[:2])
             across = int(np.abs(ends[1] - ends[0]).argmax())

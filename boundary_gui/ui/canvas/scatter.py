@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...engine.base import Array
-from ...engine.samples import Points
+from ...engine.evidence.points import Points
 from ..widgets import theme
 from ..widgets.viewport import Viewport
 

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...engine.base import Frame
+from ...engine.evidence.points import Points
+from ...engine.geometry.winding import contains
 from ...engine.progress import report
 from ...engine.result import Fit
-from ...engine.samples import Points
 from ..widgets import theme
 from ..widgets.raster import Pyramid, ramp
 from ..widgets.theme import colour
@@ -56,9 +57,11 @@ def shade(kind: str, visible: Frame, points: Points | None, fitter: Fitter, fit:
     report()
     x, y = (x0 + (x1 - x0) * centres)[None], (y0 + (y1 - y0) * centres)[:, None]
     if kind == "object":
-        values = fit.predict(x, y) == fit.bright
+        values = contains(
+            [ring for region in fit.objects for ring in region.rings], fit.frame, *np.broadcast_arrays(x, y)
+        )
     elif fit.mean:
-        low, high = (0, 1) if fitter.binary and points else fit.levels
+        low, high = (0, 1) if points else fit.levels
         values = (fit.probability(x, y) - low) / (high - low or 1)
     else:
         values = fit.probability(x, y) if points else fit.confidence(x, y)

@@ -46,15 +46,15 @@ class FitPanel(Panel):
         form = Form(("Geometry", self.geometry_choice), ("Model", self.family), ("Rule", self.rule))
         self.arrange("Fit", (self.auto, self.pin), form, self.pieces, self.constant, self.summary)
 
-        change = session.configure
+        change, steer = session.configure, session.steer
         self.geometry_choice.chosen.connect(
             lambda v: change("Geometry", **choices.geometry(session.settings, v))
         )
         self.family.chosen.connect(lambda v: change("Model", **choices.family(session.settings, v)))
-        self.rule.chosen.connect(lambda v: change("Rule", **choices.rule(v)))
-        self.pieces.moved.connect(lambda v: change("Partition size", **choices.size(v)))
+        self.rule.chosen.connect(lambda v: steer("Rule", **choices.rule(v)))
+        self.pieces.moved.connect(lambda v: steer("Partition size", **choices.size(v)))
         self.constant.moved.connect(
-            lambda v: change("Penalty constant", **choices.constant(session.settings, v))
+            lambda v: steer("Penalty constant", **choices.constant(session.settings, v))
         )
         self.glide(self.pieces, self.constant)
 
@@ -86,11 +86,12 @@ class FitPanel(Panel):
             choice.offer({"auto": "Auto"} | {name: each.label for name, each in offered.items()}, tips)
             choice.display(now)
             choice.setToolTip(tips.get(now, "Left to the data"))
-        # Leaving Auto by a slider implies a family and a rule, which these boxes then name.
+        # A size or a constant on its own implies a family and a rule, which these boxes then name.
         manual, rule = not registry.is_automatic(settings), registry.rule_for(settings)
-        family = FAMILIES[self.session.family]
         implied = manual and settings.family == "auto"
-        self.family.setItemText(0, f"Default: {family.label.lower()}" if implied else "Auto")
+        self.family.setItemText(
+            0, f"Default: {FAMILIES[self.session.family].label.lower()}" if implied else "Auto"
+        )
         implied = manual and settings.rule == "auto"
         text = f"Default: {RULES[rule].label.lower()}" if rule else "None: the size is given"
         self.rule.setItemText(0, text if implied else "Auto")

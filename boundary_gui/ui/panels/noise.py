@@ -8,9 +8,9 @@ from typing import Any
 
 from PySide6.QtGui import QAction
 
-from ...engine.samples import MAX_POINTS
+from ...engine.evidence.points import MAX_POINTS
+from ...engine.measures.truth import wrong_share
 from ...engine.simulation import NOISES, Noise
-from ...engine.truth import wrong_share
 from ..state.scene import high_side
 from ..state.session import Session
 from ..widgets.controls import Choice, Form, button, label

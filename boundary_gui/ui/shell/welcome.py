@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QImage, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
-from ...engine.samples import Points
+from ...engine.evidence.points import Points
 from ..canvas.scatter import draw_points
 from ..state.examples import EXAMPLES, Example
 from ..state.scene import UNIT_SQUARE, with_data

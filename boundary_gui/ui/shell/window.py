@@ -11,7 +11,7 @@ from PySide6.QtCore import QByteArray, QMimeData, QSettings, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
 
-from ...engine.samples import Points
+from ...engine.evidence.points import Points
 from ...engine.simulation import Noise
 from ...files import command
 from ...files.document import Document

@@ -53,7 +53,7 @@ class Workspace(QWidget):
         self.shading.setAccessibleName("Shading")
         self.shading.setMinimumContentsLength(11)
         self.shading.chosen.connect(lambda kind: self.layers.adjust(shading=kind, overlay=True))
-        self.layers.look_changed.connect(lambda: self.shading.display(self.layers.shading))
+        self.layers.look_changed.connect(self._offer_shadings)
         self.export = dress(
             QPushButton("Export"), objectName="primary", toolTip="Export the boundary or its measurements"
         )
@@ -113,6 +113,11 @@ class Workspace(QWidget):
     def _take_up(self, name: str, checked: bool = False) -> None:
         self.choose_tool(name)
         self.canvas.setFocus()
+
+    def _offer_shadings(self) -> None:
+        holds_out = self.session.holds_out
+        self.shading.offer({kind: text for kind, text in SHADINGS.items() if kind != "split" or holds_out})
+        self.shading.display(self.layers.shading)
 
     def _offer_tools(self) -> None:
         for tool, action in self.tools.items():

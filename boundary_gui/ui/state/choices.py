@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ...engine import registry
+from ...engine import registry, summary
 from ...engine.registry import FAMILIES, RULES, refusal
 from ...engine.result import Candidate, Fit
 from ...engine.settings import Settings
@@ -68,7 +68,7 @@ def constant_span(explanation: Explanation | None) -> tuple[float, float]:
 
 
 def extent(which: Candidate) -> str:
-    return which.note or f"{which.size} {FAMILIES[which.family].noun}"
+    return which.note or summary.extent(which)
 
 
 def describe(fit: Fit) -> str:

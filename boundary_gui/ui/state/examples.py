@@ -69,7 +69,7 @@ EXAMPLES = (
     Example(
         "Corners",
         "Models compete",
-        "Held-out pixels decide between a smooth curve and a polygon: click a candidate below to see it.",
+        "Each model predicts every stretch of the edge from the rest, and the best wins: click one below.",
         lambda: Document(drawing=_centred("triangle"), noise=Noise()),
         "Candidates",
     ),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ...engine.base import InputError
+from ...engine.registry import family_in_view
 from ...engine.result import Fit
 from ...files.document import Document
 from .scene import Scene, build, fitter_for
@@ -114,6 +115,8 @@ class LiveFit(QObject):
 
     def _finish(self, fit: Fit) -> None:
         self.fit = fit
+        if (family := family_in_view(fit)) and family != self.family:
+            self.family, self.explanation = family, None
         self.fitted.emit()
 
     def _take_sliders(self, answer: tuple[str, tuple[int, int]]) -> None:

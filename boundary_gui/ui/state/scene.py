@@ -9,8 +9,8 @@ import numpy as np
 
 from ...engine import simulation
 from ...engine.base import Array, Frame
-from ...engine.contours import contours
-from ...engine.samples import Points
+from ...engine.evidence.points import Points
+from ...engine.geometry.contours import contours
 from ...files.document import Document
 from ...files.picture import Picture
 from ...files.project.source import read_page, turn_to

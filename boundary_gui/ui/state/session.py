@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ...engine.base import InputError
 from ...engine.measures import Scale
+from ...engine.registry import holds_out, is_automatic, refusal
 from ...engine.result import Fit
 from ...engine.settings import Settings
 from ...files.document import Document
@@ -116,6 +117,11 @@ class Session(QObject):
         scene = self.scene
         return not (scene and scene.raster) or (bool(scene and scene.pair) and not self.settings.texture)
 
+    @property
+    def holds_out(self) -> bool:
+        """Whether the rule in force holds a random part of the data out."""
+        return holds_out(self.settings, points=bool(self.scene and not self.scene.raster))
+
     def snapshot(self) -> Callable[[], Document]:
         """A function, safe on any thread, that gives the document as it is now, with its data."""
         return partial(with_data, self.document, self.scene)
@@ -151,6 +157,13 @@ class Session(QObject):
     def configure(self, text: str, /, **fields: Any) -> None:
         """Change fields of the settings."""
         self.change(text, lambda old: replace(old, settings=replace(old.settings, **fields)))
+
+    def steer(self, text: str, /, **fields: Any) -> None:
+        """Change the size, the constant or the rule. From Auto, that carries on in the family in view."""
+        leaves_auto = is_automatic(self.settings) and not is_automatic(replace(self.settings, **fields))
+        if leaves_auto and not refusal(self.family, fields.get("rule", "auto"), self.settings.geometry):
+            fields["family"] = self.family
+        self.configure(text, **fields)
 
     def hold(self, gesture: object = None) -> None:
         """Make the edits until `release` one step, and take them no faster than they can be fitted."""

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
 from ...engine.base import Array
-from ...engine.samples import Points
+from ...engine.evidence.points import Points
 from ...files.picture import Picture
 from ..canvas.tool import CLICK, Tool
 from ..widgets import theme

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
-from ...engine import planar
 from ...engine.base import Array
+from ...engine.geometry.curves import length
 from ...engine.settings import usual_width
 from ..canvas.tool import box_of
 from ..widgets import theme
@@ -116,7 +116,7 @@ class Trace(_OnImage):
         assert self.width
         xy = np.clip(places, 0, self.scene.frame[2:]).round(2)
         xy = xy[np.r_[True, np.diff(xy, axis=0).any(axis=1)]]
-        if self.field == "trace" and np.hypot(*(xy[-1] - xy[0])) < CLOSING_GAP * planar.arc(xy)[-1]:
+        if self.field == "trace" and np.hypot(*(xy[-1] - xy[0])) < CLOSING_GAP * length(xy):
             xy = np.concatenate([xy, xy[:1]])
         strokes = (*getattr(self.session.settings, self.field), xy)
         self.session.configure(self.name, **{self.field: strokes, "trace_width": float(self.width.value)})

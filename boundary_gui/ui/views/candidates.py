@@ -41,13 +41,13 @@ class Candidates(View):
         rows = [_row(candidate, candidate is source.chosen) for candidate in self.listed]
         order = (
             "Model",
-            "Curve",
             "Size",
             "Degree",
             "Dimension",
             "Contrast",
             "Penalty",
             "Held-out",
+            "Leave-one-out",
             "Score",
             " ",
         )
@@ -64,7 +64,7 @@ class Candidates(View):
         if is_automatic(self.session.settings) and scene and scene.raster and picked.xy is not None:
             self.layers.adjust(
                 rival=picked, overlay=True
-            )  # no size given by hand repeats one of Auto's curves
+            )  # beside Auto's, whose other curves stay as they are
             return
         self._picked = choices.candidate(self.session.settings, picked)
         self.session.configure("Show a candidate", **self._picked)
@@ -81,13 +81,13 @@ def _row(candidate: Candidate, chosen: bool) -> dict[str, object]:
         "Dimension": round(float(candidate.dimension), 1),
         "Contrast": candidate.contrast,
         "Penalty": candidate.penalty,
-        "Held-out": candidate.held_out,
+        "Held-out" if np.isfinite(candidate.trained) else "Leave-one-out": candidate.held_out,
         "Score": candidate.score,
         "Degree": candidate.degree or np.nan,
     }
     words = {
         "Model": family.label,
-        "Curve" if candidate.note else "Size": choices.extent(candidate),
+        "Size": choices.extent(candidate),
         " ": "chosen" if chosen else "",
     }
     return {**words, **{name: value for name, value in numbers.items() if np.isfinite(value)}}

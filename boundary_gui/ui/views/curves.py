@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...engine import planar
+from ...engine.geometry.curves import length
 from ...engine.measures.profile import profile
 from ...engine.result import Fit
 from ...files.plot import Plot, Series
@@ -36,7 +36,7 @@ class Profile(_InUnits):
             return
         self.units, scene = self.session.units, self.session.scene
         among = self.layers.look.selected or range(len(fit.curves))
-        number = max(among, key=lambda k: planar.arc(fit.curves[k].xy)[-1])
+        number = max(among, key=lambda k: length(fit.curves[k].xy))
         line, unit = profile(fit.curves[number], self.units), f" ({self.units.unit})" * bool(self.units.unit)
         name = f"curve {number + 1}" + ", with its 95% band" * (line.low is not None)
         series = Series(name, line.along, line.value, line.low, line.high)

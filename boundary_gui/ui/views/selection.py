@@ -48,15 +48,12 @@ class _Explaining(View):
 
     def size_markers(self, explanation: Explanation) -> list[tuple[str, float]]:
         settings = self.session.settings
-        name = "penalty's choice" if is_automatic(settings) else "chosen"
-        return [(name, settings.pieces or explanation.chosen.size), ("hold-out", explanation.holdout.size)]
+        return [("Auto" if is_automatic(settings) else "chosen", settings.pieces or explanation.chosen.size)]
 
     def pick_size(self, size: float) -> None:
         if self.listed:
             nearest = min(self.listed, key=lambda candidate: abs(np.log(candidate.size / size)))
-            settings = self.session.settings
-            changes = choices.candidate(settings, nearest) | {"family": settings.family}
-            self.session.configure("Partition size", **changes)
+            self.session.configure("Partition size", **choices.candidate(self.session.settings, nearest))
 
 
 class Size(_Explaining):
@@ -90,6 +87,13 @@ class HeldOut(_Explaining):
     def prepare(self, chart: Chart) -> None:
         chart.clicked.connect(self.pick_size)
 
+    def draw(self, fit: Fit) -> None:
+        explanation = self.session.explanation
+        if explanation and not RULES[explanation.rule].splits:
+            self.say("This fit holds no data out. Choose the rule Hold-out or V-fold to see one that does.")
+        else:
+            super().draw(fit)
+
     def plot(self, explanation: Explanation, noun: str) -> None:
         size, trained, held = (_column(self.listed, name) for name in ("size", "trained", "held_out"))
         low, best = float(np.nanmin([trained, held])), float(np.nanmin(held))
@@ -114,7 +118,7 @@ class Constant(_Explaining):
 
     def _set(self, value: float) -> None:
         changes = choices.constant(self.session.settings, float(f"{value:.3g}")) | {"rule": "auto"}
-        self.session.configure("Penalty constant", **changes)
+        self.session.steer("Penalty constant", **changes)
 
     def plot(self, explanation: Explanation, noun: str) -> None:
         least, most = choices.constant_span(explanation)

@@ -27,7 +27,7 @@ class Rules(View):
     def __init__(self, session: Session, layers: Layers) -> None:
         super().__init__(session, layers)
         self._rules: list[str] = []
-        self.grid.picked.connect(lambda row: session.configure("Rule", **choices.rule(self._rules[row])))
+        self.grid.picked.connect(lambda row: session.steer("Rule", **choices.rule(self._rules[row])))
 
     def draw(self, fit: Fit) -> None:
         document = self.session.document
@@ -56,7 +56,7 @@ class Rules(View):
 
 
 class Margin(View):
-    title, about = "Margin", "The margin, the rate that it implies, and what hold-out can lose"
+    title, about = "Margin", "The margin, and the rate that it implies"
 
     def __init__(self, session: Session, layers: Layers) -> None:
         super().__init__(session, layers)

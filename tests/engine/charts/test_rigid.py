@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 import boundary_gui
-from boundary_gui.engine import simulation, tables
+from boundary_gui.engine import simulation
 from boundary_gui.engine.charts.polar import Polar
-from boundary_gui.engine.samples import Sample
+from boundary_gui.engine.evidence.sample import Sample
+from boundary_gui.engine.geometry import tables, winding
 
 
 @pytest.mark.parametrize("turns", range(4))
@@ -44,11 +45,9 @@ def test_rigid_families_fit_an_outline_in_the_polar_chart(family, dark):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_enclosed_sums_are_those_of_the_filled_pixels(seed):
-    from boundary_gui.engine import planar
-
     rng = np.random.default_rng(seed)
     values, angles = rng.random((20, 30)), np.sort(rng.uniform(0, 2 * np.pi, 12))
     ring = (15, 10) + rng.uniform(2, 9, (12, 1)) * np.c_[np.cos(angles), np.sin(angles)]
     rings = [np.r_[ring, ring[:1]], np.array([(25, 1), (29.2, 1), (29.2, 7.7), (25, 7.7), (25, 1)])]
-    expected = [values[planar.fill([xy], (0, 0, 30, 20), values.shape)].sum() for xy in rings]
+    expected = [values[winding.fill([xy], (0, 0, 30, 20), values.shape)].sum() for xy in rings]
     assert tables.enclosed([tables.accumulate(values)], rings)[0] == pytest.approx(expected)

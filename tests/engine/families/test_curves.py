@@ -3,7 +3,8 @@ import pytest
 import shapely
 
 import boundary_gui
-from boundary_gui.engine import planar, simulation
+from boundary_gui.engine import simulation
+from boundary_gui.engine.geometry.curves import length
 
 
 def scene(shape, levels=(0.2, 0.8), size=(120, 150)):
@@ -29,7 +30,7 @@ def test_a_shape_of_the_family_is_found_within_half_a_pixel(shape, family, piece
     image, truth = scene(shape)
     fit = boundary_gui.fit(image, family=family, pieces=pieces)
     assert len(fit.curves[0].breaks) == pieces
-    assert (fit.mask != truth).sum() < 0.5 * planar.arc(fit.curves[0].xy)[-1]
+    assert (fit.mask != truth).sum() < 0.5 * length(fit.curves[0].xy)
 
 
 @pytest.mark.parametrize("family", ["smooth", "polygon", "rough"])

@@ -5,7 +5,8 @@ from scipy import ndimage
 
 import boundary_gui
 from boundary_gui import InputError, Scale, measure
-from boundary_gui.engine.contours import contours
+from boundary_gui.engine.geometry.contours import contours
+from boundary_gui.engine.geometry.view import View
 from boundary_gui.engine.result import Candidate, Curve, Fit
 from boundary_gui.engine.settings import Settings
 
@@ -17,7 +18,16 @@ def made(*curves, error=None, geometry="regions", **settings):
         Curve(xy, bool((xy[0] == xy[-1]).all()), chosen=chosen, area_error=error)
         for xy in map(np.array, curves)
     ]
-    return Fit(tuple(curves), (0, 1), geometry, (0, 0, 100, 60), (60, 100), Settings(**settings), "")
+    return Fit(
+        tuple(curves),
+        (0, 1),
+        geometry,
+        (0, 0, 100, 60),
+        (60, 100),
+        View.of((0, 0, 100, 60)),
+        Settings(**settings),
+        "",
+    )
 
 
 def box(left, top, right, bottom):

@@ -9,7 +9,7 @@ import pytest
 import boundary_gui
 from boundary_gui.engine import explain, registry, simulation
 from boundary_gui.engine.fitting import Fitter
-from boundary_gui.engine.selection import ladder
+from boundary_gui.engine.selection import collection
 from boundary_gui.engine.settings import Settings
 
 ROWS, COLUMNS = 20, 30
@@ -56,7 +56,7 @@ def test_covering_and_the_default_constant_scale_with_the_noise():
 
 
 def test_rademacher_is_the_mean_over_all_signs(monkeypatch):
-    monkeypatch.setattr(ladder, "SIGN_DRAWS", 600)
+    monkeypatch.setattr(collection, "SIGN_DRAWS", 600)
     labels = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
     masks = [np.arange(4)[:, None] >= heights for heights in itertools.product(range(5), repeat=2)]
     errors = np.array([(mask != labels).ravel() for mask in masks])
@@ -121,12 +121,15 @@ def test_correlated_pixels_are_held_out_in_blocks():
 @pytest.mark.parametrize("family", registry.FAMILIES)
 @pytest.mark.parametrize("points", [False, True])
 def test_every_pairing_runs_or_is_refused_with_its_reason(family, points, monkeypatch):
-    monkeypatch.setattr(ladder, "SIGN_DRAWS", 1)
+    monkeypatch.setattr(collection, "SIGN_DRAWS", 1)
     fitter = Fitter(simulation.scatter("line", (0.05, 0.95), 50) if points else IMAGE)
     for rule in registry.RULES:
         settings = Settings("horizon", family, rule, folds=2, force=True)
         if reason := registry.refusal(family, rule):
             with pytest.raises(boundary_gui.InputError, match=reason):
+                fitter.fit(settings)
+        elif rule == "leave-one-out" and (family == "fourier" or (family == "conic" and not points)):
+            with pytest.raises(boundary_gui.InputError, match="cannot follow this edge"):
                 fitter.fit(settings)
         else:
             fit = fitter.fit(settings)

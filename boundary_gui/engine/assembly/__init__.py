@@ -1,0 +1,156 @@
+"""From a rule's choice to a fit: the chosen curves are made sound, edited, cut to the view and described."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .. import summary
+from ..base import Array, Frame
+from ..charts.plane import Chart, Losses
+from ..charts.tubes import TubeChart
+from ..evidence.sample import Sample
+from ..geometry import clipping, winding
+from ..geometry.curves import frame_ring, is_closed
+from ..geometry.runs import Runs
+from ..geometry.surface import Surface
+from ..geometry.view import View
+from ..progress import report
+from ..result import Candidate, Curve, Fit
+from ..rules.choice import Choice, Ranking
+from ..selection.problem import Problem, geometry_of
+from ..settings import Settings
+from . import edits, pieces
+from .pieces import Piece
+
+Listed = tuple[
+    tuple[Candidate, ...], Candidate
+]  # a curve's candidates as a fit shows them, and the chosen one
+
+
+@dataclass(frozen=True, eq=False)
+class Extent:
+    """What a fit covers: the whole image, also where only a crop of it was fitted."""
+
+    frame: Frame
+    shape: tuple[int, int]
+
+
+def blank(problem: Problem, extent: Extent, settings: Settings) -> Fit:
+    """The fit that finds no boundary."""
+    sample = problem.sample
+    levels = settings.levels or (sample.offset + sample.span * sample.mean,) * 2
+    view = View(tuple(map(sample.to_frame, problem.parts or [frame_ring(sample.lattice)])))
+    return Fit((), levels, problem.geometry, extent.frame, extent.shape, view, settings, summary.NOTHING)
+
+
+def assemble(
+    problem: Problem,
+    choice: Choice,
+    extent: Extent,
+    settings: Settings,
+    patch: Callable[[Array], Piece | None],
+) -> Fit:
+    """`patch` fits the edge under a mending stroke."""
+    sample, picture, surface = problem.sample, choice.picture, choice.picture[0].surface
+    chart = problem.chart(picture[0].family)
+    insisted = settings.force or settings.levels or settings.pieces or sample.scattered
+    two_levels = chart.levels[0] < chart.levels[1] or (surface and sample.scattered)
+    if not (two_levels and (chart.found or insisted)):
+        candidates, chosen = _listed(choice.rankings[0], sample, 0)
+        return replace(
+            blank(problem, extent, settings), candidates=candidates, chosen=chosen, constant=choice.constant
+        )
+
+    kept = fitted = pieces.of(chart, picture, problem.variance)
+    free = isinstance(chart, TubeChart) and not (chart.exact or len(settings.trace))
+    if free and settings.geometry in ("horizon", "outline"):  # a crossing can pinch off an island
+        kept = pieces.longest_first(kept)[:1]
+    kept = edits.mended(kept, [sample.to_lattice(xy) for xy in settings.mend], patch, sample.lattice)
+    kept, view = _in_view(kept, chart, problem.parts)
+    found, places = len(kept), sample.to_lattice(np.reshape(settings.delete, (-1, 2)))
+    kept = pieces.longest_first(edits.without_deleted(kept, places, sample, extent.shape))
+
+    edited = set(kept) != set(fitted) and not (surface or len(settings.trace))
+    shift = _contrast(chart, view, kept) - float(chart.contrasts([picture])[0]) if edited else 0
+    listed = {k: _listed(choice.rankings[k], sample, shift) for k in {0, *(piece.curve for piece in kept)}}
+    curves = tuple(_curve(piece, listed[piece.curve], picture[piece.curve].breaks, sample) for piece in kept)
+    candidates, chosen = listed[kept[0].curve if kept else 0]
+    low, high = (sample.offset + sample.span * level for level in chart.levels)
+    as_found = surface or (isinstance(chart, TubeChart) and settings.geometry == "auto")
+    return Fit(
+        curves,
+        settings.levels or (low, high),
+        geometry_of([piece.xy for piece in kept], sample.shape) if as_found else chart.geometry,
+        extent.frame,
+        extent.shape,
+        View(*(tuple(map(sample.to_frame, rings)) for rings in (view.parts, view.filled))),
+        settings,
+        summary.of(curves, chosen, choice, settings, found),
+        candidates,
+        chosen,
+        mean=_mean(surface, sample) if surface else None,
+        constant=choice.constant,
+        cut=chart.cut if sample.scattered and len(kept) == found else None,
+    )
+
+
+def _in_view(kept: list[Piece], chart: Chart, parts: list[Array] | None) -> tuple[list[Piece], View]:
+    """The curves cut off at the margins, and the view, which knows the side of any part that they miss."""
+    frame = frame_ring(chart.data.lattice)
+    view = View(tuple(parts or [frame]))
+    if kept and not parts:
+        return kept, view
+    inside = chart.inside if isinstance(chart, TubeChart) and not kept else None
+    rings = winding.outlines([piece.xy for piece in kept], frame, inside)
+    kept = pieces.derived(kept, clipping.within([piece.rows for piece in kept], view.parts))
+    crossed = view.part_of([piece.xy for piece in kept])
+    missed = [part for k, part in enumerate(view.parts) if k not in crossed]
+    return kept, replace(view, filled=tuple(p for p in missed if View((p,)).share_of_border(rings) > 0.5))
+
+
+def _contrast(chart: Chart, view: View, kept: Sequence[Piece]) -> float:
+    sample = chart.sample
+    runs = Runs.inside(view.outlines([piece.xy for piece in kept]), sample.shape)
+    total, count = runs.moved(sample.running, [[]])[:, 0]
+    return float(Losses(*chart.loss(chart.two_levels(total, count, sample), sample)).contrast / sample.n)
+
+
+def _listed(ranking: Ranking, sample: Sample, shift: float) -> Listed:
+    """`shift` is what edits add to every contrast on the whole sample."""
+    report()
+    moved = ("contrast",) if "trained" in ranking.figures else ("contrast", "score", "held_out")
+    figures = {name: (column + shift * (name in moved)).tolist() for name, column in ranking.figures.items()}
+    listed = []
+    for each, row in zip(ranking.candidates, zip(*figures.values())):
+        facts: dict[str, Any] = {"dimension": each.dimension, **dict(zip(figures, row))}
+        xy = None if each.xy is None else sample.to_frame(each.xy)
+        listed.append(
+            Candidate(
+                each.family, each.size, degree=each.degree, reach=each.reach, note=each.note, xy=xy, **facts
+            )
+        )
+    return tuple(listed), listed[ranking.best]
+
+
+def _curve(piece: Piece, listed: Listed, breaks: Array | None, sample: Sample) -> Curve:
+    xy, *edges = np.hsplit(piece.rows, piece.rows.shape[1] // 2)
+    return Curve(
+        sample.to_frame(xy.copy()),
+        is_closed(xy),
+        *listed,
+        sample.to_frame(np.clip(edges, 0, sample.lattice[2:])) if edges else None,
+        None if piece.area_variance is None else float(np.sqrt(piece.area_variance)),
+        None if breaks is None else sample.to_frame(breaks),
+    )
+
+
+def _mean(surface: Surface, sample: Sample) -> Callable[[Array, Array], Array]:
+    """A surface in the data's own coordinates and units. It keeps no hold on the data."""
+    (x0, y0, x1, y1), (rows, columns), offset, span = sample.frame, sample.shape, sample.offset, sample.span
+    return lambda x, y: (
+        offset + span * surface.at((x - x0) * (columns / (x1 - x0)), (y - y0) * (rows / (y1 - y0)))
+    )

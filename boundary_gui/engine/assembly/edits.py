@@ -1,0 +1,89 @@
+"""What the user changes in the chosen curves: stretches that are mended, and curves that are deleted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..base import TINY, Array, Frame
+from ..evidence.sample import Sample
+from ..geometry import winding
+from ..geometry.clipping import untangle
+from ..geometry.curves import area, is_closed, length, subdivide
+from ..geometry.tube import STEP
+from ..settings import usual_width
+from .pieces import Piece, derived
+
+
+def mended(
+    pieces: list[Piece], strokes: Sequence[Array], fit: Callable[[Array], Piece | None], frame: Frame
+) -> list[Piece]:
+    """Each stroke's edge, as `fit` fits it, in place of the stretch of curve between its ends."""
+    if not (pieces and strokes):
+        return pieces
+    pieces = list(pieces)
+    for stroke in strokes:
+        k = int(np.argmin([_distances(piece.rows, stroke[[0, -1]]).sum() for piece in pieces]))
+        if patch := fit(_directed(stroke, subdivide(pieces[k].rows, 1))):
+            old, rows = pieces[k], _spliced(pieces[k].rows, patch.rows, frame)
+            kept = max(length(rows) - length(patch.rows), 0) / length(old.rows)
+            pieces[k] = replace(
+                old, rows=rows, area_variance=kept * (old.area_variance or 0) + (patch.area_variance or 0)
+            )
+    return derived(pieces, untangle([piece.rows for piece in pieces], frame, None))
+
+
+def _directed(stroke: Array, rows: Array) -> Array:
+    """The stroke, running the way that the curve does."""
+    first, last = (_nearest(rows, end) for end in stroke[[0, -1]])
+    forward = last >= first
+    if is_closed(rows):  # of the two ways round, the stroke stands for the one that it lies closer to
+        dense, count = subdivide(stroke, 1), len(rows)
+        halfway = [
+            (first + (last - first) % count // 2) % count,
+            (first - (first - last) % count // 2) % count,
+        ]
+        forward = _nearest(rows[halfway], dense[len(dense) // 2]) == 0
+    return stroke if forward else stroke[::-1]
+
+
+def _spliced(rows: Array, patch: Array, frame: Frame) -> Array:
+    """A curve with the stretch between a patch's ends replaced. An end on the frame ends an open curve."""
+    if is_closed(patch):
+        return patch
+    rows = subdivide(rows, STEP)
+    first, last = (_nearest(rows, end) for end in patch[[0, -1], :2])
+    if is_closed(rows):
+        rest = np.roll(rows[:-1], -last - 1, axis=0)[: (first - last - 1) % (len(rows) - 1)]
+        return np.concatenate([patch, rest, patch[:1]])
+    starts, ends = (np.tile(patch[[0, -1], :2], 2) == frame).any(axis=1)
+    return np.concatenate([rows[: 0 if starts else first], patch, rows[len(rows) if ends else last + 1 :]])
+
+
+def _nearest(rows: Array, place: Array) -> int:
+    return int(np.hypot(*(rows[:, :2] - place).T).argmin())
+
+
+def _distances(rows: Array, places: Array) -> Array:
+    """From each place to a curve."""
+    start, step = rows[:-1, :2] - places[:, None], np.diff(rows[:, :2], axis=0)
+    share = np.clip(-(start * step).sum(axis=2) / ((step**2).sum(axis=1) + TINY), 0, 1)
+    return np.asarray(np.linalg.norm(start + share[..., None] * step, axis=2).min(axis=1))
+
+
+def without_deleted(
+    pieces: list[Piece], places: Array, sample: Sample, shape: tuple[int, int]
+) -> list[Piece]:
+    """Without the curve near each place, if there is one, nor any that such a curve encloses."""
+    if not (pieces and len(places)):
+        return pieces
+    distances = np.array([_distances(piece.rows, places) for piece in pieces])
+    x, y = np.array([piece.rows[len(piece.rows) // 2, :2] for piece in pieces]).T
+    dropped = np.zeros(len(pieces), bool)
+    for k in distances.argmin(axis=0)[distances.min(axis=0) <= usual_width(shape)]:
+        dropped[k] = True
+        if is_closed(xy := pieces[k].xy):
+            dropped |= winding.contains([xy if area(xy) > 0 else xy[::-1]], sample.lattice, x, y)
+    return [piece for piece, gone in zip(pieces, dropped) if not gone]

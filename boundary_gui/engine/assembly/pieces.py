@@ -1,0 +1,82 @@
+"""The chosen candidates as curves with bands, on their way to being final."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base import TINY, Array
+from ..charts.plane import Candidates, Chart
+from ..charts.tubes import TubeChart
+from ..geometry.clipping import Sourced, untangle
+from ..geometry.curves import band, length, mitres
+from ..progress import report
+from ..result import Candidate
+
+# Simulated errors of area are this much wider than the chosen model says: its choice and bias add to them.
+AREA_ALLOWANCE = 1.4
+# The least-squares place of a jump errs as the peak of a two-sided Brownian motion with drift does. In units
+# of variance over squared contrast and length, this is its variance, and the reach of 95% of it.
+JUMP_VARIANCE, JUMP_95 = 26, 11.03
+ROUNDING_VARIANCE, ROUNDING_95 = 1 / 12, 0.475  # the same in pixels, for rounding to the edge of one
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    rows: Array  # x and y, and those of its band's edges if it has one
+    curve: int  # which of the chart's curves it comes from
+    area_variance: float | None
+
+    @property
+    def xy(self) -> Array:
+        return self.rows[:, :2]
+
+
+def of(chart: Chart, picture: Candidates, variance: float) -> list[Piece]:
+    """The sound curves of a picture. `variance` is the noise's."""
+    if surface := picture[0].surface:
+        return [Piece(xy, 0, None) for xy in surface.level_set(chart.cut)]
+    pieces = [banded(chart, candidate, variance) for candidate in picture]
+    if not isinstance(chart, TubeChart):
+        (tally,) = chart.tallies([picture], chart.sample)
+        return pieces if tally.counts.all() else []
+    if all(candidate.xy is chart.centre(candidate.curve) for candidate in picture):
+        return pieces  # exact outlines, which may touch at the corners of pixels
+    # Curves are fitted one by one, so they can cross. Traces may bound more than two levels.
+    report()
+    inside = chart.inside if chart.sides is None else None
+    return derived(pieces, untangle([piece.rows for piece in pieces], chart.data.lattice, inside))
+
+
+def banded(chart: Chart, candidate: Candidate, variance: float) -> Piece:
+    """A candidate's curve with its band: its posterior's, or else what noise alone does to least squares."""
+    xy, curve = candidate.xy, candidate.curve
+    assert xy is not None
+    if chart.data.scattered:
+        return Piece(xy, curve, None)
+    if candidate.band is not None:
+        return Piece(np.hstack([xy, *candidate.band]), curve, AREA_ALLOWANCE**2 * candidate.area_variance)
+    low, high = (
+        chart.bundle(curve).first.evidence.light.means if isinstance(chart, TubeChart) else chart.levels
+    )
+    stretch = max(length(xy) / candidate.dimension, 1)  # that each degree of freedom places
+    unit = variance / (max(high - low, TINY) ** 2 * stretch)
+    rows = np.hstack([xy, *band(xy, np.hypot(JUMP_95 * unit, ROUNDING_95) * mitres(xy))])
+    return Piece(rows, curve, (JUMP_VARIANCE * unit**2 + ROUNDING_VARIANCE) * stretch * length(xy))
+
+
+def derived(pieces: Sequence[Piece], made: Sourced) -> list[Piece]:
+    """Curves made from these pieces. The uncertainty of an area is shared out by length."""
+    found = []
+    for k, rows in made:
+        old, variance = pieces[k], pieces[k].area_variance
+        if rows is not old.rows:
+            old = Piece(rows, old.curve, variance and variance * length(rows) / (length(old.rows) + TINY))
+        found.append(old)
+    return found
+
+
+def longest_first(pieces: Sequence[Piece]) -> list[Piece]:
+    return sorted(pieces, key=lambda piece: -length(piece.rows))

@@ -1,0 +1,68 @@
+"""What the pixels say of the two sides: the log-likelihood ratio of a value, given the levels beside it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base import Array
+from .light import NO_CONTRAST, Light
+from .noise import balance
+from .sample import Sample
+
+SHARPEST = 25.0  # the most that a pixel's squared contrast over variance counts for: then the model errs more
+CERTAINTY = 1e-3  # no likelihood trusts a probability nearer than this to 0 or 1
+OVERDISPERSED = 1.3  # times the binomial variance, beyond which binary pixels are taken to be correlated
+UNEQUAL = 3  # the most that one side's spread is taken to exceed the other's
+WILD = 4  # standard deviations beyond either level, where a value stops counting for more
+DISTINCT = 4  # squared contrast over variance, from which single pixels tell the sides apart
+REACH_BANDWIDTHS, REACH_PIXELS = 4, 3  # to each side of a first curve; set on simulated scenes
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    sample: Sample
+    light: Light
+    variances: tuple[float, float]  # on the low and the high side, of a long sum, per value
+    grain: float  # about how many pixels wide one independent sample is
+    bandwidth: float  # of the smoothing that tells the sides apart: about how far a first curve may be off
+    adapt: bool = True  # whether the pixels beside a curve may overrule the light's levels
+    whitening: float = 0.0  # as in `NoiseProfile`
+    blur: float = 0.0  # how soft the edges are, in pixels
+    cut: float | None = None  # for labels, the chance at which the boundary lies, whatever the levels
+
+    @property
+    def reach(self) -> float:
+        """How far from a first curve its edge is sought."""
+        return REACH_BANDWIDTHS * self.bandwidth + REACH_PIXELS + self.blur
+
+    @property
+    def squares_per_nat(self) -> float:
+        """How much the sum of squared residuals falls for each nat gained."""
+        low, high = np.array(self.light.means)[:, None]
+        contrast = np.maximum(high - low, NO_CONTRAST)
+        return float((2 * contrast / self.ratio(low, contrast)[0])[0])
+
+    def ratio(
+        self, low: Array, contrast: Array, excess: float = 1, soft: bool = False
+    ) -> tuple[Array, Array, Array]:
+        """A value's log-likelihood ratio as slope * (value - middle), and the most that gap counts for.
+
+        It is exact for binary data and Wedderburn's quasi-likelihood for grey, whose scatter is `excess`
+        times the noise's.
+        """
+        dark, bright = np.sqrt(self.variances)
+        if self.sample.binary:
+            a = np.clip(low, CERTAINTY, 1 - 2 * CERTAINTY)
+            b = np.clip(low + contrast, a + CERTAINTY, 1 - CERTAINTY)
+            slope = np.log(b * (1 - a) / (a * (1 - b)))
+            dispersion = sum(self.variances) / float(np.mean(a * (1 - a) + b * (1 - b)))
+            middle = np.log((1 - a) / (1 - b)) / slope if self.cut is None else np.full(len(a), self.cut)
+            return slope / (dispersion if dispersion > OVERDISPERSED else 1), middle, slope
+        sharpness = contrast**2 / max(dark * bright, max(self.variances) / UNEQUAL)
+        share = balance(float(np.clip(bright / dark, 1 / UNEQUAL, UNEQUAL)))
+        # A soft edge lies at half height, wherever single pixels can tell the sides apart.
+        share = 0.5 + (share - 0.5) / (1 + soft * (sharpness / DISTINCT) ** 2)
+        slope = np.minimum(sharpness / excess, SHARPEST) / contrast
+        return slope, low + share * contrast, contrast / 2 + WILD * max(dark, bright)

@@ -1,0 +1,116 @@
+"""An image at one bandwidth, on blocks about that wide."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from ..base import TINY, Array
+from ..evidence import light
+from ..evidence.sample import Sample
+from ..geometry.surface import extend
+from ..progress import report
+
+OUTLINE_CHARGE = 0.5  # nats per bandwidth of outline; the level sets of smoothed noise earn 0.29
+REGION_CHARGE = 2.0  # nats for a region, beyond the log of the number of places for it
+LARGE = 1 << 20  # cells of a grid that is refined only while that still changes the outline
+TRUNCATE = 3  # standard deviations of the smoothing window
+KNOWN = 0.25  # of a full window's pixels, from which a local mean is trusted
+BOX_VARIANCE = 1 / 12  # of a uniform spread over one cell, which the blocks have smoothed by already
+CROSSINGS = (
+    4 / np.pi
+)  # cell edges that a curve crosses for each cell of its length, on average over directions
+FIT_CELLS = 4096  # block means that the light is fitted to
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    sample: Sample
+    bandwidth: float
+
+    @cached_property
+    def side(self) -> int:
+        return 1 << max(round(np.log2(self.bandwidth)), 0)
+
+    @cached_property
+    def count(self) -> Array:
+        return self.sample.blocks(self.side)[1]
+
+    @cached_property
+    def mean(self) -> Array:
+        return np.asarray(self.sample.blocks(self.side)[0] / np.maximum(self.count, 1))
+
+    @cached_property
+    def centres(self) -> tuple[Array, Array]:
+        y, x = ((np.arange(n) + 0.5) * self.side for n in self.count.shape)
+        return x, y
+
+    @cached_property
+    def cells(self) -> tuple[slice, slice]:
+        """A few thousand cells, spread over the grid."""
+        step = int(np.sqrt(self.count.size / FIT_CELLS)) or 1
+        return np.s_[::step, ::step]
+
+    @cached_property
+    def terms(self) -> Array:
+        """The light's terms at `cells`."""
+        x, y = np.meshgrid(*(axis[self.cells[0]] for axis in self.centres))
+        return light.terms(self.sample.shape, x.ravel(), y.ravel())
+
+    def sampled(self, values: Array) -> Array:
+        return values[self.cells].ravel().astype(float)
+
+    def at(self, values: Array, xy: Array) -> Array:
+        return np.asarray(values[xy[:, 1] // self.side, xy[:, 0] // self.side])
+
+    def surface(self, coefficients: Array) -> Array:
+        return light.surface(self.sample.shape, *self.centres, coefficients)
+
+    def smooth(self, values: Array) -> Array:
+        """A local mean. Where all nearby is ignored, it repeats the nearest that is known."""
+        report()
+        width = np.sqrt(max((self.bandwidth / self.side) ** 2 - (1 - self.side**-2) * BOX_VARIANCE, 0))
+        if self.sample.seen is None and self.count[-1, -1] == self.count[0, 0]:
+            return np.asarray(ndimage.gaussian_filter(values, width, truncate=TRUNCATE))
+        total, count = (
+            ndimage.gaussian_filter(a, width, truncate=TRUNCATE) for a in (values * self.count, self.count)
+        )
+        return extend(total / np.maximum(count, TINY), count >= KNOWN * count.max())
+
+    @property
+    def pooled(self) -> float:
+        """How many pixels the smoothing averages, in effect."""
+        return float(np.pi * (2 * self.bandwidth) ** 2)
+
+    def pairs(self, values: Array) -> list[tuple[Array, Array]]:
+        """The values of neighbouring cells that both hold data: down the columns, and along the rows."""
+        pairs = [(values[:-1], values[1:]), (values[:, :-1], values[:, 1:])]
+        if self.sample.seen is None:
+            return pairs
+        known = self.count > 0
+        both = known[:-1] & known[1:], known[:, :-1] & known[:, 1:]
+        return [(one[seen], other[seen]) for (one, other), seen in zip(pairs, both)]
+
+    def edges(self, high: Array) -> int:
+        """How many such pairs lie on different sides."""
+        return sum(int(np.count_nonzero(one != other)) for one, other in self.pairs(high))
+
+    def outline_cost(self, edges: Array | int) -> Array:
+        return np.asarray(OUTLINE_CHARGE * self.side / self.bandwidth * edges / CROSSINGS)
+
+    @property
+    def region_cost(self) -> float:
+        return REGION_CHARGE + float(np.log1p(self.sample.sums.size / self.bandwidth**2))
+
+
+def border(high: Array) -> Array:
+    """The cells with a neighbour on the other side."""
+    marks = np.zeros_like(high)
+    for view, side in ((marks, high), (marks.T, high.T)):
+        differs = side[1:] != side[:-1]
+        view[1:] |= differs
+        view[:-1] |= differs
+    return marks

@@ -1,0 +1,148 @@
+"""Regions from a threshold on smoothed block means.
+
+Every choice minimises one cost, in nats: the misfit, plus a charge for each region and for its outline.
+The numbers below were set on simulated scenes.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base import Array
+from ..evidence.noise import NoiseProfile, balance
+from ..evidence.sample import Sample
+from . import topology
+from .division import Division, light_of, net_gain, variances_of
+from .grid import LARGE, Grid, border
+
+FINEST = 0.5  # bandwidth in pixels, below which smoothing does nothing
+BINS = 256  # thresholds tried at each bandwidth
+HALF_OCTAVE = 1.4  # bandwidths are halved, so one within this factor of the right one is the nearest
+CLIMBING = 1.5  # a halving that multiplies the gain by this shows that smoothing still dilutes the objects
+SAME_OUTLINE = 0.05  # a halving that changes the outline's length by less shows nothing new
+PLAIN = 3  # regions' charges: a gain beyond this shows that something is there
+GRAINS = 4  # blocks of this many grains are independent, and smoothing finer than one over it does nothing
+SPECK_SIDE = 4  # on a huge image, smaller blocks are not searched while nothing is in sight
+NOISE_MARGIN = 1.1  # times the noise's variance, which small blocks must exceed to show anything
+
+ROUNDS = 6  # of the light and the regions in turn, at most
+SETTLED = 0.02  # of the smaller side: when fewer cells change, the rounds end
+LEAST_SHARE = 0.25  # of the contrast, from the threshold to either level
+FEWEST_CELLS = 30  # on each side, to tell its spread
+TAIL = 0.1  # the quantile at which a side's spread is read
+LEAST_SPREAD = 0.03  # contrasts added to each side's spread, so that two clean sides count as equal
+
+
+class Cut(NamedTuple):
+    gain: float
+    high: Array
+    contrast: float
+    edges: int
+
+
+def search(grid: Grid, noise: NoiseProfile, backdrop: Array, cut: float | None) -> tuple[Grid, Array]:
+    """Halve the bandwidth until noise would take over, trying every threshold at each.
+
+    Returns the best bandwidth's grid and its mask. `backdrop` is the light to take off first.
+    """
+    best, outline = (-np.inf, grid, np.zeros(grid.count.shape, bool)), 0
+    # A faint broad pattern must not end the search while most of what small blocks show is unexplained.
+    wanted = _available(grid.sample, noise, backdrop) / 2
+    while True:
+        found = _threshold(grid, grid.mean - grid.surface(backdrop), noise.loudest, cut)
+        climbing = found.gain > CLIMBING * best[0] > 0
+        best = max(best, (found.gain, grid, found.high), key=lambda entry: entry[0])
+        before, outline = outline, found.edges * grid.side
+        if found.gain > PLAIN * grid.region_cost:
+            settled = grid.count.size >= LARGE and abs(outline - before) < SAME_OUTLINE * before
+            fine = grid.bandwidth < HALF_OCTAVE * noise.bandwidth(found.contrast)
+            explained = found.gain + 2 * grid.outline_cost(found.edges) > wanted
+            done = (settled or (fine and explained)) and not climbing
+        else:
+            done = grid.count.size > 2 * LARGE and grid.side <= SPECK_SIDE
+        if done or grid.bandwidth <= max(FINEST, noise.grain / GRAINS):
+            return best[1:]
+        grid = Grid(grid.sample, grid.bandwidth / 2)
+
+
+def _available(sample: Sample, noise: NoiseProfile, backdrop: Array) -> float:
+    """About how many nats there are to gain: the scatter of small blocks, beyond the noise's."""
+    grid = Grid(sample, max(GRAINS * noise.grain, np.sqrt(sample.sums.size / LARGE)))
+    weight, values = grid.sampled(grid.count), grid.sampled(grid.mean - grid.surface(backdrop))
+    seen = max(weight.sum(), 1)
+    scatter = weight @ (values - weight @ values / seen) ** 2
+    signal = scatter - NOISE_MARGIN * noise.variance * np.count_nonzero(weight)
+    return float(signal / (2 * noise.loudest) * sample.n / seen)
+
+
+def _threshold(grid: Grid, values: Array, variance: float, cut: float | None) -> Cut:
+    """The best cut of the smoothed values: Otsu's criterion on the raw ones, less the outline's charge."""
+    field = grid.smooth(values)
+    least, span = float(field.min()), float(np.ptp(field)) or 1.0
+    level = ((field - least) * ((BINS - 1) / span)).astype(np.uint8)
+
+    def tally(bins: Array, weights: Array | None = None) -> Array:
+        return np.bincount(bins.ravel(), weights if weights is None else weights.ravel(), BINS).cumsum()
+
+    count, total = tally(level, grid.count), tally(level, values * grid.count)
+    # A pair of neighbours is cut by the thresholds from its lesser level up to its greater.
+    edges = np.sum(
+        [tally(np.minimum(*pair)) - tally(np.maximum(*pair)) for pair in grid.pairs(level)], axis=0
+    )
+    above = count[-1] - count
+    contrast = (total[-1] - total) / np.maximum(above, 1) - total / np.maximum(count, 1)
+    gain = np.maximum(contrast, 0) ** 2 * count * above / (2 * variance * max(count[-1], 1))
+    # Regions are not counted here, so outlines pay double: else the peaks of a large image's noise add up.
+    gain = np.where(count * above > 0, gain - 2 * grid.outline_cost(edges), np.finfo(np.float32).min)
+    best = int(gain.argmax() if cut is None else np.clip((cut - least) / span * (BINS - 1), 0, BINS - 1))
+    return Cut(float(gain[best]), level > best, float(contrast[best]), int(edges[best]))
+
+
+def settle(
+    grid: Grid,
+    high: Array,
+    noise: NoiseProfile,
+    geometry: str,
+    cut: float | None,
+    force: bool,
+    even: bool = False,
+) -> Division | None:
+    """Alternate between the light and the regions, from a first mask. None if one side empties."""
+    for turn in range(ROUNDS):
+        if not grid.count[high].any() or not grid.count[~high].any():
+            return None
+        light = light_of(grid, high, noise, cut, even)
+        variances = variances_of(grid, high, noise, light)
+        if not turn:
+            enough = noise.bandwidth(light.means[1] - light.means[0])
+            limits = max(grid.bandwidth / HALF_OCTAVE, FINEST), 2 * grid.bandwidth
+            grid = Grid(grid.sample, float(np.clip(enough, *limits)))
+            smooth = grid.smooth(grid.mean)
+        low, contrast = light.over(*grid.centres)
+        height = (grid.smooth(grid.mean - low) if light.uneven else smooth - low) / contrast
+        share = _share(grid, height, high) if turn and cut is None and geometry != "outline" else 0.5
+        field, excess = (height - share) * contrast, (grid.mean - (low + share * contrast)) * grid.count
+        before, high = high, topology.prune(grid, field, excess, 2 * min(share, 1 - share) * contrast, noise)
+        if force and (high.all() or not high.any()):
+            high = field > (0 if field.min() < 0 < field.max() else field.mean())
+        high = topology.constrain(high, excess, geometry)
+        smaller = min(np.count_nonzero(high), np.count_nonzero(~high))
+        if turn and np.count_nonzero(high != before) <= SETTLED * smaller:
+            break
+    if not smaller:
+        return None
+    return Division(grid, light, variances, field, high, net_gain(grid, light, high, noise.loudest))
+
+
+def _share(grid: Grid, height: Array, high: Array) -> float:
+    """Where to cut between levels 0 and 1: nearer the more uniform side, so that dim objects are kept."""
+    inner = ~border(high)[grid.cells]
+    sides = [height[grid.cells][inner & side[grid.cells]] for side in (~high, high)]
+    if min(map(len, sides)) < FEWEST_CELLS:
+        return 0.5
+    # Each side's outer tail, which no missed region can reach.
+    tails = zip(sides, (TAIL, 1 - TAIL))
+    dark, bright = (np.ptp(np.quantile(side, (0.5, tail))) + LEAST_SPREAD for side, tail in tails)
+    return float(np.clip(balance(bright / dark), LEAST_SHARE, 1 - LEAST_SHARE))

@@ -1,0 +1,50 @@
+"""What a fit says of itself, in plain words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from .registry import FAMILIES, is_automatic
+from .result import Candidate, Curve
+from .settings import Settings
+
+if TYPE_CHECKING:
+    from .rules.choice import Choice
+
+NOTHING = "No boundary found: nothing stands out from the noise."
+
+
+def extent(candidate: Candidate) -> str:
+    """Its size in words, such as "1 cell a side"."""
+    noun, *rest = FAMILIES[candidate.family].noun.split()
+    if candidate.size == 1:
+        noun = noun.replace("leaves", "leaf").removesuffix("s")
+    return " ".join([str(candidate.size), noun, *rest])
+
+
+def name(candidate: Candidate) -> str:
+    degree = f" of degree {candidate.degree}" if candidate.degree else ""
+    return f"{FAMILIES[candidate.family].label} with {extent(candidate)}{degree}"
+
+
+def of(curves: Sequence[Curve], chosen: Candidate, choice: Choice, settings: Settings, found: int) -> str:
+    """`found` curves were there before any was deleted."""
+    if found and not curves:
+        return "Every curve has been deleted."
+    if not choice.reason:
+        if is_automatic(settings):
+            return NOTHING
+        words = [f"{name(chosen)}, as set."]
+    elif is_automatic(settings) and len(curves) > 1 and len(choice.rankings) > 1:
+        families = Counter(FAMILIES[curve.chosen.family].label.lower() for curve in curves if curve.chosen)
+        kinds = ", ".join(f"{label}: {count}" for label, count in families.most_common())
+        words = [f"{len(curves)} curves ({kinds}). Each {choice.reason}."]
+    else:
+        words = [choice.caveat, f"{chosen.note.capitalize() or name(chosen)} {choice.reason}."]
+    if deleted := found - len(curves):
+        words.append(f"{deleted} more {'was' if deleted == 1 else 'were'} deleted.")
+    if len(settings.mend) and curves:
+        words.append("Mended stretches are fitted by Auto.")
+    return " ".join(filter(None, ["" if curves else "No boundary found.", *words, choice.picture[0].caveat]))
