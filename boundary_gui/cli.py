@@ -7,7 +7,9 @@ import logging
 import multiprocessing
 import os
 import re
+import signal
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -279,21 +281,44 @@ def _study(words: list[str]) -> int:
 
 @contextmanager
 def _progress() -> Iterator[None]:
-    """Show the share done on a terminal, and wipe it afterwards."""
+    """Show the share done on a terminal, and wipe it afterwards. Ctrl+C acts when the work next reports."""
     shown = ""
 
     def show(done: float | None, _: object) -> None:
         nonlocal shown
+        if interrupted.is_set():
+            raise KeyboardInterrupt
         if done and sys.stderr and sys.stderr.isatty() and (text := f"{done:4.0%}") != shown:
             shown = text
             print(text, end="\r", file=sys.stderr, flush=True)
 
     try:
-        with watching(show):
+        with _holding_interrupt() as interrupted, watching(show):
             yield
     finally:
         if shown:
             print(" " * len(shown), end="\r", file=sys.stderr)
+
+
+@contextmanager
+def _holding_interrupt() -> Iterator[threading.Event]:
+    """Note the first Ctrl+C instead of raising it just anywhere, which can leave a pool's lock held."""
+    interrupted, usual = threading.Event(), signal.default_int_handler
+
+    def note(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, usual)
+
+    heeded = (
+        threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGINT) is usual
+    )
+    if heeded:
+        signal.signal(signal.SIGINT, note)
+    try:
+        yield interrupted
+    finally:
+        if heeded:
+            signal.signal(signal.SIGINT, usual)
 
 
 def _print(text: str) -> None:
