@@ -22,6 +22,7 @@ from .files.project import is_project, load_project, open_document
 from .files.readers import Reading
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from numpy.typing import ArrayLike
 
     from .files.atomic import FilePath
@@ -37,6 +38,7 @@ __all__ = [
     "load",
     "load_project",
     "measure",
+    "plot",
 ]
 
 # Where loaded data came from, so that `export` knows their units and never writes over their file.
@@ -75,11 +77,27 @@ def export(
     path: FilePath, data: ArrayLike | Picture | Points | Document, fit: Fit, kind: str | None = None
 ) -> None:
     """Write the `fit` of `data` in the format of the path's extension, or as the `kind` named."""
+    _export(path, _document(data, fit), fit, kind)
+
+
+def plot(data: ArrayLike | Picture | Points | Document, fit: Fit, ax: Axes | None = None) -> Axes:
+    """Draw the exported figure on matplotlib's axes, or on those of a new pyplot figure, and return them."""
+    from .files.exporters.figure import draw, fill
+
+    document = _document(data, fit)
+    if ax is not None:
+        return draw(ax, document, fit)
+    from matplotlib import pyplot
+
+    return fill(pyplot.figure(), document, fit)
+
+
+def _document(data: ArrayLike | Picture | Points | Document, fit: Fit) -> Document:
     origin = _origins.get(data) if isinstance(data, Picture | Points) else None
     document = Document.of(data)
     if isinstance(document.data, Picture) and document.data.values.shape[:2] != fit.shape:
         raise InputError("This fit was made on other data: the image's size differs.")
-    _export(path, replace(origin, data=document.data) if origin else document, fit, kind)
+    return replace(origin, data=document.data) if origin else document
 
 
 def _known(keywords: dict[str, Any], kind: type) -> dict[str, Any]:

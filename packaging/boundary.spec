@@ -30,10 +30,13 @@ found = Analysis(
         *copy_metadata("boundary-gui"),
     ],
     excludes=list(UNUSED_MODULES),
+    hooksconfig={"matplotlib": {"backends": ["Agg", "PDF"]}},
 )
+# This hook would have matplotlib list the system's fonts at every start. main.py keeps the list instead.
+scripts = [entry for entry in found.scripts if entry[0] != "pyi_rth_mplconfig"]
 files = [entry for entry in found.binaries + found.datas if wanted(*entry[:2])]
 text = Path(DISTPATH, "NOTICES.txt")
-text.write_text(notices(source for _, source, _ in files + found.pure + found.scripts), "utf-8")
+text.write_text(notices(source for _, source, _ in files + found.pure + scripts), "utf-8")
 
 # On Windows a program either prints or opens without a console, so there is one of each.
 consoles = {"boundary-gui": sys.platform != "darwin"} | (
@@ -43,7 +46,7 @@ modules = PYZ(found.pure)
 programs = [
     EXE(
         modules,
-        found.scripts,
+        scripts,
         exclude_binaries=True,
         name=name,
         console=console,

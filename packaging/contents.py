@@ -11,13 +11,16 @@ CODECS = (
 UNUSED_MODULES = (
     "readline",  # GPL
     *("dask", "distributed"),  # a cluster needs the same Python at both ends
-    *("matplotlib", "pytest", "setuptools", "mypy", "pygments", "rich", "yaml", "psutil", "jinja2"),
+    *("matplotlib.pyplot", "contourpy", "PIL._imagingft"),
+    *("pytest", "setuptools", "mypy", "pygments", "rich", "yaml", "psutil", "jinja2"),
     *("maxflow", "skimage", "sklearn", "threadpoolctl"),  # what the benchmarks install
     *("tkinter", "curses", "sqlite3", "ssl", "_hashlib", "_uuid"),
     *("PIL.AvifImagePlugin", "PIL._avif", "PIL.ImageCms", "PIL.ImageTk", "PIL._imagingtk", "PIL.ImageQt"),
     *("scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.io", "scipy.optimize", "scipy.stats"),
     *("PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest", "PySide6.QtUiTools", "pyqtgraph.opengl"),
 )
+# Of matplotlib's data: its defaults, its sans-serif fonts, and those that it looks up to set a formula.
+MATPLOTLIB_DATA = ("matplotlibrc", "DejaVuSans", "LastResort", "STIX", "cm")
 # All under the LGPL. Some of Qt's other modules, such as its virtual keyboard, are under the GPL alone.
 QT_LIBRARIES = ("Core", "Gui", "Widgets", "Svg", "OpenGL", "OpenGLWidgets", "DBus", "XcbQpa")
 QT_PLUGINS = (
@@ -45,6 +48,8 @@ def wanted(target: str, source: str) -> bool:
     path = PurePath(target)
     if from_system(source):
         return path.name.removeprefix("lib").startswith(SYSTEM_LIBRARIES)
+    if "mpl-data" in path.parts:
+        return path.name.startswith(MATPLOTLIB_DATA) and path.suffix != ".afm"
     if "PySide6" in path.parts and "plugins" in path.parts:
         return path.stem.removeprefix("lib") in QT_PLUGINS
     if library := re.search(r"(?:^|PySide6.*/)(?:lib)?Qt6?([A-Z]\w*)", path.as_posix()):

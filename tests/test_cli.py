@@ -121,7 +121,16 @@ def test_a_study_prints_and_exports(tmp_path, capsys):
 def test_starting_imports_nothing_heavy():
     code = "import sys, boundary_gui.cli; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert not loaded & {"scipy", "PySide6", "PIL", "tifffile", "shapely", "imagecodecs", "roifile"}
+    assert not loaded & {
+        "scipy",
+        "PySide6",
+        "PIL",
+        "tifffile",
+        "shapely",
+        "imagecodecs",
+        "roifile",
+        "matplotlib",
+    }
 
 
 def test_python_never_exports_over_a_loaded_table(tmp_path):

@@ -5,10 +5,12 @@ The file's content decides, since its name proves nothing: the shell makes an ou
 
 from __future__ import annotations
 
+import io
 import re
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -23,11 +25,22 @@ OPENINGS = (
     rb'<\?xml [^\n]*\n<svg [^\n]*\n<title>[^\n]*\n<g id="regions" ',
     rb'\{"type": "FeatureCollection", "features": \[\n(\n\]|[^\n]*, "name": "region \d+", "side")',
     rb'\{\n"format": "boundary-result"',
+    # The PDFs of version 0.1, which name no maker.
     rb"%PDF-1.4\n%....\n1 0 obj\n<</Type/Catalog/Pages 2 0 R>>\nendobj\n2 0 obj\n<</Type/Pages/Kids\[3 0 R\]",
 )
 NO_DATE = (1980, 1, 1, 0, 0, 0)  # on our ROIs; ImageJ dates those that it saves
 FASTEST_ZLIB = b"\x78\x01"
 FIGURE_WIDTH, FIGURE_HEIGHT, FIGURE_DPI = 1500, 1559, 300  # version 0.1's figures have one of these sides
+
+
+def signed_png(pixels: Array, **options: Any) -> bytes:
+    """A PNG that names its maker. The options are Pillow's."""
+    from PIL import Image, PngImagePlugin
+
+    stream, notes = io.BytesIO(), PngImagePlugin.PngInfo()
+    notes.add_text("Software", SOFTWARE)
+    Image.fromarray(pixels).save(stream, "PNG", pnginfo=notes, **options)
+    return stream.getvalue()
 
 
 def refuse_foreign(targets: Iterable[Path]) -> None:

@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..engine.base import Array, InputError
-from ..engine.geometry.curves import frame_ring, subdivide
 from .atomic import FilePath, replacing
-from .sketch import COLOURS, INK, WIDTH, Areas, Dots, Lines, Mark, Sketch, Text, round_below
+from .page import COLOURS, INK, WIDTH, label, page
 
-BOX = (52.0, 24.0, WIDTH - 14, 220.0)  # the axes' place on the page
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+HEIGHT = 3.5  # inches
+LINE_WIDTH, DOT_WIDTH = 1, 3  # points
+BAND_OPACITY = 0.25
 MOST_DOTS = 60  # more would hide the line
 
 
@@ -45,17 +53,14 @@ def plot_suffix(path: FilePath) -> str:
 
 
 def save_plot(path: FilePath, plot: Plot, protect: Iterable[FilePath | None] = ()) -> None:
-    from .sketch.pdf import to_pdf
-    from .sketch.png import to_png
-
-    content = (to_pdf if plot_suffix(path) == ".pdf" else to_png)(_sketch(plot))
+    content = page(partial(_draw, plot), plot_suffix(path))
     with replacing(path, protect) as stream:
         stream.write(content)
 
 
 @dataclass(frozen=True)
 class Axis:
-    """The map from values to places on the page, along one direction."""
+    """The values that a plot shows along one direction, in a file or in the window."""
 
     least: float
     most: float
@@ -73,12 +78,6 @@ class Axis:
         least, most = (10**value if log else value for value in (least - margin, most + margin))
         return Axis(least, most, start, end, log)
 
-    def place(self, values: Array) -> Array:
-        ends = np.array([self.least, self.most])
-        if self.log:
-            values, ends = np.log(np.where(values > 0, values, np.nan)), np.log(ends)
-        return np.asarray(self.start + (values - ends[0]) / (ends[1] - ends[0]) * (self.end - self.start))
-
     def ticks(self) -> Array:
         if self.log and self.most > 5 * self.least:
             decades = 10 ** np.arange(np.floor(np.log10(self.least)), np.log10(self.most))
@@ -88,56 +87,50 @@ class Axis:
         return np.asarray(np.arange(np.ceil(self.least / step), np.floor(self.most / step) + 1) * step + 0.0)
 
 
-def axes(across: Axis, up: Axis, x_label: str, y_label: str) -> list[Mark]:
-    """A box with ticks and labels."""
-    left, right, bottom, top = across.start, across.end, up.start, up.end
-    lines = [frame_ring((left, top, right, bottom))]
-    marks: list[Mark] = [
-        Text(x_label, (left + right) / 2, bottom + 23),
-        Text(y_label, 9, (top + bottom) / 2, upright=False),
-    ]
-    for value, x in zip(across.ticks(), across.place(across.ticks())):
-        lines.append(np.array([(x, bottom), (x, bottom + 3)]))
-        marks.append(Text(f"{value:.8g}", x, bottom + 10))
-    for value, y in zip(up.ticks(), up.place(up.ticks())):
-        lines.append(np.array([(left - 3, y), (left, y)]))
-        marks.append(Text(f"{value:.8g}", left - 5, y, anchor=1))
-    return [Lines(lines), *marks]
+def round_below(value: float) -> float:
+    """The greatest of 1, 2, 5, 10, 20 and so on, in any decade, that is at most `value`."""
+    decade = 10.0 ** math.floor(math.log10(value))
+    return max((step for step in (2, 5) if step * decade <= value), default=1) * decade
 
 
-def _sketch(plot: Plot) -> Sketch:
-    left, top, right, bottom = BOX
-    across = Axis.holding((s.x for s in plot.series), left, right, plot.log_x)
-    up = Axis.holding((y for s in plot.series for y in (s.y, s.low, s.high)), bottom, top, plot.log_y)
-    marks = [Text(plot.title, (left + right) / 2, top / 2), *axes(across, up, plot.x_label, plot.y_label)]
-    colours, key = cycle(COLOURS), np.array([left, bottom + 26])
-    for number, series in enumerate(plot.series):
-        colour, x = INK if series.dashed else next(colours), across.place(series.x)
+def _draw(plot: Plot, figure: Figure) -> None:
+    figure.set_size_inches(WIDTH, HEIGHT)
+    figure.set_layout_engine("constrained")
+    ax = figure.add_subplot(title=plot.title)
+    ax.spines[["top", "right"]].set_visible(False)
+    label(ax, plot.x_label, plot.y_label)
+    if all((series.x % 1 == 0).all() for series in plot.series):  # there is no frame 1.5
+        ax.locator_params("x", integer=True, min_n_ticks=1)
+
+    across = Axis.holding((s.x for s in plot.series), 0, 1, plot.log_x)
+    up = Axis.holding((y for s in plot.series for y in (s.y, s.low, s.high)), 0, 1, plot.log_y)
+    ax.set(xlim=(across.least, across.most), ylim=(up.least, up.most))
+    for shown, axis, set_scale in ((across, ax.xaxis, ax.set_xscale), (up, ax.yaxis, ax.set_yscale)):
+        if shown.log:
+            set_scale("log", nonpositive="mask")
+            axis.set_ticks(ticks := shown.ticks(), [f"{tick:.8g}" for tick in ticks])
+            axis.set_ticks([], minor=True)
+
+    colours = cycle(COLOURS)
+    for series in plot.series:
+        colour = INK if series.dashed else next(colours)
         if series.low is not None and series.high is not None:
-            runs = _runs(x, up.place(series.low), up.place(series.high))
-            marks.append(Areas([np.vstack([run[:, :2], run[::-1, ::2]]) for run in runs], colour, 0.25))
-        paths = _runs(x, up.place(series.y))
-        dots = [path for path in paths if len(path) == 1 or (len(x) <= MOST_DOTS and not series.dashed)]
-        if len(plot.series) > 1:
-            key = np.array([left + number % 2 * (right - left) / 2, bottom + 40 + 12 * (number // 2)])
-            paths.append(np.array([key, np.add(key, (15, 0))]))
-            marks.append(Text(series.name, key[0] + 20, key[1], anchor=0))
-        marks.append(
-            Lines(
-                [dash for path in paths for dash in (_dashes(path) if series.dashed else [path])], colour, 1
-            )
+            ax.fill_between(series.x, series.low, series.high, color=colour, alpha=BAND_OPACITY, linewidth=0)
+        ax.plot(
+            series.x,
+            series.y,
+            "--" if series.dashed else "o-",
+            color=colour,
+            linewidth=LINE_WIDTH,
+            markersize=DOT_WIDTH,
+            markevery=None if len(series.x) <= MOST_DOTS else _alone(series.y),
+            label=re.sub(r"n\^(-?[\d.]+)", r"$n^{\1}$", series.name),  # a rate, with its power raised
         )
-        marks += [Dots(xy, colour) for xy in dots]
-    return Sketch(WIDTH, key[1] + 10, marks)
+    if len(plot.series) > 1:
+        figure.legend(loc="outside lower center", ncols=3, frameon=False)
 
 
-def _runs(*columns: Array) -> list[Array]:
-    """The stretches of rows in which no value is missing."""
-    rows = np.column_stack(columns)
-    changes = np.flatnonzero(np.diff(np.isfinite(rows).all(axis=1), prepend=False, append=False))
-    return [rows[start:end] for start, end in changes.reshape(-1, 2)]
-
-
-def _dashes(path: Array) -> list[Array]:
-    fine = subdivide(path, 3)
-    return [fine[k : k + 2] for k in range(0, len(fine) - 1, 2)]
+def _alone(y: Array) -> Array:
+    """The values with a gap on both sides, which no line would show."""
+    known = np.pad(np.isfinite(y), 1)
+    return np.asarray(known[1:-1] & ~known[:-2] & ~known[2:])

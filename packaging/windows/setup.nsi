@@ -91,6 +91,8 @@ SectionEnd
 Section Uninstall
   !insertmacro RemoveProgram
   RMDir $INSTDIR
+  RMDir /r $LOCALAPPDATA\boundary-gui\matplotlib  ; the list of fonts
+  RMDir $LOCALAPPDATA\boundary-gui  ; only if it holds no recovery copies
   Delete $SMPROGRAMS\Boundary.lnk
   Delete ${COMMAND}
   DeleteRegKey HKCU Software\Classes\.boundary

@@ -6,7 +6,6 @@ import json
 import re
 import struct
 import zipfile
-import zlib
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -159,16 +158,6 @@ def test_the_figure_has_its_curve_in_place_and_a_true_scale_bar(traced):
     labels, _ = ndimage.label(black[rows[-1] + 3 :])
     bar = max(box[1].stop - box[1].start for box in ndimage.find_objects(labels))
     assert bar / width == pytest.approx(20 / 112, abs=0.003)
-
-
-def test_the_pdf_is_well_formed_with_its_curve_as_a_vector(traced):
-    content = EXPORTERS["figure_pdf"].render(Document(Picture(X)), traced(X - 14))
-    index = content[int(content.split()[-2]) :]
-    for number, offset in enumerate(re.findall(rb"(\d{10}) 00000 n", index), 1):
-        assert content[int(offset) :].startswith(b"%d 0 obj" % number)
-    found = re.finditer(rb"/Length (\d+)>>\nstream\n", content)
-    steps, image, _ = (zlib.decompress(content[m.end() : m.end() + int(m[1])]) for m in found)
-    assert len(image) == X.size and f"{6 + 348 * 14 / 56:.3f} 6.000 l S".encode() in steps
 
 
 def test_points_are_exported_in_their_own_units_with_y_up(tmp_path):

@@ -1,13 +1,16 @@
 """The bundle leaves things out. These tests notice, without building it, when the code comes to need one."""
 
 import ast
+import os
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
+import matplotlib
 import pytest
 
 ROOT = Path(__file__).parents[2]
@@ -21,7 +24,8 @@ def test_no_import_needs_a_module_that_is_left_out():
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Import) or (isinstance(node, ast.ImportFrom) and not node.level)
     }
-    imports -= {"from __future__ import annotations", "import distributed"}  # Dask is optional
+    # Dask is optional, and pyplot is for notebooks.
+    imports -= {"from __future__ import annotations", "import distributed", "from matplotlib import pyplot"}
     block = f"import sys; sys.modules.update(dict.fromkeys({CONTENTS['UNUSED_MODULES']}))"
     result = subprocess.run([sys.executable, "-c", "\n".join([block, *sorted(imports)])], capture_output=True)
     assert result.returncode == 0, result.stderr.decode()
@@ -48,6 +52,29 @@ def test_only_the_listed_parts_of_qt_are_kept(target, kept):
 @pytest.mark.parametrize(("name", "kept"), [("libxcb-cursor.so.0", True), ("libreadline.so.8", False)])
 def test_only_the_listed_system_libraries_are_kept(name, kept):
     assert CONTENTS["wanted"](name, f"/lib/x86_64-linux-gnu/{name}") == kept
+
+
+def test_figures_and_plots_need_only_what_is_kept_of_matplotlib(tmp_path):
+    package = Path(matplotlib.__file__).parent
+
+    def left_out(folder, names):
+        files = (Path(folder, name) for name in names if Path(folder, name).is_file())
+        return [file.name for file in files if not CONTENTS["wanted"](file.relative_to(package), "")]
+
+    shutil.copytree(package, tmp_path / "matplotlib", ignore=left_out)
+    code = f"""
+import sys; sys.modules.update(dict.fromkeys({CONTENTS["UNUSED_MODULES"]}))
+import matplotlib, numpy as np, boundary_gui
+from boundary_gui.files.plot import Plot, Series, save_plot
+assert matplotlib.__file__.startswith({str(tmp_path)!r})
+image, x = np.indices((20, 20))[0] > 9, np.arange(1, 4)
+for name in ("a.png", "a.pdf"):
+    boundary_gui.export(name, image, boundary_gui.fit(image), "figure")
+    save_plot(name, Plot("", "x", "µm²", (Series("n^-0.5", x, x),) * 2, log_y=True))
+"""
+    environment = os.environ | {"MPLCONFIGDIR": str(tmp_path / "cache")}
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, cwd=tmp_path, env=environment)
+    assert result.returncode == 0 and b"findfont" not in result.stderr, result.stderr.decode()
 
 
 def test_every_dependency_is_pinned():

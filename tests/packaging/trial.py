@@ -63,6 +63,9 @@ def try_fit(command):
     print(f"An LZW TIFF, exported in {len(suffixes)} ways: {wrong:.2%} of the pixels wrong")
     assert wrong < 0.01
     check_boundary("out.csv")
+    run("study", "--values", "16", "24", "--repeats=1", "--out=study.pdf", "--out=study.png")
+    assert all(b"/FontFile2" in Path(name).read_bytes() for name in ("out.pdf", "study.pdf"))
+    print("A figure and a study's plot, with their fonts")
 
     # One frame for each decoder, since any could have been left out of a bundle.
     Path("frames").mkdir()

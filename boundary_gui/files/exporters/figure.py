@@ -1,84 +1,148 @@
-"""The figure that the PNG and PDF formats write: the data, the curves, their band, and a scale."""
+"""The figure, for a file or a notebook: the data, the curves, their band, and a scale."""
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, TypeAlias
+
 import numpy as np
+from matplotlib import colormaps
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
+from matplotlib.transforms import ScaledTranslation
 
 from ...engine.base import Array
 from ...engine.evidence.points import Points
-from ...engine.geometry.curves import frame_ring
 from ...engine.measures import Scale
 from ...engine.result import Fit
 from ..document import Document
-from ..plot import Axis, axes
-from ..sketch import COLOURS, CURVE, INK, WIDTH, Areas, Dots, Lines, Mark, Raster, Sketch, Text, round_below
+from ..page import COLOURS, CURVE, INK, WIDTH, label
+from ..plot import round_below
 
-MARGIN = 6.0
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Span: TypeAlias = tuple[float, float]  # the values shown as black and as white
+
+MARGIN, FOOT, NARROWEST = 0.08, 0.28, 2.5  # inches: round an image, under it, and of a page with its bar
+POINTS_HEIGHT = 4.6  # inches
+BAR_DROP, BAR_WIDTH, BAR_GAP = 9, 3, 5  # points: below the image, thick, and before its label
+BAR_SHARE = 1 / 4  # of the image's width, at most
+LINE_WIDTHS = (0.3, 0.9)  # points
+FEW_CURVES = 100  # beyond these the line thins, as the objects shrink
+BAND_OPACITY = 0.35
 FINEST = 2000  # pixels along a side; a larger image is averaged down to what print can show
-MOST_POINTS = 50_000  # more are thinned evenly, since they would only cover each other
+COARSE = 500  # pixels along a side; up to here each is drawn as a square, and beyond it they are smoothed
 CLIPPED = 0.1  # per cent of the pixels left black and left white, so that a hot pixel sets no scale
+SAMPLED = 200_000  # pixels, enough to find those
+MOST_POINTS = 50_000  # more are thinned evenly, since they would only cover each other
+MOST_VECTORS = 5000  # more dots are a bitmap in a PDF, which would be slow to open
+DOT_ROOM = 0.01  # of each axis, left free so that no dot is cut
+DOT_WIDTHS, DOTS_ACROSS = (0.6, 3.5), 100  # points: of a dot, and of a row of them if they stood in a square
 
 
-def figure(document: Document, fit: Fit) -> Sketch:
-    sample = document.sample
-    return _of_points(sample, fit) if isinstance(sample, Points) else _of_image(sample, fit, document.units)
+def fill(figure: Figure, document: Document, fit: Fit, span: Span | None = None) -> Axes:
+    """Size an empty figure for the data, and draw on it."""
+    if isinstance(sample := document.sample, Points):
+        figure.set_size_inches(WIDTH, POINTS_HEIGHT)
+        figure.set_layout_engine("constrained")
+        return draw(figure.add_subplot(), document, fit)
+    extent = np.array([sample.shape[1] * document.units.x, sample.shape[0] * document.units.y])
+    width, height = extent / extent.max() * (WIDTH - 2 * MARGIN)
+    across, up = max(width + 2 * MARGIN, NARROWEST), height + MARGIN + FOOT
+    figure.set_size_inches(across, up)
+    box = (1 - width / across) / 2, FOOT / up, width / across, height / up
+    return draw(figure.add_axes(box), document, fit, span)
 
 
-def _of_image(values: Array, fit: Fit, scale: Scale) -> Sketch:
-    extent = np.array([values.shape[1] * scale.x, values.shape[0] * scale.y])  # true to shape in real units
-    zoom = (WIDTH - 2 * MARGIN) / extent.max()
-    right, bottom = MARGIN + extent * zoom
-    length = round_below(max(extent[0], extent[1] / 2) / 4)
-    end = MARGIN + length * zoom
-    marks: list[Mark] = [
-        Raster(_shown(values), (MARGIN, MARGIN, right, bottom)),
-        *_overlay(
-            fit, Axis(0, values.shape[1], MARGIN, right), Axis(0, values.shape[0], MARGIN, bottom), CURVE
-        ),
-        Areas([frame_ring((MARGIN, bottom + 8, end, bottom + 11))]),
-        Text(f"{length:g} {scale.unit}", end + 5, bottom + 9.5, anchor=0),
-    ]
-    return Sketch(max(right, end + 60) + MARGIN, bottom + 20, marks)
+def draw(ax: Axes, document: Document, fit: Fit, span: Span | None = None) -> Axes:
+    """Draw in the curves' own coordinates. Without a `span`, black and white are left to the data."""
+    if isinstance(sample := document.sample, Points):
+        _points(ax, sample)
+    else:
+        _image(ax, sample, document.units, span)
+        _scale_bar(ax, sample.shape, document.units)
+    colour = INK if document.has_points else CURVE
+    bands = [np.vstack([c.band[0], c.band[1][::-1]]) for c in fit.curves if c.band is not None]
+    width = max(LINE_WIDTHS[0], LINE_WIDTHS[1] * np.sqrt(FEW_CURVES / max(len(fit.curves), FEW_CURVES)))
+    lines = LineCollection([curve.xy for curve in fit.curves], colors=colour, linewidths=width)
+    lines.set(joinstyle="round", capstyle="round")
+    ax.add_collection(PolyCollection(bands, facecolors=colour, linewidths=0, alpha=BAND_OPACITY), False)
+    ax.add_collection(lines, autolim=False)
+    return ax
 
 
-def _of_points(points: Points, fit: Fit) -> Sketch:
-    x0, y0, x1, y1 = fit.frame
-    across, up = Axis(x0, x1, 52, WIDTH - 14), Axis(y0, y1, WIDTH - 60, MARGIN)
-    kept = np.random.default_rng(0).choice(len(points.x), min(len(points.x), MOST_POINTS), replace=False)
-    xy = np.column_stack([across.place(points.x[kept]), up.place(points.y[kept])])
-    width = float(np.clip(100 / np.sqrt(len(xy)), 0.6, 3.5))
-    marks = axes(across, up, "x", "y")
-    for label, colour in enumerate(COLOURS[:2]):
-        key = np.array([(across.end - 80 + 46 * label, up.start + 23)])
-        marks += [Dots(xy[points.label[kept] == label], colour, width), Dots(key, colour)]
-        marks.append(Text(f"label {label}", key[0, 0] + 5, key[0, 1], anchor=0))
-    return Sketch(WIDTH, up.start + 34, [*marks, *_overlay(fit, across, up, INK)])
+def _image(ax: Axes, values: Array, scale: Scale, span: Span | None) -> None:
+    rows, columns = values.shape
+    shown = _reduced(values)
+    black, white = span or _usual_span(shown)
+    ax.imshow(
+        shown,
+        colormaps["gray" if black < white else "gray_r"].with_extremes(bad="white"),
+        vmin=min(black, white),
+        vmax=max(black, white),
+        origin="upper",
+        extent=(0, columns, rows, 0),
+        aspect=scale.y / scale.x,  # true to shape in real units
+        interpolation="none" if max(rows, columns) <= COARSE else "hanning",
+        interpolation_stage="data",
+    )
+    ax.set_axis_off()
 
 
-def _overlay(fit: Fit, across: Axis, down: Axis, colour: str) -> list[Mark]:
-    def placed(xy: Array) -> Array:
-        xy = np.clip(xy, fit.frame[:2], fit.frame[2:])
-        return np.column_stack([across.place(xy[:, 0]), down.place(xy[:, 1])])
-
-    bands = [curve.band for curve in fit.curves if curve.band is not None]
-    return [
-        Areas([placed(np.vstack([low, high[::-1]])) for low, high in bands], colour, 0.35),
-        Lines([placed(curve.xy) for curve in fit.curves], colour, 0.9),
-    ]
-
-
-def _shown(values: Array) -> Array:
-    """The image as 8-bit grey, with missing pixels white."""
+def _reduced(values: Array) -> Array:
+    values = values.view(np.uint8) if values.dtype == bool else values
     for axis in (0, 1):
         if (length := values.shape[axis]) > FINEST:
             starts = np.arange(FINEST) * length // FINEST
             counts = np.expand_dims(np.diff(starts, append=length), 1 - axis).astype(np.float32)
             values = np.add.reduceat(values, starts, axis, np.result_type(values.dtype, np.float32)) / counts
-    known = np.isfinite(values)
-    sample = values[known].astype(float) if known.any() else np.zeros(1)
-    low, high = np.percentile(
-        sample[:: len(sample) // 200_000 + 1], (CLIPPED, 100 - CLIPPED), method="nearest"
+    return values
+
+
+def _usual_span(values: Array) -> Span:
+    known = values[np.isfinite(values)]
+    if not known.size or known.min() == known.max():  # a blank image is black
+        level = float(known[0]) if known.size else 0
+        return level, level + 1 + abs(level)
+    some = known[:: known.size // SAMPLED + 1]
+    low, high = np.percentile(some, (CLIPPED, 100 - CLIPPED), method="nearest")
+    return (float(low), float(high)) if low < high else (float(known.min()), float(known.max()))
+
+
+def _scale_bar(ax: Axes, shape: tuple[int, ...], scale: Scale) -> None:
+    """A round length under the image's left corner. A tall image counts as half as wide as it is high."""
+    width, height = shape[1] * scale.x, shape[0] * scale.y
+    length = round_below(BAR_SHARE * max(width, height / 2))
+    below = ax.get_xaxis_transform() + ScaledTranslation(0, -BAR_DROP / 72, ax.figure.dpi_scale_trans)
+    end = length / scale.x
+    bar = Line2D([0, end], [0, 0], color=INK, linewidth=BAR_WIDTH, solid_capstyle="butt")
+    ax.add_artist(bar).set(transform=below, clip_on=False)
+    ax.annotate(
+        f"{length:g} {scale.unit}",
+        (end, 0),
+        (BAR_GAP, 0),
+        xycoords=below,
+        textcoords="offset points",
+        verticalalignment="center",
+        parse_math=False,
     )
-    low, high = (low, high) if low < high else (sample.min(), sample.max())
-    grey = np.clip((values - low) / ((high - low) or 1), 0, 1)
-    return np.where(known, 255 * grey + 0.5, 255).astype(np.uint8)
+
+
+def _points(ax: Axes, points: Points) -> None:
+    """In random order, so that neither label hides the other."""
+    kept = np.random.default_rng(0).choice(len(points.x), min(len(points.x), MOST_POINTS), replace=False)
+    width = np.clip(DOTS_ACROSS / np.sqrt(len(kept)), *DOT_WIDTHS)
+    colours = to_rgba_array(COLOURS[:2])[points.label[kept].astype(int)]
+    many = len(kept) > MOST_VECTORS
+    ax.scatter(points.x[kept], points.y[kept], width**2, colours, linewidths=0, rasterized=many)
+    ax.margins(DOT_ROOM)
+    label(ax, "x", "y")
+    keys = [
+        Line2D(
+            [], [], color=COLOURS[k], marker="o", markersize=DOT_WIDTHS[1], linestyle="", label=f"label {k}"
+        )
+        for k in (0, 1)
+    ]
+    ax.legend(handles=keys, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, borderpad=0)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ...engine.result import Fit
 from ..document import Document
-from ..sketch.pdf import to_pdf
-from .figure import figure
+from ..page import page
+from .figure import fill
 
 
 def render(document: Document, fit: Fit) -> bytes:
-    return to_pdf(figure(document, fit))
+    return page(lambda figure: fill(figure, document, fit), ".pdf")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ...engine.result import Fit
 from ..document import Document
-from ..sketch.png import to_png
-from .figure import figure
+from ..page import page
+from .figure import fill
 
 
 def render(document: Document, fit: Fit) -> bytes:
-    return to_png(figure(document, fit))
+    return page(lambda figure: fill(figure, document, fit), ".png")

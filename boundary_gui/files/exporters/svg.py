@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape
 from ...engine.base import Array
 from ...engine.result import Fit
 from ..document import Document
-from ..sketch import CURVE
+from ..page import CURVE
 
 
 def render(document: Document, fit: Fit) -> bytes:
