@@ -48,6 +48,7 @@ class Job:
     overwrite: bool = False  # whether files that Boundary did not write may be replaced
     edits: Mapping[int, Edits] = field(default_factory=dict)  # by page, for one file alone
     fingerprint: str | None = None  # of that file
+    span: tuple[float, float] | None = None  # the values that figures show as black and white
 
 
 @dataclass(frozen=True)
@@ -205,7 +206,7 @@ def _document(job: Job, frame: Frame) -> Document:
             settings = replace(
                 settings, exclude=outside if settings.exclude is None else outside | settings.exclude
             )
-    return replace(document, settings=settings, scale=job.scale or document.scale)
+    return replace(document, settings=settings, scale=job.scale or document.scale, span=job.span)
 
 
 def _heading(frame: Frame) -> Row:

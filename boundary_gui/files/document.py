@@ -63,6 +63,7 @@ class Document:
     count: int | None = None  # if given, the drawing is the unit square, seen only at this many points
     other_edits: Mapping[int, Edits] = field(default_factory=dict)  # of the pages not in view
     fingerprint: str | None = None  # of the source's content, when it was read
+    span: tuple[float, float] | None = None  # the values that a figure shows as black and white
 
     @staticmethod
     def of(data: Any) -> Document:

@@ -66,7 +66,7 @@ def test_a_pdf_holds_the_pixels_as_they_are_and_the_curve_as_a_vector(traced, tm
 
 @pytest.mark.parametrize("span, greys", [((10, 30), (0, 134, 255)), ((30, 10), (255, 121, 0))])
 def test_a_figure_shows_the_range_that_it_is_given(traced, span, greys):
-    shown = pixels(page(lambda figure: fill(figure, Document(Picture(X)), traced(0 * X), span), ".png"))
+    shown = pixels(EXPORTERS["figure_png"].render(Document(Picture(X), span=span), traced(0 * X)))
     columns = (24 + np.array([5.5, 20.5, 40.5]) * 1452 / 56).astype(int)
     assert shown[500, columns, 0] == pytest.approx(greys, abs=1)
 

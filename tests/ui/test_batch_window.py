@@ -122,3 +122,12 @@ def test_a_deletion_stays_on_its_own_page(user, dialog):
     user.press("Run", dialog)
     user.settle()
     assert positions(user.folder / "stack-measurements.csv") == list(ROWS[1:])
+
+
+def test_figures_follow_black_and_white(user, dialog):
+    user.enter(user.space.picture.ends[1].box, str(4 * int(user.session.scene.data.values.max())))
+    user.press("Figure as PNG", dialog)
+    user.press("Run", dialog)
+    user.settle()
+    for path in (user.export("figure_png", "one.png"), user.folder / "stack-figure_1.png"):
+        assert Image.open(path).getpixel((500, 1300)) == pytest.approx((64, 64, 64), abs=1)

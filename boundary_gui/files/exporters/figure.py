@@ -42,7 +42,7 @@ DOT_ROOM = 0.01  # of each axis, left free so that no dot is cut
 DOT_WIDTHS, DOTS_ACROSS = (0.6, 3.5), 100  # points: of a dot, and of a row of them if they stood in a square
 
 
-def fill(figure: Figure, document: Document, fit: Fit, span: Span | None = None) -> Axes:
+def fill(figure: Figure, document: Document, fit: Fit) -> Axes:
     """Size an empty figure for the data, and draw on it."""
     if isinstance(sample := document.sample, Points):
         figure.set_size_inches(WIDTH, POINTS_HEIGHT)
@@ -53,15 +53,15 @@ def fill(figure: Figure, document: Document, fit: Fit, span: Span | None = None)
     across, up = max(width + 2 * MARGIN, NARROWEST), height + MARGIN + FOOT
     figure.set_size_inches(across, up)
     box = (1 - width / across) / 2, FOOT / up, width / across, height / up
-    return draw(figure.add_axes(box), document, fit, span)
+    return draw(figure.add_axes(box), document, fit)
 
 
-def draw(ax: Axes, document: Document, fit: Fit, span: Span | None = None) -> Axes:
-    """Draw in the curves' own coordinates. Without a `span`, black and white are left to the data."""
+def draw(ax: Axes, document: Document, fit: Fit) -> Axes:
+    """Draw in the curves' own coordinates. With no `span`, black and white are left to the data."""
     if isinstance(sample := document.sample, Points):
         _points(ax, sample)
     else:
-        _image(ax, sample, document.units, span)
+        _image(ax, sample, document.units, document.span)
         _scale_bar(ax, sample.shape, document.units)
     colour = INK if document.has_points else CURVE
     bands = [np.vstack([c.band[0], c.band[1][::-1]]) for c in fit.curves if c.band is not None]

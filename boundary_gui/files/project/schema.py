@@ -99,6 +99,7 @@ DOCUMENT = Record(
         "data": Maybe(OneOf({"Picture": PICTURE, "Points": POINTS})),
         "source": Maybe(TEXT),
         "fingerprint": Maybe(TEXT),
+        "span": Maybe(PAIR),
         "reading": READING,
         "drawing": Maybe(ARRAY),
         "noise": Maybe(NOISE),

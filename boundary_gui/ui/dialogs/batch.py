@@ -22,6 +22,7 @@ from ...files.plot import Plot
 from ...files.readers import SUFFIXES
 from ...files.series import frame_plot, plottable
 from ...files.table import Table
+from ..canvas.layers import Layers
 from ..state.exporting import ending
 from ..state.filing import Filing
 from ..state.paging import count_pages, turn
@@ -36,9 +37,9 @@ MOST_NAMED = 8  # files in one question
 class BatchDialog(Report):
     promise = "Every frame's measurements will appear here, as a table and as a plot against frame."
 
-    def __init__(self, filing: Filing) -> None:
+    def __init__(self, filing: Filing, layers: Layers) -> None:
         super().__init__(filing.window, "Fit a stack or a folder")
-        self.filing, self.session = filing, filing.session
+        self.filing, self.session, self.layers = filing, filing.session, layers
         self.paths: Sequence[Path] = ()
         self.folder: Path | None = None
         self._frames: list[Frame] = []
@@ -98,6 +99,7 @@ class BatchDialog(Report):
             overwrite=True,  # this window asks instead
             edits=document.edits,
             fingerprint=document.fingerprint,
+            span=self.layers.look.span,
         )
         self.secure(partial(self.worker.submit, partial(_plan, self.paths, job), self._run, self._refuse))
 

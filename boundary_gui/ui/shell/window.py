@@ -167,7 +167,7 @@ class Window(QMainWindow):
             do.about: self._about,
         }
         commands |= {action: partial(self.show_example, each) for action, each in zip(do.examples, EXAMPLES)}
-        commands |= {action: partial(exporting.export_fit, kind) for kind, action in do.exports.items()}
+        commands |= {action: partial(self._export, kind) for kind, action in do.exports.items()}
         commands |= {action: partial(self._choose_theme, name) for name, action in do.themes.items()}
         for action, act in commands.items():
             action.triggered.connect(lambda _=False, act=act: act())
@@ -234,10 +234,15 @@ class Window(QMainWindow):
             else:
                 self._new_drawing(document)
 
+    def _export(self, kind: str) -> None:
+        self.exporting.export_fit(kind, self.layers.look.span)
+
     def _batch(self, paths: Sequence[Path] = ()) -> None:
         from ..dialogs.batch import BatchDialog
 
-        self._quitting.reports.add(dialog := self.findChild(BatchDialog) or BatchDialog(self.filing))
+        self._quitting.reports.add(
+            dialog := self.findChild(BatchDialog) or BatchDialog(self.filing, self.layers)
+        )
         dialog.offer(paths)
 
     def _study(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -40,11 +41,16 @@ class Exporting(QObject):
         self.filing, self.session = filing, filing.session
         self.worker = Worker(self)
 
-    def export_fit(self, kind: str) -> None:
+    def export_fit(self, kind: str, span: tuple[float, float] | None) -> None:
         exporter, result = EXPORTERS[kind], self.session.result()
         stem = self.filing.stem + ending(kind)
+
+        def write(path: Path) -> None:
+            document, fit = result()
+            export(path, replace(document, span=span), fit, kind)
+
         if path := ask_target(self.filing.window, exporter.label, stem, exporter.suffixes):
-            self._write(path, lambda: export(path, *result(), kind))
+            self._write(path, partial(write, path))
 
     def export_view(self, image: QImage) -> None:
         source, stem = self.session.document.source, f"{self.filing.stem}-view"
