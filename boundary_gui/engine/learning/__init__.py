@@ -1,0 +1,15 @@
+"""Dividing an image into phases, as taught by a few strokes.
+
+`teach` lets classifiers compete on held-out strokes, and returns a `Lesson`. `divide` applies a lesson to an
+image, with or without strokes of its own. `edge` then says on what the final curve is best placed.
+
+Planes are (rows, columns, channels). Marks are (rows, columns): 0 unmarked, 1 on the object, 2 on the rest,
+3 and up on further phases.
+"""
+
+from .classifiers import Classifier
+from .division import Division, divide
+from .edges import Edge, edge
+from .lesson import Example, Lesson, teach
+
+__all__ = ["Classifier", "Division", "Edge", "Example", "Lesson", "divide", "edge", "teach"]

@@ -1,0 +1,43 @@
+"""Between pixels and the square cells on which the learning is done."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..base import Array
+from ..progress import report
+
+
+def shrink(values: Array, side: int) -> Array:
+    """Means over squares of `side`. Those at the bottom and right are filled out with their last pixels."""
+    means = values.astype(np.float32, copy=False)
+    for _ in range(2):
+        report()
+        if short := -len(means) % side:
+            means = np.concatenate([means, means[-1:].repeat(short, axis=0)])
+        means = (np.add.reduce([means[k::side] for k in range(side)]) / side).T
+    return np.ascontiguousarray(means)
+
+
+def enlarge(cells: Array, side: int, shape: tuple[int, ...]) -> Array:
+    """Values at the centres of cells, interpolated linearly to the pixels of an image of `shape`."""
+    for axis in (1, 0):
+        report()
+        last = cells.shape[axis] - 1
+        place = ((np.arange(shape[axis]) + 0.5) / side - 0.5).clip(0, last)
+        before = place.astype(int)
+        share = np.expand_dims((place - before).astype(np.float32), 1 - axis)
+        cells = cells.take(before, axis) * (1 - share) + cells.take((before + 1).clip(0, last), axis) * share
+    return cells
+
+
+def repeat(cells: Array, side: int, shape: tuple[int, ...]) -> Array:
+    """Each cell's value at all of its pixels."""
+    return np.ascontiguousarray(cells.repeat(side, axis=0).repeat(side, axis=1)[: shape[0], : shape[1]])
+
+
+def squared_steps(maps: list[Array]) -> tuple[Array, Array]:
+    """The squared step to the next cell down, and to the next across, over the mean of such steps."""
+    down, across = (sum(np.diff(m, axis=k, append=m.take([-1], k)) ** 2 for m in maps) for k in (0, 1))
+    usual = float(np.mean(down + across)) / 2 or 1.0
+    return np.asarray(down / usual), np.asarray(across / usual)

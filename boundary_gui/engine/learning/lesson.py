@@ -1,0 +1,87 @@
+"""What marks teach: for each pair of phases, a vote of classifiers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from ..base import Array, InputError
+from . import contest, strokes
+from .classifiers import Classifier
+from .cues import Cues, read, usable
+
+Example = tuple[Array, Array | None, Array]  # planes, the valid pixels, marks
+
+CELLS = 50_000  # in an image, about: half as many make 6% more errors on real images, twice as many no fewer
+MOST_CELLS = 1_000_000  # where short strokes show that things are small; a few seconds' work
+STROKE_CELLS = 4  # that a phase's longest stroke should span
+MOST_PHASES = 8  # the work grows as their square
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    phases: tuple[int, ...]  # in rising order
+    channels: int
+    side: int  # of a cell, in pixels
+    marked: int  # pixels, on the image that had the most
+    presumed: bool  # whether one phase alone was marked, and the other presumed
+    classifiers: tuple[Classifier, ...]
+    error: float  # of the votes on held-out strokes, as `Classifier.error`; the mean over pairs of phases
+
+    def scores(self, cues: Cues) -> Array:
+        """(phases, rows, columns): each phase's log-odds against its strongest rival, on cells."""
+        scores = np.full((len(self.phases), *cues.brightness.shape), np.inf, np.float32)
+        for (i, first), (j, second) in combinations(enumerate(self.phases), 2):
+            odds = contest.vote([one for one in self.classifiers if one.phases == (first, second)], cues)
+            scores[i], scores[j] = np.minimum(scores[i], odds), np.minimum(scores[j], -odds)
+        return scores
+
+
+def teach(examples: Sequence[Example]) -> Lesson:
+    """Learn from the marks on one or more images of a kind. No image need have marks of every phase."""
+    examples = [
+        (planes, valid, kept)
+        for planes, valid, marks in examples
+        if (kept := strokes.checked(marks, planes.shape, usable(planes, valid))).any()
+    ]
+    if not examples:
+        raise InputError("Mark a little of the object, on pixels that are not ignored.")
+    if len({planes.shape[2] for planes, *_ in examples}) > 1:
+        raise InputError("The marked images must all have the same channels.")
+    if len(painted := _phases([marks for *_, marks in examples])) > MOST_PHASES:
+        raise InputError(f"At most {MOST_PHASES} phases can be marked.")
+    most = max((marks for *_, marks in examples), key=np.count_nonzero)
+    side = _side(most)
+    images = []
+    for planes, valid, marks in examples:
+        cues, cells = read(planes, valid, side), strokes.on_cells(marks, side)
+        if len(painted) == 1:
+            cells = strokes.with_presumed(cues, cells)
+        images.append((cues, cells, strokes.numbered(cells)))
+    phases = _phases([cells for _, cells, _ in images])
+    if lost := set(painted) - set(phases):
+        raise InputError(f"Mark a little more of phase {min(lost)}, away from the other marks.")
+    if len(phases) == 1:
+        raise InputError("Nothing in the image is unlike the marks. Mark a little of the other side too.")
+    contests = [contest.compete(contest.sample(images, pair), pair) for pair in combinations(phases, 2)]
+    return Lesson(
+        phases,
+        channels=examples[0][0].shape[2],
+        side=side,
+        marked=int(np.count_nonzero(most)),
+        presumed=len(painted) == 1,
+        classifiers=tuple(one for classifiers, _ in contests for one in classifiers),
+        error=float(np.mean([error for _, error in contests])),
+    )
+
+
+def _phases(marks: list[Array]) -> tuple[int, ...]:
+    return tuple(sorted({phase for one in marks for phase in strokes.phases_of(one)}))
+
+
+def _side(marks: Array) -> int:
+    usual, least = (max(round((marks.size / cells) ** 0.5), 1) for cells in (CELLS, MOST_CELLS))
+    return max(min(usual, strokes.span(marks) // STROKE_CELLS), least)

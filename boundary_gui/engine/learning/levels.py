@@ -1,0 +1,48 @@
+"""What the levels on each side of a rough boundary say of the cells beside it.
+
+Strokes lie deep inside their phases, so a classifier knows which phase is where, but not where one ends: it
+may cut a soft edge near its foot, and takes any edge for texture. The pixels beside the boundary know better.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import ndimage
+
+from ..base import Array
+from ..progress import report
+from .cues import Cues
+
+WINDOW = 9  # cells, applied twice; narrower leaves halos on nuclei, wider eats into what fades at its rim
+RAREST = 0.025  # share of a window below which a phase is not there
+CLEAREST = 20.0  # the most that a squared contrast over variance counts for, since the model errs more
+LEAST_VARIANCE = 1e-5  # about that of rounding to 8 bits
+ABSENT = -30.0  # log-likelihood of a phase that is not there; more than anything else can make up
+
+
+def likelihoods(cues: Cues, members: Array) -> Array:
+    """The log-likelihood of each phase at each cell, given which cells are its `members` (phases, rows, columns).
+
+    Each phase has its own local mean, about which all share a local variance.
+    """
+    shares = _pooled(members.astype(np.float32))
+    weights = members * (cues.seen + 1e-4)
+    counts = (shares if cues.valid is None else _pooled(weights)).clip(1e-9)
+    parts = counts / counts.sum(axis=0)
+    total = np.zeros_like(shares)
+    # Brightness and differences from it are nearer to independent than the channels are.
+    for values in [cues.brightness, *(channel - cues.brightness for channel in cues.channels[1:])]:
+        means = (_pooled(weights * values) / counts).clip(values.min(), values.max())
+        squares = (values - means) ** 2
+        within = _pooled((weights * squares).sum(axis=0)).clip(0) / counts.sum(axis=0)
+        contrast = np.abs(means - (parts * means).sum(axis=0)) * (shares > RAREST)
+        total -= squares / (2 * np.maximum(within + LEAST_VARIANCE, contrast.max(axis=0) ** 2 / CLEAREST))
+    total[shares <= RAREST] = -np.inf
+    return np.where(shares > RAREST, (total - total.max(axis=0)).clip(ABSENT / 3) * cues.seen, ABSENT)
+
+
+def _pooled(cells: Array) -> Array:
+    for _ in range(2):
+        report()
+        cells = ndimage.uniform_filter(cells, WINDOW, axes=(-2, -1))
+    return cells
