@@ -1,0 +1,182 @@
+"""The parts of a picture that are not the scene.
+
+A margin has a shape that only an instrument or a program draws, and lies round a scene that is noisy and
+shows something by itself. A flat area that fails either test is ground, or one side of the boundary.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage, spatial
+
+from ..base import Array
+from ..progress import report
+from . import masks, plain
+
+SMALLEST = 32  # pixels a side
+SAMPLES = 256  # pixels of a line that say whether it is flat
+DEEPEST = 0.4  # of the image, that a border or a bar may take from one side
+FLAT = 0.95  # share of a line's pixels that have one value, if it is flat
+GROUND = 0.6  # share of a data bar that is its ground, between the letters
+THIN = 0.1  # share of the image, below which a border needs no scene inside it to be one
+NOISY = 0.3  # share of neighbouring pixels that differ, above which the scene is no clean drawing
+STRAIGHT = 1.0  # mean depth in pixels of the gaps between a tilted scene and its convex hull
+ABRUPT = 0.85  # of the scene's contrast that its first pixels have, if no lens has blurred its edge
+REACH = 0.03  # of the image's side: a scene this near the frame reaches it
+WIDE = 0.42  # least radius of a field of view, over the image's shorter side
+CENTRED = 0.1  # of the shorter side, that its centre may be off the image's
+ROUND = 0.01  # of its radius, that its edge may stray
+FRINGE = 3  # pixels of a round field that its soft edge darkens
+
+
+@dataclass(frozen=True, eq=False)
+class Margin:
+    kind: str  # "border", "data bar", "empty corners" or "round field"
+    pixels: Array  # (rows, columns), true where it is
+
+
+def find_margins(planes: Array, valid: Array | None = None) -> list[Margin]:
+    """The margins of (rows, columns, channels) planes, outermost first. They do not overlap."""
+    if min(planes.shape[:2]) < SMALLEST:
+        return []
+    grey = planes[..., 0] if planes.shape[2] == 1 else planes.mean(axis=2, dtype=np.float32)
+    if valid is None:
+        valid = np.broadcast_to(True, grey.shape)
+    elif grey.dtype.kind == "f":
+        grey = np.where(valid, grey, 0)
+    strips, box = _strips(grey, valid)
+    found = [Margin(kind, _placed(grey.shape, places)) for kind, places in strips.items()]
+    for kind, search in (("empty corners", _corners), ("round field", _surround)):
+        report()
+        outside = search(grey[box])
+        if outside is not None and _is_scene(grey[box], inner := valid[box] & ~outside):
+            if _shows_something(grey[box], inner):
+                return [*found, Margin(kind, _placed(grey.shape, [box], outside))]
+    return found
+
+
+def _placed(shape: tuple[int, ...], places: list[tuple[slice, slice]], values: Array | bool = True) -> Array:
+    pixels = np.zeros(shape, bool)
+    for place in places:
+        pixels[place] = values
+    return pixels
+
+
+def _shows_something(grey: Array, inner: Array) -> bool:
+    return not plain.is_even(grey[..., None], inner, inner)
+
+
+def _is_scene(grey: Array, inner: Array) -> bool:
+    """Whether the inner pixels are noisy, and have more than the two values of a mask or of tossed coins."""
+    grey, inner = plain.sampled(grey), plain.sampled(inner)
+    differing = (grey[:, 1:] != grey[:, :-1])[inner[:, 1:] & inner[:, :-1]]
+    return bool(differing.size and differing.mean() > NOISY and len(np.unique(grey[inner])) > 2)
+
+
+def _strips(
+    grey: Array, valid: Array
+) -> tuple[dict[str, list[tuple[slice, slice]]], tuple[slice, slice]]:
+    """The borders and data bars, and the box that they leave."""
+    spans = [slice(0, n) for n in grey.shape]
+    found: dict[str, list[tuple[slice, slice]]] = {}
+    for axis in (0, 1, 0):  # wide side borders hide where a top one ends, until they are gone
+        lines = np.moveaxis(grey[spans[0], spans[1]], axis, 0)
+        start, stop = spans[axis].start, spans[axis].stop
+        (first, first_kind), (last, last_kind) = _strip(lines), _strip(lines[::-1])
+        for kind, part in ((first_kind, slice(start, start + first)), (last_kind, slice(stop - last, stop))):
+            if kind:
+                found.setdefault(kind, []).append((spans[0], part) if axis else (part, spans[1]))
+        spans[axis] = slice(start + first, stop - last)
+    box = spans[0], spans[1]
+    if found and _is_scene(grey[box], valid[box]):
+        thin = grey[box].size > (1 - THIN) * grey.size
+        if thin or "data bar" in found or _shows_something(grey[box], valid[box]):
+            return found, box
+    return {}, (slice(None), slice(None))
+
+
+def _strip(lines: Array) -> tuple[int, str]:
+    """How many of the first lines are a border or a data bar, and which.
+
+    The strip is mostly of one value, and ends all at once: a flat line, then lines that are not.
+    """
+    some = np.linspace(0, lines.shape[1] - 1, min(SAMPLES, lines.shape[1])).round().astype(int)
+    # Compression leaves ripples in a flat area, but smaller ones than the scene's own.
+    ripple = np.median(np.abs(np.diff(lines[len(lines) // 2, some].astype(np.float32)))) / 4
+    if _flatness(lines[:4, some], ripple)[1].max() < FLAT:
+        return 0, ""
+    lines = lines[: int(DEEPEST * len(lines)), some].astype(np.float32)
+    level, flatness = _flatness(lines, ripple)
+    for depth in np.flatnonzero((flatness[:-1] >= FLAT) & (flatness[1:] < FLAT))[::-1] + 1:
+        strip, beyond = lines[:depth], lines[depth : depth + 3]
+        ground = np.abs(strip - np.sort(level[:depth])[depth // 2]) <= ripple
+        continued = max(np.mean(np.abs(beyond - level[k]) <= ripple) for k in (depth // 2, depth - 1))
+        if continued < 1 - GROUND and (flatness[:depth] >= FLAT).all():
+            return int(depth), "border"
+        if continued < 1 - GROUND and ground.mean() > GROUND:
+            return int(depth), "data bar"
+    return 0, ""
+
+
+def _flatness(lines: Array, ripple: float) -> tuple[Array, Array]:
+    """Each line's median, and the share of its pixels that have that value."""
+    level = np.median(lines.astype(np.float32), axis=1)
+    return level, np.mean(np.abs(lines - level[:, None]) <= ripple, axis=1)
+
+
+def _corners(grey: Array) -> Array | None:
+    """The pixels of one value that lie round a convex scene, as when that has been turned or projected."""
+    patches = [grey[::down, ::across][:3, :3] for down in (1, -1) for across in (1, -1)]
+    fills = [patch[0, 0] for patch in patches if (patch == patch[0, 0]).all()]
+    if not fills:
+        return None
+    fill = max(fills, key=fills.count)
+    if not _is_scene(grey, grey != fill):
+        return None
+    labels, _ = ndimage.label(grey == fill)
+    outside = np.isin(labels, np.setdiff1d(labels[[0, 0, -1, -1], [0, -1, 0, -1]], 0))
+    report()
+    rows = np.flatnonzero(~outside.all(axis=1))
+    left, right = outside[rows].argmin(axis=1), grey.shape[1] - outside[rows, ::-1].argmin(axis=1)
+    hull = spatial.ConvexHull(np.concatenate([np.c_[rows + k, x] for k in (0, 1) for x in (left, right)]))
+    first = ~outside & ndimage.binary_dilation(outside)
+    if hull.volume - np.count_nonzero(~outside) > STRAIGHT * np.count_nonzero(first):
+        return None
+    gaps = np.array([rows[0], len(grey) - 1 - rows[-1], left.min(), grey.shape[1] - right.max()])
+    reached = np.count_nonzero(gaps <= REACH * np.repeat(grey.shape, 2))
+    if reached < 2:  # an object on a clipped ground
+        return None
+    if reached == 4 and len(fills) > 2:
+        return outside
+    # A burnt-out sky over a straight horizon has this shape too, but fades into the scene.
+    deeper = ndimage.binary_dilation(outside, iterations=4) & ~outside & ~first
+    near, far = (np.abs(grey[band] - float(fill)).mean() for band in (first, deeper))
+    return outside if near > ABRUPT * far else None
+
+
+def _surround(grey: Array) -> Array | None:
+    """The pixels outside a wide, central and exact circle, beyond which the image is even."""
+    small = plain.sampled(grey)
+    short, size = min(small.shape), max(min(small.shape) // 16, 2)
+    corners = np.array([small[::down, ::across][:size, :size] for down in (1, -1) for across in (1, -1)], float)
+    level, spread = corners.mean(), corners.std()
+    middle = small[tuple(slice(n // 4, n - n // 4) for n in small.shape)]
+    contrast = float(np.median(middle[::4, ::4])) - level
+    if abs(contrast) <= 4 * spread:
+        return None
+    labels, _ = ndimage.label((small - level) / contrast < 0.5)
+    field = masks.as_outline(~np.isin(labels, np.setdiff1d(labels[[0, 0, -1, -1], [0, -1, 0, -1]], 0)))
+    edge = np.argwhere(field & ndimage.binary_dilation(~field))
+    if len(edge) < short:
+        return None
+    # A circle's equation is linear in its centre and in its squared radius less that of the centre.
+    solved = np.linalg.lstsq(np.c_[2 * edge, np.ones(len(edge))], np.square(edge).sum(axis=1))[0]
+    centre, distances = solved[:2], np.hypot(*(edge - solved[:2]).T)
+    radius, offset = distances.mean(), centre - (np.array(small.shape) - 1) / 2
+    if radius < WIDE * short or np.hypot(*offset) > CENTRED * short or distances.std() > ROUND * radius:
+        return None
+    stride = round(len(grey) / len(small))
+    y, x = (np.arange(n) - (n - 1) / 2 - stride * off for n, off in zip(grey.shape, offset))
+    return np.asarray(np.hypot(y[:, None], x) > stride * (radius - 2 * distances.std()) - FRINGE)
