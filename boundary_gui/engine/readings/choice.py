@@ -10,17 +10,19 @@ from ..base import Array
 from . import judge, plain
 from .cells import Cells, blur
 from .cues import across_line, cues_of
-from .judge import PILOT, Verdict
+from .judge import Verdict
 from .proposals import Proposal, propose
 
 MOST = 4  # readings
-CROWD = "crowd"
+PILOT, CROWD = "pilot", "crowd"  # the names of the two readings that are made on pixels, not on the grid
+PILOT_PRIOR = 1.5  # log-odds for them: they have seen every pixel. Fitted with the judge's weights
 SMALLEST = 24  # pixels a side, below which there is no clutter to judge a step against
-INTRICATE = 0.35  # share of the cells that a mask's outline may cross, for the grid still to show it
+# Shares of the cells that a mask's outline crosses, at which the grid shows it poorly, and not at all.
+DETAILED, INTRICATE = 0.15, 0.4
+TWO_LEVELS = 0.8  # share of the variance that a detailed mask must explain to need no judging, as pores do
 ROUNDING = 0.6  # cells of smoothing, that take the grid's corners off a mask
-GAPS = 0.25
-SUPPORT = 0.65
-FAINT = 1.3
+# Below these a reading is in doubt. On real images, they best told the usable fits from the others.
+SUPPORT, FAINT = 0.65, 1.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,18 +63,26 @@ def find_readings(
     levels = [cue.cells for cue in cues if cue.name != "texture"]
     if not name and not given and not any(plain.has_edges(cells, grid.known) for cells in levels):
         return []
-    shares = {key: grid.mean(mask) for key, mask in given.items()}
-    proposals = [Proposal(key, cues[0], share > 0.5) for key, share in shares.items()]
+    proposals = [Proposal(key, cues[0], grid.mean(mask) > 0.5, PILOT_PRIOR) for key, mask in given.items()]
     proposals += propose(cues, grid.known, geometry)
     proposals = [judge.without_ramps(one, grid.known) for one in proposals if name in (None, one.name)]
     verdicts = judge.ranked(judge.examine(proposals, cues, grid.known), grid.known, MOST)
     global LAST
     LAST = verdicts
     readings = [_reading(verdict, grid, given) for verdict in verdicts]
-    intricate = any(np.mean(np.abs(share - 0.5) < 0.4) > INTRICATE for share in shares.values())
-    if not name and (intricate or CROWD in given):
+    if not name and given and (CROWD in given or _too_fine(planes, grid, high)):
         return [*as_given, *(reading for reading in readings if reading.name not in given)][:MOST]
     return readings
+
+
+def _too_fine(planes: Array, grid: Cells, high: Array) -> bool:
+    """Whether a mask has more detail than the grid can judge, so that it stands on its own evidence."""
+    crossed = np.mean(np.abs(grid.mean(high)[grid.known] - 0.5) < 0.4)
+    global FINE
+    FINE = crossed, plain.explained(planes, grid.valid, high)
+    return bool(
+        crossed > INTRICATE or (crossed > DETAILED and plain.explained(planes, grid.valid, high) > TWO_LEVELS)
+    )
 
 
 def _as_given(planes: Array, name: str, mask: Array) -> Reading:
@@ -92,7 +102,7 @@ def _reading(verdict: Verdict, grid: Cells, given: dict[str, Array]) -> Reading:
 
 
 def _doubt(verdict: Verdict) -> str:
-    if verdict.gaps > GAPS:
+    if verdict.gaps > judge.GAPS:
         return f"Along {verdict.gaps:.0%} of this boundary the two sides hardly differ."
     if verdict.step < FAINT:
         return "This boundary stands out little from the other edges in the image."

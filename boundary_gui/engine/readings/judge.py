@@ -19,11 +19,9 @@ from .cues import Cue
 from .outline import Outline
 from .proposals import Proposal
 
-PILOT = "pilot"
 STEP_WEIGHT = 13.0  # of the mean logarithm of the step
 INFORMATION_WEIGHT = 2.5  # of the logarithm of the information
 OBJECT_WEIGHT = 5.0  # for outlining the best ring: an object in clutter says little of the whole image
-PILOT_WEIGHT = 1.5  # for the pilot, which has seen every pixel and knows the noise and the light
 CLEAR = 2.5  # step beyond which an edge is no likelier, or the brightest objects would hide the rest
 STEP_FLOOR = 0.3  # added to a stretch's step, so that no one stretch decides
 INFORMATION_FLOOR = 0.01  # nats, likewise
@@ -33,7 +31,8 @@ OUTLINED = (0.4, 0.7)  # a mask's contrast between a ring and its collar: from n
 BOLD, WARY = 0.7, 1.4  # temperatures of the merits: to pick the first, and to weigh it and find its rivals
 DIFFERENT = 0.6  # share of the smaller side in dispute, at which a mask is simply another reading
 DISTINCT = 0.15  # and at which it is worth showing as one
-WEAK = 0.5  # step that clutter gives any curve
+WEAK = 0.8  # step that clutter gives any curve
+GAPS = 0.25  # share of an outline that may be weak, if it is to be offered as another reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,13 +84,14 @@ def ranked(verdicts: list[Verdict], known: Array, most: int) -> list[Verdict]:
     disputes = _disputes(np.array([verdict.proposal.high[known] for verdict in verdicts]))
     losses = np.minimum(disputes / DIFFERENT, 1)
     left, least = np.ones(len(verdicts), bool), np.ones(len(verdicts))
+    whole = np.array([verdict.gaps <= GAPS for verdict in verdicts])
     chosen: list[Verdict] = []
     while left.any() and len(chosen) < most:
         expected = np.minimum(losses, least) @ (wary if chosen else bold)
         best = int(np.where(left, expected, np.inf).argmin())
         chosen.append(replace(verdicts[best], support=float(1 - losses[best] @ wary)))
-        left &= disputes[best] > DISTINCT
         least = np.minimum(least, losses[best])
+        left &= (disputes[best] > DISTINCT) & whole
     return chosen
 
 
@@ -100,7 +100,7 @@ def _merits(verdicts: list[Verdict]) -> Array:
         [
             STEP_WEIGHT * np.log(min(verdict.step, CLEAR))
             + INFORMATION_WEIGHT * np.log(verdict.information + INFORMATION_FLOOR)
-            + PILOT_WEIGHT * (verdict.proposal.name == PILOT)
+            + verdict.proposal.prior
             for verdict in verdicts
         ]
     )

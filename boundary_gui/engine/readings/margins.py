@@ -48,12 +48,14 @@ def find_margins(planes: Array, valid: Array | None = None) -> list[Margin]:
         grey = np.where(valid, grey, 0)
     strips, box = _strips(grey, valid)
     found = [Margin(kind, _placed(grey.shape, places)) for kind, places in strips.items()]
-    for kind, search in (("empty corners", _corners), ("round field", _surround)):
+    for search in (_corners, _surround):
         report()
-        outside = search(grey[box])
-        if outside is not None and _is_scene(grey[box], inner := valid[box] & ~outside):
-            if _shows_something(grey[box], inner):
-                return [*found, Margin(kind, _placed(grey.shape, [box], outside))]
+        if (outside := search(grey[box])) is None:
+            continue
+        inner = valid[box] & ~outside
+        if _is_scene(grey[box], inner) and _shows_something(grey[box], inner):
+            kind = "round field" if search is _surround or _circle(~plain.sampled(outside)) else "empty corners"
+            return [*found, Margin(kind, _placed(grey.shape, [box], outside))]
     return found
 
 
@@ -135,8 +137,7 @@ def _corners(grey: Array) -> Array | None:
     fill = max(fills, key=fills.count)
     if not _is_scene(grey, grey != fill):
         return None
-    labels, _ = ndimage.label(grey == fill)
-    outside = np.isin(labels, np.setdiff1d(labels[[0, 0, -1, -1], [0, -1, 0, -1]], 0))
+    outside = _from_corners(grey == fill)
     report()
     rows = np.flatnonzero(~outside.all(axis=1))
     left, right = outside[rows].argmin(axis=1), grey.shape[1] - outside[rows, ::-1].argmin(axis=1)
@@ -159,24 +160,37 @@ def _corners(grey: Array) -> Array | None:
 def _surround(grey: Array) -> Array | None:
     """The pixels outside a wide, central and exact circle, beyond which the image is even."""
     small = plain.sampled(grey)
-    short, size = min(small.shape), max(min(small.shape) // 16, 2)
+    size = max(min(small.shape) // 16, 2)
     corners = np.array([small[::down, ::across][:size, :size] for down in (1, -1) for across in (1, -1)], float)
     level, spread = corners.mean(), corners.std()
     middle = small[tuple(slice(n // 4, n - n // 4) for n in small.shape)]
     contrast = float(np.median(middle[::4, ::4])) - level
     if abs(contrast) <= 4 * spread:
         return None
-    labels, _ = ndimage.label((small - level) / contrast < 0.5)
-    field = masks.as_outline(~np.isin(labels, np.setdiff1d(labels[[0, 0, -1, -1], [0, -1, 0, -1]], 0)))
-    edge = np.argwhere(field & ndimage.binary_dilation(~field))
+    if not (circle := _circle(masks.as_outline(~_from_corners((small - level) / contrast < 0.5)))):
+        return None
+    (offset, radius), stride = circle, round(len(grey) / len(small))
+    y, x = (np.arange(n) - (n - 1) / 2 - stride * off for n, off in zip(grey.shape, offset))
+    return np.asarray(np.hypot(y[:, None], x) > stride * radius - FRINGE)
+
+
+def _circle(field: Array) -> tuple[Array, float] | None:
+    """If the field is a wide, central circle: how far its centre is off, and the radius that is all inside."""
+    edge, short = np.argwhere(field & ndimage.binary_dilation(~field)), min(field.shape)
     if len(edge) < short:
         return None
     # A circle's equation is linear in its centre and in its squared radius less that of the centre.
-    solved = np.linalg.lstsq(np.c_[2 * edge, np.ones(len(edge))], np.square(edge).sum(axis=1))[0]
-    centre, distances = solved[:2], np.hypot(*(edge - solved[:2]).T)
-    radius, offset = distances.mean(), centre - (np.array(small.shape) - 1) / 2
-    if radius < WIDE * short or np.hypot(*offset) > CENTRED * short or distances.std() > ROUND * radius:
+    centre = np.linalg.lstsq(np.c_[2 * edge, np.ones(len(edge))], np.square(edge).sum(axis=1))[0][:2]
+    distances, offset = np.hypot(*(edge - centre).T), centre - (np.array(field.shape) - 1) / 2
+    radius, stray = distances.mean(), distances.std()
+    if radius < WIDE * short or np.hypot(*offset) > CENTRED * short or stray > ROUND * radius:
         return None
-    stride = round(len(grey) / len(small))
-    y, x = (np.arange(n) - (n - 1) / 2 - stride * off for n, off in zip(grey.shape, offset))
-    return np.asarray(np.hypot(y[:, None], x) > stride * (radius - 2 * distances.std()) - FRINGE)
+    return offset, float(radius - 2 * stray)
+
+
+def _from_corners(mask: Array) -> Array:
+    """The regions of a mask that hold a corner of the image."""
+    labels, count = ndimage.label(mask)
+    cornered = np.zeros(count + 1, bool)
+    cornered[labels[[0, 0, -1, -1], [0, -1, 0, -1]]] = True
+    return np.asarray(cornered[labels] & mask)

@@ -84,6 +84,16 @@ def has_step(planes: Array, valid: Array, high: Array) -> bool:
     return bool(outline.mean(rises) > 2 * rises.std() / np.sqrt(outline.length.sum() / SAMPLE))
 
 
+def explained(planes: Array, valid: Array, high: Array) -> float:
+    """The share of the variance that two levels explain, once values beyond them are pulled back to them."""
+    channels, _, valid, high = _surveyed(planes, valid, high)
+    grey, high = channels.mean(axis=0)[valid], high[valid]
+    if high.all() or not high.any():
+        return 0
+    grey = grey.clip(*np.sort([np.median(grey[side]) for side in (high, ~high)]))
+    return float(np.corrcoef(grey, high)[0, 1] ** 2) if np.ptp(grey) else 0
+
+
 def crowd(planes: Array, valid: Array) -> Array | None:
     """The bright pixels, if objects too small and many to tell from noise by blocks make two clear levels."""
     half = int(np.sqrt(SAMPLES)) // 2

@@ -15,6 +15,7 @@ from .steps import steps
 
 SCALES = ("fine", "coarse")
 RANKS = 2  # thresholds on each side of Otsu's
+RANK_CHARGE = 0.75  # log-odds against each; fits to real images gave 0.7 to 1
 SPECK = 4  # cells, and as many again for each squared width of smoothing, that noise alone can fill
 BROAD = 0.03  # of the image: the least that a broad region covers
 FRONT_WIDTHS = (1, 3)  # cells of smoothing: for a sharp front among others, and for a ragged one
@@ -26,6 +27,7 @@ class Proposal:
     name: str
     cue: Cue
     high: Array  # on the grid: the side on which the cue is higher
+    prior: float = 0  # log-odds, before looking at it
     ring: bool = False  # whether it was sought as one closed curve
     line: int = 0  # 1 or -1 if it follows a bright or a dark line; either side is then `high`
 
@@ -72,14 +74,14 @@ def _cuts(cue: Cue, known: Array, geometry: str) -> Iterator[Proposal]:
     for scale, width in zip(SCALES, cue.smoothings):
         smooth = blur(cue.cells, width)
         for rank, cut in masks.thresholds(smooth[known], RANKS).items():
-            name = f"{cue.name} {scale} {rank:+d}"
+            name, prior = f"{cue.name} {scale} {rank:+d}", -RANK_CHARGE * abs(rank)
             high = masks.without_specks(smooth > cut, SPECK * (1 + width**2))
             broad = masks.without_specks(high, BROAD * high.size)
             if geometry == "horizon":
-                yield Proposal(name, cue, masks.as_front(broad))
+                yield Proposal(name, cue, masks.as_front(broad), prior)
             elif geometry == "outline":
-                yield Proposal(f"{name} high", cue, masks.as_outline(high))
-                yield Proposal(f"{name} low", cue, ~masks.as_outline(~high))
+                yield Proposal(f"{name} high", cue, masks.as_outline(high), prior)
+                yield Proposal(f"{name} low", cue, ~masks.as_outline(~high), prior)
             else:
-                yield Proposal(name, cue, high)
-                yield Proposal(f"{name} broad", cue, broad)
+                yield Proposal(name, cue, high, prior)
+                yield Proposal(f"{name} broad", cue, broad, prior)
