@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 from scipy.special import expit
@@ -15,6 +16,7 @@ from ..base import Array
 from ..progress import report
 from .classifiers import Classifier, fit, log_odds
 from .cues import SCALES, Cues
+from .strokes import numbered
 
 SAMPLES = 250  # of each phase; more cells of the same strokes say nothing new
 FOLDS = 8  # of each phase, at most
@@ -36,7 +38,16 @@ class Sample:
     fold: Array  # from 0 up; a fold holds strokes of one phase
 
 
-def entrants(coloured: bool) -> Iterator[tuple[str, int, tuple[str, ...]]]:
+def between(
+    phases: tuple[int, ...], images: Sequence[tuple[Cues, Array]]
+) -> tuple[tuple[Classifier, ...], float]:
+    """The classifiers for each pair of phases, and the mean error of their votes, from cues and cells' marks."""
+    stroked = [(cues, marks, numbered(marks)) for cues, marks in images]
+    classifiers, errors = zip(*(_compete(_sample(stroked, pair), pair) for pair in combinations(phases, 2)))
+    return tuple(one for pair in classifiers for one in pair), float(np.mean(errors))
+
+
+def _entrants(coloured: bool) -> Iterator[tuple[str, int, tuple[str, ...]]]:
     """Each set of features: its name, its step of scale, and its members."""
     level = ("brightness", "colour") if coloured else ("brightness",)
     both = (*level, "texture")
@@ -49,9 +60,9 @@ def entrants(coloured: bool) -> Iterator[tuple[str, int, tuple[str, ...]]]:
             yield f"fine to {scale} {', '.join(both)}", step, members
 
 
-def sample(images: Sequence[tuple[Cues, Array, Array]], phases: tuple[int, int]) -> Sample:
+def _sample(images: Sequence[tuple[Cues, Array, Array]], phases: tuple[int, int]) -> Sample:
     """From each image's cues, and its cells' marks and stroke numbers."""
-    names = dict.fromkeys(name for *_, members in entrants(len(images[0][0].planes) > 1) for name in members)
+    names = dict.fromkeys(name for *_, members in _entrants(len(images[0][0].planes) > 1) for name in members)
     columns: dict[str, list[Array]] = {name: [] for name in names}
     folds = []
     for phase in phases:
@@ -73,7 +84,7 @@ def sample(images: Sequence[tuple[Cues, Array, Array]], phases: tuple[int, int])
     )
 
 
-def compete(marked: Sample, phases: tuple[int, int]) -> tuple[list[Classifier], float]:
+def _compete(marked: Sample, phases: tuple[int, int]) -> tuple[list[Classifier], float]:
     """Every classifier with its weight and held-out error, and the held-out error of their vote."""
     weights = _weights(marked)
 
@@ -81,7 +92,7 @@ def compete(marked: Sample, phases: tuple[int, int]) -> tuple[list[Classifier], 
         return float(weights[-1] @ (expit(held_out) - marked.first) ** 2)
 
     classifiers, guesses, scores = [], [], []
-    for name, step, members in entrants("fine colour" in marked.features):
+    for name, step, members in _entrants("fine colour" in marked.features):
         features = np.vstack([marked.features[member] for member in members])
         for kind in ("linear", "density"):
             report()

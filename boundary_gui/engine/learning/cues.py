@@ -12,10 +12,15 @@ from ..base import Array, InputError
 from ..progress import report
 from .cells import shrink
 
+Exposure = tuple[
+    float, float, float
+]  # the ends of the range, and the mean step between pixels, in their units
+
 # The width of the Gaussian, in cells, over which a level is averaged, and a texture, which needs more.
 SCALES = {"fine": (0.0, 0.8), "medium": (1.5, 2.0), "coarse": (4.0, 5.2)}
 TAIL = 0.002  # share of the pixels at each end that is left out of the range, so that hot ones do not set it
 OVERSHOOT = 1.0  # ranges by which a pixel may lie outside the range, so that small objects keep their lead
+DRIFT = 0.1  # of the range, and twice that of the noise, within which an exposure counts as unchanged
 DARK = 0.05  # of the range; added to the brightness under a colour ratio, which black leaves undefined
 QUIET = 1e-5, 1e-6  # squared slopes between pixels and between cells that rounding to 8 bits gives
 CALM = 0.7  # cells of smoothing before a slope is taken: the least that makes it alike in all directions
@@ -28,6 +33,7 @@ class Cues:
     planes: list[Array]
     valid: Array | None
     side: int
+    exposure: Exposure
     _features: dict[str, list[Array]] = field(default_factory=dict)
 
     @cached_property
@@ -40,11 +46,8 @@ class Cues:
         total = np.zeros_like(self.grey)
         for grey, sums in ((self.grey, total), (self.grey.T, total.T)):
             report()
-            squares = np.diff(grey, axis=0) ** 2 / 2
-            sums[1:] += squares
-            sums[:-1] += squares
-            sums[:1] += squares[:1]
-            sums[-1:] += squares[-1:]
+            squares = np.diff(np.pad(grey, ((1, 1), (0, 0)), mode="reflect"), axis=0) ** 2
+            sums += (squares[1:] + squares[:-1]) / 2
         return total
 
     @cached_property
@@ -96,7 +99,9 @@ class Cues:
             light = self.brightness.clip(0) + DARK
             return [self.smooth((channel - self.brightness) / light, level) for channel in self.channels[1:]]
         if cue == "texture":
-            return [np.log(self.smooth(energy, texture) + least) for energy, least in zip(self._tensor, QUIET)]
+            return [
+                np.log(self.smooth(energy, texture) + least) for energy, least in zip(self._tensor, QUIET)
+            ]
         energy = np.exp(self.features((f"{scale} texture",))[1])
         return [self.smooth(part, texture) / energy for part in self._tensor[2:]]
 
@@ -110,8 +115,11 @@ def usable(planes: Array, valid: Array | None) -> Array | None:
     return None if valid.all() else valid
 
 
-def read(planes: Array, valid: Array | None, side: int) -> Cues:
-    """Scale an image by its own range, so that a lesson holds under another exposure."""
+def read(planes: Array, valid: Array | None, side: int, taught: Exposure | None = None) -> Cues:
+    """Scale an image by its own range, so that a lesson holds under another exposure.
+
+    One that has the `taught` noise, within the taught range, keeps that range: a phase may just be missing.
+    """
     valid = usable(planes, valid)
     if valid is not None:  # an ignored pixel copies the nearest valid one, and so makes no edge
         report()
@@ -120,10 +128,22 @@ def read(planes: Array, valid: Array | None, side: int) -> Cues:
     sample = planes[::side, ::side]
     if valid is not None and valid[::side, ::side].any():
         sample = sample[valid[::side, ::side]]
-    low, high = np.quantile(sample.astype(float), [TAIL, 1 - TAIL])
-    span = high - low or float(planes.max()) - float(planes.min()) or 1.0
+    low, high = map(float, np.quantile(sample.astype(float), [TAIL, 1 - TAIL]))
+    if low == high:
+        low, high = float(planes.min()), float(planes.max())
+    steps = np.abs(np.diff(planes[::side].astype(float), axis=1))
+    steps = steps if valid is None else steps[valid[::side, 1:]]
+    exposure = low, high, float(steps.mean()) if steps.size else 0.0
+    if taught and _unchanged(exposure, taught):
+        exposure = low, high, _ = taught
     scaled = []
     for plane in np.moveaxis(planes, 2, 0):
         report()
-        scaled.append(((plane - low) / span).clip(-OVERSHOOT, 1 + OVERSHOOT).astype(np.float32))
-    return Cues(scaled, valid, side)
+        scaled.append(((plane - low) / (high - low or 1)).clip(-OVERSHOOT, 1 + OVERSHOOT).astype(np.float32))
+    return Cues(scaled, valid, side, exposure)
+
+
+def _unchanged(own: Exposure, taught: Exposure) -> bool:
+    (low, high, noise), (floor, ceiling, usual) = own, taught
+    slack = DRIFT * (ceiling - floor)
+    return floor - slack <= low and high <= ceiling + slack and abs(noise - usual) <= 2 * DRIFT * usual

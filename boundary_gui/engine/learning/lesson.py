@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from scipy import ndimage
 
 from ..base import Array, InputError
 from . import contest, strokes
 from .classifiers import Classifier
-from .cues import Cues, read, usable
+from .cues import Cues, Exposure, read, usable
 
 Example = tuple[Array, Array | None, Array]  # planes, the valid pixels, marks
 
@@ -19,6 +20,8 @@ CELLS = 50_000  # in an image, about: half as many make 6% more errors on real i
 MOST_CELLS = 1_000_000  # where short strokes show that things are small; a few seconds' work
 STROKE_CELLS = 4  # that a phase's longest stroke should span
 MOST_PHASES = 8  # the work grows as their square
+LAYOUT = 16  # cells a side in the map of where the phases lay
+LEAST_TRUST = 0.05  # so that a look no better than a coin still breaks ties
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +29,17 @@ class Lesson:
     phases: tuple[int, ...]  # in rising order
     channels: int
     side: int  # of a cell, in pixels
-    marked: int  # pixels, on the image that had the most
+    exposure: Exposure  # of the image that had the most marks
+    layout: Array  # (phases, LAYOUT, LAYOUT): over the frame, how often a phase's mark was the nearest
+    marked: int  # pixels, on that image
     presumed: bool  # whether one phase alone was marked, and the other presumed
     classifiers: tuple[Classifier, ...]
     error: float  # of the votes on held-out strokes, as `Classifier.error`; the mean over pairs of phases
+
+    @property
+    def trust(self) -> float:
+        """From 0 for a vote no better than a coin, to 1 for one that tells every held-out stroke."""
+        return max(1 - 4 * self.error, LEAST_TRUST)
 
     def scores(self, cues: Cues) -> Array:
         """(phases, rows, columns): each phase's log-odds against its strongest rival, on cells."""
@@ -37,7 +47,7 @@ class Lesson:
         for (i, first), (j, second) in combinations(enumerate(self.phases), 2):
             odds = contest.vote([one for one in self.classifiers if one.phases == (first, second)], cues)
             scores[i], scores[j] = np.minimum(scores[i], odds), np.minimum(scores[j], -odds)
-        return scores
+        return np.asarray(scores * cues.seen)
 
 
 def teach(examples: Sequence[Example]) -> Lesson:
@@ -53,33 +63,50 @@ def teach(examples: Sequence[Example]) -> Lesson:
         raise InputError("The marked images must all have the same channels.")
     if len(painted := _phases([marks for *_, marks in examples])) > MOST_PHASES:
         raise InputError(f"At most {MOST_PHASES} phases can be marked.")
-    most = max((marks for *_, marks in examples), key=np.count_nonzero)
+    examples.sort(key=lambda example: -np.count_nonzero(example[2]))
+    most = examples[0][2]
     side = _side(most)
-    images = []
+    images: list[tuple[Cues, Array]] = []
     for planes, valid, marks in examples:
-        cues, cells = read(planes, valid, side), strokes.on_cells(marks, side)
+        cues, cells = (
+            read(planes, valid, side, images[0][0].exposure if images else None),
+            strokes.on_cells(marks, side),
+        )
         if len(painted) == 1:
             cells = strokes.with_presumed(cues, cells)
-        images.append((cues, cells, strokes.numbered(cells)))
-    phases = _phases([cells for _, cells, _ in images])
+        images.append((cues, cells))
+    phases = _phases([cells for _, cells in images])
     if lost := set(painted) - set(phases):
         raise InputError(f"Mark a little more of phase {min(lost)}, away from the other marks.")
     if len(phases) == 1:
         raise InputError("Nothing in the image is unlike the marks. Mark a little of the other side too.")
-    contests = [contest.compete(contest.sample(images, pair), pair) for pair in combinations(phases, 2)]
+    classifiers, error = contest.between(phases, images)
     return Lesson(
         phases,
         channels=examples[0][0].shape[2],
         side=side,
+        exposure=images[0][0].exposure,
+        layout=_layout(phases, [cells for _, cells in images]),
         marked=int(np.count_nonzero(most)),
         presumed=len(painted) == 1,
-        classifiers=tuple(one for classifiers, _ in contests for one in classifiers),
-        error=float(np.mean([error for _, error in contests])),
+        classifiers=classifiers,
+        error=error,
     )
 
 
 def _phases(marks: list[Array]) -> tuple[int, ...]:
     return tuple(sorted({phase for one in marks for phase in strokes.phases_of(one)}))
+
+
+def _layout(phases: tuple[int, ...], marks: list[Array]) -> Array:
+    """Only an image on which every phase is marked says where each lies."""
+    layout = np.zeros((len(phases), LAYOUT, LAYOUT), np.float32)
+    whole = [cells for cells in marks if strokes.phases_of(cells) == phases]
+    for cells in whole:
+        nearest = ndimage.distance_transform_edt(cells == 0, return_distances=False, return_indices=True)
+        rows, columns = ((2 * np.arange(LAYOUT) + 1) * n // (2 * LAYOUT) for n in cells.shape)
+        layout += cells[tuple(nearest)][np.ix_(rows, columns)] == np.reshape(phases, (-1, 1, 1))
+    return layout / max(len(whole), 1)
 
 
 def _side(marks: Array) -> int:
