@@ -4,8 +4,8 @@ First `find_margins` and `without_scan_lines` set aside what is not the scene. T
 many rough masks, from brightness, texture, colour and thin lines, and keeps the few best.
 """
 
-from .choice import Reading, find_readings
+from .choice import CROWD, PILOT, Reading, find_readings
 from .margins import Margin, find_margins
 from .scanlines import without_scan_lines
 
-__all__ = ["Margin", "Reading", "find_margins", "find_readings", "without_scan_lines"]
+__all__ = ["CROWD", "PILOT", "Margin", "Reading", "find_margins", "find_readings", "without_scan_lines"]

@@ -17,6 +17,8 @@ MOST = 4  # readings
 PILOT, CROWD = "pilot", "crowd"  # the names of the two readings that are made on pixels, not on the grid
 PILOT_PRIOR = 1.5  # log-odds for them: they have seen every pixel. Fitted with the judge's weights
 SMALLEST = 24  # pixels a side, below which there is no clutter to judge a step against
+FEWEST = 96 * 96  # pixels, below which long-tailed noise was taken for structure in simulations
+MIXED = 0.1  # of a cell that lies on its rarer side, if an outline crosses it
 # Shares of the cells that a mask's outline crosses, at which the grid shows it poorly, and not at all.
 DETAILED, INTRICATE = 0.15, 0.4
 TWO_LEVELS = 0.8  # share of the variance that a detailed mask must explain to need no judging, as pores do
@@ -44,56 +46,67 @@ def find_readings(
     `pilot` is the bright side of a fit of two grey levels, if that found one. Where it plainly explains the
     image it is the only reading, at little cost. With a `name`, only that reading is given, if it exists.
     """
-    valid = np.ones(planes.shape[:2], bool) if valid is None else valid
-    small = min(valid.shape) < SMALLEST
-    given = {PILOT: pilot} if pilot is not None else {}
-    if not given and not small and geometry not in ("horizon", "outline"):
-        given = {} if (crowd := plain.crowd(planes, valid)) is None else {CROWD: crowd}
-    as_given = [_as_given(planes, *entry) for entry in given.items()]
-    if small or name in (PILOT, CROWD):
-        return as_given
-    high = next(iter(given.values()), valid)
-    if not name and plain.is_even(planes, valid, high):
-        return as_given
-    if not name and plain.is_smooth(planes, valid, high):
-        return [reading for reading in as_given if plain.has_step(planes, valid, reading.mask)]
-
+    valid = np.broadcast_to(True, planes.shape[:2]) if valid is None else valid
+    given = _given(planes, valid, geometry, pilot)
+    if name in (PILOT, CROWD) or min(valid.shape) < SMALLEST:
+        return given
+    if name:
+        return _judged(planes, Cells(valid), geometry, [], name)
+    high = given[0].mask if given else valid
+    if plain.is_even(planes, valid, high):
+        return given
+    if plain.is_smooth(planes, valid, high):
+        return given if given and plain.has_step(planes, valid, high) else []
     grid = Cells(valid)
-    cues = cues_of(np.where(valid[..., None], planes, 0), grid)
-    levels = [cue.cells for cue in cues if cue.name != "texture"]
-    if not name and not given and not any(plain.has_edges(cells, grid.known) for cells in levels):
+    if not given and not _has_edges(planes, grid):
         return []
-    proposals = [Proposal(key, cues[0], grid.mean(mask) > 0.5, PILOT_PRIOR) for key, mask in given.items()]
-    proposals += propose(cues, grid.known, geometry)
-    proposals = [judge.without_ramps(one, grid.known) for one in proposals if name in (None, one.name)]
-    verdicts = judge.ranked(judge.examine(proposals, cues, grid.known), grid.known, MOST)
-    global LAST
-    LAST = verdicts
-    readings = [_reading(verdict, grid, given) for verdict in verdicts]
-    if not name and given and (CROWD in given or _too_fine(planes, grid, high)):
-        return [*as_given, *(reading for reading in readings if reading.name not in given)][:MOST]
+    readings = _judged(planes, grid, geometry, given)
+    if given and (given[0].name == CROWD or _too_fine(planes, grid, high)):
+        return [*given, *(reading for reading in readings if reading.name != given[0].name)][:MOST]
     return readings
+
+
+def _given(planes: Array, valid: Array, geometry: str, pilot: Array | None) -> list[Reading]:
+    """The pilot's reading or, if it took crowded objects for noise, theirs; or neither."""
+    name, mask, slack = PILOT, pilot, 1.0
+    if pilot is None and geometry not in ("horizon", "outline") and min(valid.shape) >= SMALLEST:
+        name, mask, slack = CROWD, plain.crowd(planes, valid), 0.5
+    if mask is None:
+        return []
+    grey = planes[..., 0] if planes.shape[2] == 1 else planes.mean(axis=2, dtype=np.float32)
+    return [Reading(name, mask, "brightness", grey, 1, slack)]
+
+
+def _has_edges(planes: Array, grid: Cells) -> bool:
+    return np.count_nonzero(grid.valid) >= FEWEST and any(
+        plain.has_edges(grid.mean(channel), grid.known) for channel in np.moveaxis(planes, 2, 0)
+    )
+
+
+def _judged(
+    planes: Array, grid: Cells, geometry: str, given: list[Reading], name: str | None = None
+) -> list[Reading]:
+    cues = cues_of(np.where(grid.valid[..., None], planes, 0), grid)
+    proposals = [Proposal(one.name, cues[0], grid.mean(one.mask) > 0.5, PILOT_PRIOR) for one in given]
+    proposals += propose(cues, grid.known, geometry)
+    stepped = [judge.without_ramps(one, grid.known) for one in proposals if name in (None, one.name)]
+    verdicts = judge.ranked(judge.examine(stepped, cues, grid.known), grid.known, MOST)
+    return [_reading(verdict, grid, {one.name: one.mask for one in given}) for verdict in verdicts]
 
 
 def _too_fine(planes: Array, grid: Cells, high: Array) -> bool:
     """Whether a mask has more detail than the grid can judge, so that it stands on its own evidence."""
-    crossed = np.mean(np.abs(grid.mean(high)[grid.known] - 0.5) < 0.4)
-    global FINE
-    FINE = crossed, plain.explained(planes, grid.valid, high)
-    return bool(
-        crossed > INTRICATE or (crossed > DETAILED and plain.explained(planes, grid.valid, high) > TWO_LEVELS)
-    )
-
-
-def _as_given(planes: Array, name: str, mask: Array) -> Reading:
-    grey = planes[..., 0] if planes.shape[2] == 1 else planes.mean(axis=2, dtype=np.float32)
-    return Reading(name, mask, "brightness", grey, 1, 1 if name == PILOT else 0.5)
+    shares = grid.mean(high)[grid.known]
+    crossed = np.mean(np.minimum(shares, 1 - shares) > MIXED)
+    if crossed > INTRICATE:
+        return True
+    return bool(crossed > DETAILED and plain.explained(planes, grid.valid, high) > TWO_LEVELS)
 
 
 def _reading(verdict: Verdict, grid: Cells, given: dict[str, Array]) -> Reading:
     proposal = verdict.proposal
     mask = grid.spread(blur(proposal.high, ROUNDING)) > 0.5
-    if (detailed := given.get(proposal.name)) is not None:
+    if (detailed := given.get(proposal.name)) is not None:  # it keeps its detail, but for dropped regions
         dropped = proposal.high != (grid.mean(detailed) > 0.5)
         mask = np.where(grid.spread(blur(dropped, 1)) > 0, mask, detailed)
     cue = across_line(proposal.cue, grid, proposal.high, proposal.line) if proposal.line else proposal.cue

@@ -2,7 +2,7 @@
 
 A proposal's merit is its log-odds. It rises with the step across every stretch of its outline, and with how
 much its two sides say about the look of the image. The weights are those of a conditional logit, fitted to
-66 real images of 12 kinds and rounded; they change little when any one kind is left out.
+66 real images of 12 kinds and rounded.
 """
 
 from __future__ import annotations

@@ -54,7 +54,9 @@ def find_margins(planes: Array, valid: Array | None = None) -> list[Margin]:
             continue
         inner = valid[box] & ~outside
         if _is_scene(grey[box], inner) and _shows_something(grey[box], inner):
-            kind = "round field" if search is _surround or _circle(~plain.sampled(outside)) else "empty corners"
+            kind = (
+                "round field" if search is _surround or _circle(~plain.sampled(outside)) else "empty corners"
+            )
             return [*found, Margin(kind, _placed(grey.shape, [box], outside))]
     return found
 
@@ -77,9 +79,7 @@ def _is_scene(grey: Array, inner: Array) -> bool:
     return bool(differing.size and differing.mean() > NOISY and len(np.unique(grey[inner])) > 2)
 
 
-def _strips(
-    grey: Array, valid: Array
-) -> tuple[dict[str, list[tuple[slice, slice]]], tuple[slice, slice]]:
+def _strips(grey: Array, valid: Array) -> tuple[dict[str, list[tuple[slice, slice]]], tuple[slice, slice]]:
     """The borders and data bars, and the box that they leave."""
     spans = [slice(0, n) for n in grey.shape]
     found: dict[str, list[tuple[slice, slice]]] = {}
@@ -161,7 +161,9 @@ def _surround(grey: Array) -> Array | None:
     """The pixels outside a wide, central and exact circle, beyond which the image is even."""
     small = plain.sampled(grey)
     size = max(min(small.shape) // 16, 2)
-    corners = np.array([small[::down, ::across][:size, :size] for down in (1, -1) for across in (1, -1)], float)
+    corners = np.array(
+        [small[::down, ::across][:size, :size] for down in (1, -1) for across in (1, -1)], float
+    )
     level, spread = corners.mean(), corners.std()
     middle = small[tuple(slice(n // 4, n - n // 4) for n in small.shape)]
     contrast = float(np.median(middle[::4, ::4])) - level

@@ -31,7 +31,9 @@ KURTOSIS = 3.3  # of slopes: 3 in any Gaussian field, more where there are edges
 def sampled(image: Array) -> Array:
     """Evenly spaced pixels, as far from one edge as from the other."""
     rows, columns = image.shape[:2]
-    stride = max(min(int(np.sqrt(rows * columns / SAMPLES)), min(rows, columns) // (BLOCK * FEWEST_BLOCKS)), 1)
+    stride = max(
+        min(int(np.sqrt(rows * columns / SAMPLES)), min(rows, columns) // (BLOCK * FEWEST_BLOCKS)), 1
+    )
     return image[(rows - 1) % stride // 2 :: stride, (columns - 1) % stride // 2 :: stride]
 
 
@@ -49,7 +51,9 @@ def is_even(planes: Array, valid: Array, high: Array) -> bool:
         within = (means[kinds == kind] for kind in (-1, 1))
         return float(sum(part.var() * part.size for part in within if part.size) / count * (2 * side) ** 2)
 
-    return all(scatter(image) <= _limit(count) * _roughness(image, side, pure) for image in (*channels, grain))
+    return all(
+        scatter(image) <= _limit(count) * _roughness(image, side, pure) for image in (*channels, grain)
+    )
 
 
 def is_smooth(planes: Array, valid: Array, high: Array) -> bool:
@@ -111,7 +115,7 @@ def crowd(planes: Array, valid: Array) -> Array | None:
     )
     alike = 1 - changes / (2 * share * (1 - share))
     samples = values.size * (1 - alike) ** 2 + 1
-    if alike < ALIKE or 1 - within / values.var() < BIMODAL + ERRORS / np.sqrt(samples) / 3:
+    if alike < ALIKE or 1 - within / values.var() < BIMODAL + 1 / np.sqrt(samples):
         return None
     return np.asarray(planes.mean(axis=2, dtype=np.float32) > cut)
 

@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from boundary_gui.engine.progress import Cancelled, watching
+from boundary_gui.engine.readings import find_readings
+
+Y, X = np.indices((150, 180)) + 0.5
+RADIUS = np.hypot(X - 84, Y - 70)
+DISC = RADIUS < 40
+GAP = abs(X - 90 + 4 * np.sin(Y / 20)) < 30
+
+
+def noise(seed=0, width=0):
+    values = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=X.shape), width)
+    return values / values.std()
+
+
+def read(image, geometry="auto", pilot=None, valid=None, name=None):
+    return find_readings(np.atleast_3d(image), valid, geometry, pilot, name)
+
+
+def scratch():
+    return 130 + ~GAP * 25 * noise(1, 1.2) + 3 * noise()
+
+
+@pytest.mark.parametrize("image", [noise(), noise(1, 1.2), noise(2, 3), noise() > 0, X / 9 + noise(), 0 * X])
+def test_noise_and_smooth_light_have_no_reading(image):
+    assert read(image) == []
+
+
+def test_a_pilot_that_explains_the_image_is_the_only_reading():
+    (reading,) = read(DISC + noise(), pilot=DISC)
+    assert reading.name == "pilot" and reading.mask is DISC and not reading.doubt
+
+
+def test_a_pilot_through_a_glow_is_dropped():
+    assert read(150 * np.exp(-(RADIUS**2) / 2e4) + noise(), pilot=DISC) == []
+
+
+def test_a_scratch_is_seen_by_its_texture():
+    best = read(scratch())[0]
+    assert best.cue_name == "texture"
+    assert (best.mask == ~GAP).mean() > 0.93
+    assert best.cue[~GAP].mean() > best.cue[GAP].mean()
+
+
+def test_sides_of_equal_brightness_are_seen_by_their_colour():
+    best = read(np.dstack([100 + sign * 20 * DISC + 3 * noise(sign + 1) for sign in (1, 0, -1)]))[0]
+    assert best.cue_name == "colour"
+    assert (best.mask == DISC).mean() > 0.99
+
+
+def test_an_outline_follows_a_broken_thin_line():
+    ring = (abs(RADIUS - 40) < 1.5) & (abs(Y - 70) > 5)
+    best = read(8 * ring + noise(), "outline")[0]
+    assert min((best.mask != DISC).mean(), (best.mask == DISC).mean()) < 0.04
+
+
+def test_a_bright_object_hides_no_dim_ones():
+    dim = (np.hypot(X % 45 - 22, Y % 50 - 25) < 12) & (X < 135)
+    bright = np.hypot(X - 158, Y - 75) < 12
+    best = read(ndimage.gaussian_filter(2.5 * dim + 14 * bright, 1) + 0.3 * noise(), pilot=bright)[0]
+    assert ndimage.label(best.mask)[1] == 10
+
+
+def test_crowded_objects_are_not_noise():
+    discs = ndimage.distance_transform_edt(np.random.default_rng(0).random(X.shape) > 0.012) <= 3
+    assert np.array_equal(read(150 * discs + 10 * noise())[0].mask, discs)
+
+
+def test_a_horizon_changes_side_once():
+    land = 70 + 10 * np.sin(X / 20) < Y
+    best = read(land * 25 * noise(1, 1.2) + 3 * noise(), "horizon")[0]
+    assert (np.diff(best.mask, axis=0).sum(axis=0) == 1).all()
+    assert (best.mask == land).mean() > 0.96
+
+
+def test_flips_and_inversion_change_nothing():
+    image = scratch()
+    mask = read(image)[0].mask
+    assert np.array_equal(read(image[::-1, ::-1])[0].mask, mask[::-1, ::-1])
+    assert np.array_equal(read(-image)[0].mask, mask)
+
+
+def test_a_name_repeats_its_reading():
+    last = read(scratch())[-1]
+    (again,) = read(scratch(), name=last.name)
+    assert np.array_equal(again.mask, last.mask)
+
+
+def test_pixels_that_are_not_valid_may_hold_anything():
+    valid = Y > 20
+    best = read(np.where(valid, scratch(), np.nan), valid=valid)[0]
+    assert (best.mask == ~GAP)[valid].mean() > 0.93
+
+
+def test_the_search_can_be_cancelled():
+    def cancel(*_):
+        raise Cancelled
+
+    with watching(cancel), pytest.raises(Cancelled):
+        read(scratch())
