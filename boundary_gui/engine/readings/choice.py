@@ -78,7 +78,7 @@ def _given(planes: Array, valid: Array, geometry: str, pilot: Array | None) -> l
 
 
 def _has_edges(planes: Array, grid: Cells) -> bool:
-    return np.count_nonzero(grid.valid) >= FEWEST and any(
+    return int(np.count_nonzero(grid.valid)) >= FEWEST and any(
         plain.has_edges(grid.mean(channel), grid.known) for channel in np.moveaxis(planes, 2, 0)
     )
 

@@ -107,7 +107,7 @@ def _merits(verdicts: list[Verdict]) -> Array:
     rings = [index for index, verdict in enumerate(verdicts) if verdict.proposal.ring]
     if not rings:
         return merits
-    # Whatever else outlines the ring shares its due, or one object would always beat that object and its like.
+    # Whatever else outlines the ring shares its due, or one object would beat that object and its like.
     ring = verdicts[max(rings, key=merits.__getitem__)].proposal.high
     inside = ring ^ (masks.rim(ring).mean() > 0.5)
     collar = ~inside & (ndimage.distance_transform_edt(~inside) <= COLLAR)

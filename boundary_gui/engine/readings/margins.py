@@ -177,7 +177,7 @@ def _surround(grey: Array) -> Array | None:
 
 
 def _circle(field: Array) -> tuple[Array, float] | None:
-    """If the field is a wide, central circle: how far its centre is off, and the radius that is all inside."""
+    """If the field is a wide, central circle: how far its centre is off, and a radius that is all inside."""
     edge, short = np.argwhere(field & ndimage.binary_dilation(~field)), min(field.shape)
     if len(edge) < short:
         return None

@@ -11,7 +11,7 @@ BINS = 256
 
 
 def otsu(values: Array) -> float:
-    """The threshold that leaves the least variance within two classes (Otsu, 1979); of several, their mean."""
+    """The threshold with the least variance within two classes (Otsu, 1979); of several, their mean."""
     if not values.size or values.min() == values.max():
         return np.inf
     counts, edges = np.histogram(values.astype(float), BINS)
@@ -60,7 +60,7 @@ def as_front(mask: Array) -> Array:
         turned = np.rot90(mask, turns)
         lead = np.pad(np.where(turned, -1, 1).cumsum(axis=0), ((1, 0), (0, 0)))
         options.append(np.rot90(np.arange(len(turned))[:, None] >= lead.argmax(axis=0), -turns))
-    return min(options, key=lambda option: np.count_nonzero(option != mask))
+    return np.asarray(min(options, key=lambda option: int((option != mask).sum())))
 
 
 def rim(cells: Array) -> Array:

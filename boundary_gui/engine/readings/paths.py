@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import ndimage
 
@@ -26,7 +28,7 @@ def best_paths(score: Array, charges: Array) -> Array:
     """
     reach, places = MOVES[-1], score.shape[2]
     total = np.pad(score.astype(np.float32), ((0, 0), (0, 0), (reach, reach)), constant_values=-np.inf)
-    for before, now in zip(total, total[1:]):
+    for before, now in pairwise(total):
         report()
         arrivals = [before[:, k : k + places] - float(charge) for k, charge in enumerate(charges)]
         now[:, reach:-reach] += np.max(arrivals, axis=0)
@@ -39,7 +41,7 @@ def best_paths(score: Array, charges: Array) -> Array:
 
 def fronts(steps: Array) -> dict[str, Array]:
     """The high side of the best front with that side below, above, to the right and to the left."""
-    found = {}
+    found: dict[str, Array] = {}
     for axis, names in enumerate((("below", "above"), ("right", "left"))):
         rise = np.moveaxis(steps[axis], axis, 1)
         between = (rise[:, 1:] + rise[:, :-1]) / 2  # a front runs between cells, whichever way is up

@@ -42,7 +42,7 @@ def is_even(planes: Array, valid: Array, high: Array) -> bool:
     channels, grain, valid, high = _surveyed(planes, valid, high)
     side = _block(valid)
     kinds, pure = _kinds(valid, high, 2 * side), _runs(_kinds(valid, high, side))
-    count = np.count_nonzero(kinds)
+    count = int(np.count_nonzero(kinds))
     if min(count, _count(pure)) < FEWEST:
         return False
 

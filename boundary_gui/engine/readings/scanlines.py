@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from ..base import Array
@@ -68,7 +69,7 @@ def _jumps(lines: Array, seen: Array) -> tuple[Array, float]:
 
 def _offsets(lines: Array, seen: Array) -> Array:
     profile = np.r_[0, _jumps(lines, seen)[0].cumsum()]
-    offsets = profile - _trend(profile)
+    offsets = profile - _profile_trend(profile)
     # Soft edges bias the jumps a little, and that adds up. What is left shows against each column's trend.
     level = lines - offsets[:, None]
     rest = np.full(lines.shape, np.nan)
@@ -77,6 +78,17 @@ def _offsets(lines: Array, seen: Array) -> Array:
     offsets += [_commonest(line[known]) for line, known in zip(rest, seen)]
     wild = np.abs(offsets) > WILDEST * MAD * np.median(np.abs(offsets[seen.any(axis=1)]))
     return np.where(wild, 0, offsets).astype(np.float32)
+
+
+def _profile_trend(profile: Array) -> Array:
+    """A running median that keeps to its own side of a step, where a plain one takes extreme values."""
+    rough = _trend(profile)
+    spread = MAD * np.median(np.abs(np.diff(profile))) / np.sqrt(2)
+    values, levels = (
+        sliding_window_view(np.pad(series, TREND // 2, "reflect"), TREND) for series in (profile, rough)
+    )
+    alike = np.abs(levels - rough[:, None]) <= CLEAR * spread
+    return np.asarray(np.nanmedian(np.where(alike, values, np.nan), axis=1))
 
 
 def _trend(values: Array) -> Array:

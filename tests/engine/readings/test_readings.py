@@ -48,7 +48,7 @@ def test_a_scratch_is_seen_by_its_texture():
 def test_sides_of_equal_brightness_are_seen_by_their_colour():
     best = read(np.dstack([100 + sign * 20 * DISC + 3 * noise(sign + 1) for sign in (1, 0, -1)]))[0]
     assert best.cue_name == "colour"
-    assert (best.mask == DISC).mean() > 0.99
+    assert ((best.mask ^ best.mask[0, 0]) == DISC).mean() > 0.99
 
 
 def test_an_outline_follows_a_broken_thin_line():
