@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..base import Array
-from . import judge, plain
+from . import judge, masks, plain
 from .cells import Cells, blur
 from .cues import across_line, cues_of
 from .judge import Verdict
@@ -22,6 +22,7 @@ MIXED = 0.1  # of a cell that lies on its rarer side, if an outline crosses it
 # Shares of the cells that a mask's outline crosses, at which the grid shows it poorly, and not at all.
 DETAILED, INTRICATE = 0.15, 0.4
 TWO_LEVELS = 0.8  # share of the variance that a detailed mask must explain to need no judging, as pores do
+LEAVING = 5.0  # log-odds against an outline that is not closed: as much as the judge gives for a ring
 ROUNDING = 0.6  # cells of smoothing, that take the grid's corners off a mask
 # Below these a reading is in doubt. On real images, they best told the usable fits from the others.
 SUPPORT, FAINT = 0.65, 1.3
@@ -90,8 +91,15 @@ def _judged(
     proposals = [Proposal(one.name, cues[0], grid.mean(one.mask) > 0.5, PILOT_PRIOR) for one in given]
     proposals += propose(cues, grid.known, geometry)
     stepped = [judge.without_ramps(one, grid.known) for one in proposals if name in (None, one.name)]
+    if geometry == "outline":
+        stepped = [replace(one, prior=one.prior - LEAVING * _leaves(one.high)) for one in stepped]
     verdicts = judge.ranked(judge.examine(stepped, cues, grid.known), grid.known, MOST)
     return [_reading(verdict, grid, {one.name: one.mask for one in given}) for verdict in verdicts]
+
+
+def _leaves(high: Array) -> bool:
+    """Whether a mask's outline meets the frame."""
+    return bool(0 < masks.rim(high).mean() < 1)
 
 
 def _too_fine(planes: Array, grid: Cells, high: Array) -> bool:
