@@ -22,7 +22,7 @@ SAMPLES = 250  # of each phase; more cells of the same strokes say nothing new
 FOLDS = 8  # of each phase, at most
 LOUDEST = 6.0  # log-odds, to which one voter is held
 SUREST = 3.0  # log-odds, to which the vote is held: a few strokes justify no more than 95%
-# The next three were set on real images, where half or twice each does about as well.
+# The next three were set on real images; leaving out the first or the last makes 3% more errors.
 COARSENESS = 0.02  # held-out error charged for each step of scale, since strokes never show how blur harms
 TOLERANCE = 0.04  # excess of held-out error that divides a weight by e...
 RELATIVE_TOLERANCE = 0.3  # ...with this share of the least error
@@ -41,7 +41,7 @@ class Sample:
 def between(
     phases: tuple[int, ...], images: Sequence[tuple[Cues, Array]]
 ) -> tuple[tuple[Classifier, ...], float]:
-    """The classifiers for each pair of phases, and the mean error of their votes, from cues and cells' marks."""
+    """From cues and cells' marks: the classifiers of each pair of phases, and their votes' mean error."""
     stroked = [(cues, marks, numbered(marks)) for cues, marks in images]
     classifiers, errors = zip(*(_compete(_sample(stroked, pair), pair) for pair in combinations(phases, 2)))
     return tuple(one for pair in classifiers for one in pair), float(np.mean(errors))

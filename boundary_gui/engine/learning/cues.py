@@ -109,7 +109,7 @@ class Cues:
 def usable(planes: Array, valid: Array | None) -> Array | None:
     """The pixels that are valid and finite, or None if all are."""
     finite = np.isfinite(planes).all(axis=2) if planes.dtype.kind == "f" else np.ones(planes.shape[:2], bool)
-    valid = finite if valid is None else valid & finite
+    valid = np.asarray(finite if valid is None else valid & finite)
     if not valid.any():
         raise InputError("The image has no pixels to learn from.")
     return None if valid.all() else valid

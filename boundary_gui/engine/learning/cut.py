@@ -14,10 +14,10 @@ from .cells import repeat, shrink
 
 Way = tuple[int, int]  # an axis, and +1 or -1: the direction in which a horizon's object lies
 
-STEPS = 30  # on each level of the pyramid; ten times as many change the errors on real images by under 1%
+STEPS = 30  # on each level of the pyramid; more change the errors on real images by about 1%
 COARSEST = 48  # cells a side, across which that many steps carry news
 STEP = 8**-0.5  # the longest that is stable: one over the norm of the gradient
-BALANCE = 2.0  # of dual to primal steps, in mean charges; it converges fastest about here
+BALANCE = 2.0  # of dual to primal steps, in mean charges, so that the steps suit any charge
 
 
 def cut(gain: Array, charge: Array, way: Way | None = None) -> Array:

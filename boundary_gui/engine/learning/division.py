@@ -27,12 +27,12 @@ class Prior:
     length: float  # log-odds charged for a cell's length of boundary, on level ground
 
 
-# These were set on real images, where half or twice each changes the errors by 2% or less.
+# These were set on real images, where half or twice each changes the errors by a few percent.
 MANY = Prior(place=1.0, length=2.0)
 SINGLE = Prior(place=6.0, length=16.0)  # one front or outline
 MENDED = 2.0  # log-odds to which a stroke lifts its own phase, if the classifiers gave it less
 MEMORY = 0.3  # share of the scores that still counts while a boundary settles
-SETTLINGS = 3
+SETTLINGS = 3  # rounds; fewer leave halos on small bright objects
 BENEFIT = 0.02  # held-out error within which place is as good as look, and so preferred as the simpler
 SPARSE = 0.5  # of the lesson's most marked image; fewer marks are mends, and do not say where everything lies
 
@@ -71,14 +71,14 @@ def divide(
     places = np.zeros_like(looks)
 
     if sparse:
-        expected = looks if prior is MANY else transfer.expected(lesson, looks)
         unmarked = Shape(geometry, np.zeros_like(marked), prior.length, sparse)
-        first = unmarked.cut(expected, walker.steps(cues.calm, list(looks), trust))
-        if relearned := transfer.relearn(lesson, cues, members(first), expected):
+        if relearned := transfer.relearn(lesson, cues, looks, unmarked):
             adapted, cores = relearned
-            looks, trust = adapted.scores(cues), adapted.trust
             if prior is SINGLE:
+                looks, trust = adapted.scores(cues), adapted.trust
                 places = _places(walker.walk(cues, cores, looks, trust, geometry == "outline"), lesson.phases)
+            else:  # with no place to hold them, cores may be wrong, so the marks keep half of the say
+                looks = (looks + adapted.scores(cues)) / 2
 
     mends = np.zeros_like(looks)
     if cells.any():

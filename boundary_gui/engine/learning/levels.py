@@ -21,7 +21,7 @@ ABSENT = -30.0  # log-likelihood of a phase that is not there; more than anythin
 
 
 def likelihoods(cues: Cues, members: Array) -> Array:
-    """The log-likelihood of each phase at each cell, given which cells are its `members` (phases, rows, columns).
+    """(phases, rows, columns): the log-likelihood of each phase, given which cells are its `members`.
 
     Each phase has its own local mean, about which all share a local variance.
     """

@@ -28,7 +28,7 @@ class Shape:
     def cut(self, gains: Array, steps: tuple[Array, Array]) -> Array:
         """The shares of the phases, each cut against all the others."""
         charge = self.length * (CHEAPEST + 1 / (1 + steps[0] + steps[1]))
-        inside, outside = self.marked[0], self.marked[1:].any(axis=0)
+        inside, outside = self.marked[0], np.asarray(self.marked[1:].any(axis=0))
         way = _best_way(gains[0], inside, outside) if self.geometry == "horizon" else None
         gains = np.where(self.marked.any(axis=0), np.where(self.marked, OBEYED, -OBEYED), gains)
         gains = gains.astype(np.float32)

@@ -61,7 +61,7 @@ def other(phase: int) -> int:
 
 
 def with_presumed(cues: Cues, marks: Array) -> Array:
-    """Cells' marks of one phase, and a dab of another deep in what is unlike them in each part of the image."""
+    """Cells' marks of one phase, and in each part of the image a dab of another on what is unlike them."""
     own, seen = marks > 0, cues.seen > 0
     features = cues.features(("medium brightness", "medium colour", "medium texture"))
     # Against the image's spread as well as the marks', since one stroke understates its phase's variety.

@@ -18,12 +18,12 @@ from . import strokes
 from .cells import enlarge, shrink, squared_steps
 from .cues import Cues
 
-NODES = 12_000  # about; solving takes a few hundredths of a second, and cannot be interrupted
-# These three were set on real images, where half or twice each makes a few percent more errors.
+NODES = 12_000  # about; solving takes some hundredths of a second, and cannot be interrupted
+# These three were set on real images.
 SHYNESS = 1.5  # a step of the usual size is taken exp(-this) times as readily as none
 SEEPAGE = 1e-3  # how readily the highest step is taken
 FRAME = 0.03  # how readily the frame is crossed, where all beyond it is known to be the rest
-RANGE = 1.0  # in sides of the image: how far a walk goes on level ground before it is lost
+RANGE = 1.0  # in sides of the image: about how far a walk goes on level ground before it is lost
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Walk:
         return np.asarray(total[1:] / np.bincount(self.stroke)[1:])
 
     def spread(self, values: Array, beyond: float = 0) -> Array:
-        """On cells, the expected value at a walk's end, given one for each stroke and one beyond the frame."""
+        """On cells, the expected value at a walk's end, given each stroke's and that beyond the frame."""
         nodes = (self.ends @ np.r_[values, beyond]).astype(np.float32)
         return enlarge(nodes.reshape(self.marks.shape), self.side, self.shape)
 
