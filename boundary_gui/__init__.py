@@ -69,8 +69,8 @@ def fit(data: ArrayLike | Picture | Points | Document, **keywords: Any) -> Fit:
     if isinstance(data, Document):
         keywords = vars(data.settings) | keywords
         data = data.require_data()
-    sample: Any = data.values if isinstance(data, Picture) else data
-    return Fitter(sample).fit(Settings(**_known(keywords, Settings)))
+    given: Any = (data.values, data.colours) if isinstance(data, Picture) else (data,)
+    return Fitter(*given).fit(Settings(**_known(keywords, Settings)))
 
 
 def export(

@@ -55,6 +55,10 @@ HELP = {
     "holdout_share": "the share of the data that a hold-out rule keeps back",
     "folds": "for the rule vfold",
     "seed": "fixes every random draw",
+    "marks": "an image that is 1 on a little of the object, 2 on a little of the rest, and otherwise 0",
+    "like": "fit as this project's image is: by its cue, what its marks taught, and its side",
+    "reading": "the name of another reading of the image",
+    "keep_margins": "fit borders, data bars and round fields of view as part of the scene",
     "page": "fit only this page of a stack, counted from 1",
     "channel": "auto, grey, red, green, blue, alpha, or a number from 1",
     "columns": "a table's x, y and label, by heading or by number from 1",
@@ -146,7 +150,13 @@ def _fit_parser() -> Parser:
 
     group = parser.add_argument_group("the fit")
     group.add_argument("--settings", metavar="PROJECT", help="start from this project's settings and units")
-    kinds.add_fields(group, Settings, HELP, geometry={"choices": GEOMETRIES}, side={"choices": SIDES})
+    files = {
+        "marks": {"type": kinds.image, "metavar": "IMAGE"},
+        "like": {"type": kinds.learned, "metavar": "PROJECT"},
+    }
+    kinds.add_fields(
+        group, Settings, HELP, geometry={"choices": GEOMETRIES}, side={"choices": SIDES}, **files
+    )
     corners = ("LEFT", "TOP", "RIGHT", "BOTTOM")
     group.add_argument("--crop", nargs=4, type=int, metavar=corners, help="ignore all outside this box")
 

@@ -13,7 +13,7 @@ import numpy as np
 from . import registry
 from .base import Array, InputError
 from .evidence.points import Points
-from .settings import GEOMETRIES, SIDES, Settings
+from .settings import GEOMETRIES, SIDES, Learned, Settings
 
 MAX_PIXELS = 256_000_000
 FEWEST = 4  # pixels or points: two to fit and two to hold out
@@ -64,7 +64,7 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
     _number("hold-out share", s.holdout_share, "a number between 0 and 1", 0, 1)
     _number("cut", s.cut, "a probability between 0 and 1", 0, 1)
     _number("trace width", s.trace_width, "a positive number of pixels", 0, optional=True)
-    for name in ("texture", "force"):
+    for name in ("texture", "force", "keep_margins"):
         if not isinstance(getattr(s, name), Integral | np.bool_):
             raise InputError(f"`{name}` must be True or False, not {getattr(s, name)!r}.")
     name = registry.family_for(s, s.geometry)
@@ -84,16 +84,24 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
     s = replace(s, trace=_strokes("trace", s.trace), mend=_strokes("mend", s.mend))
     places = _coordinates("`delete` must be a list of finite (x, y) places", s.delete, 0)
     s = replace(s, delete=tuple(map(tuple, places.tolist())))
+    like = getattr(s.like, "learned", s.like)
+    if not isinstance(like, Learned | None) or not isinstance(s.reading, str):
+        raise InputError("`like` must be an earlier fit, and `reading` the name of a reading.")
+    s = replace(s, like=like, marks=None if s.marks is None else _marks(s.marks))
+    if (s.marks is not None or (like and like.lesson)) and (len(s.trace) or s.levels or s.texture):
+        raise InputError(
+            "Marks choose the cue and its levels, so they cannot go with traces, levels or texture."
+        )
     if isinstance(data, Points):
-        if s.exclude is not None or s.steered or s.texture:
-            raise InputError("Excluding, tracing, mending and texture apply to images, not to points.")
+        if s.exclude is not None or s.steered or s.texture or s.marks is not None or (like and like.lesson):
+            raise InputError("Excluding, tracing, mending, marks and texture apply to images, not to points.")
     else:
         s = replace(s, exclude=None if s.exclude is None else _mask(s.exclude, data.shape))
         if any(np.abs(xy).max() > FARTHEST * max(data.shape) for xy in (*s.trace, *s.mend)):
             raise InputError("A stroke runs far outside the image: give its places in pixels.")
-    if s.steered and family.chart != "tubes":
+    if (s.steered or s.marks is not None) and family.chart != "tubes":
         free = ", ".join(name for name, entry in registry.FAMILIES.items() if entry.chart == "tubes")
-        raise InputError(f"The family {name} cannot follow a trace or a mend; use one of {free}.")
+        raise InputError(f"The family {name} cannot follow a trace, a mend or marks; use one of {free}.")
     return s
 
 
@@ -121,6 +129,17 @@ def _mask(value: Any, shape: tuple[int, ...]) -> Array:
     if mask.shape != shape:
         raise InputError(f"The mask to exclude has shape {mask.shape}, and the image {shape}.")
     return mask
+
+
+def _marks(value: Any) -> Array | None:
+    """None if nothing is marked. Their shape and their phases are checked where they are learned from."""
+    try:
+        marks = np.asarray(value)
+    except (TypeError, ValueError):
+        raise InputError("The marks are not a rectangular array.") from None
+    if marks.dtype.kind not in "biuf":
+        raise InputError("The marks must be an image of whole numbers.")
+    return marks if marks.any() else None
 
 
 def _coordinates(complaint: str, value: Any, fewest: int) -> Array:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Hashable
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -14,19 +15,19 @@ from . import assembly, registry, rules
 from .assembly.pieces import Piece, banded
 from .base import Array, InputError
 from .charts.plane import Model
-from .checks import FEWEST, checked_data, checked_settings
-from .evidence import images, points
+from .checks import checked_data, checked_settings
+from .evidence import points
 from .evidence.points import Points
 from .evidence.sample import Sample
-from .evidence.texture import texture
 from .initial import given_cut, strokes
 from .registry import FAMILIES
-from .result import Fit
+from .result import Fit, Origin
 from .rules.holdout import BLANK
 from .selection.collection import Collection
 from .selection.problem import Problem
 from .selection.proposals import Proposals
 from .settings import Settings, usual_width
+from .sources import Pixels
 
 T = TypeVar("T")
 
@@ -48,28 +49,39 @@ class Latest(Generic[T]):
         return self._kept[1]
 
 
+@dataclass(frozen=True, eq=False)
+class Posed:
+    """A problem, how it was come by, and what has been fitted to it."""
+
+    problem: Problem
+    origin: Origin
+    collections: dict[Hashable, Collection] = field(default_factory=dict)
+    patches: dict[bytes, Piece | None] = field(default_factory=dict)  # by mending stroke
+
+
 class Fitter:
     """Fits one image or one set of points again and again, reusing what the settings leave unchanged.
 
-    Arrays, in the data and the settings alike, are known by their identity and must not be altered.
+    `planes` are an image's colours, as (rows, columns, channels). Arrays, in the data and the settings alike,
+    are known by their identity and must not be altered.
     """
 
-    def __init__(self, data: Array | Points) -> None:
-        self.data = checked_data(data)
-        self._sample, self._automatic = Latest[Sample](), Latest[Fit]()
-        self._problem = Latest[tuple[Problem, dict[Any, Collection], dict[bytes, Piece | None]]]()
+    def __init__(self, data: Array | Points, planes: Array | None = None) -> None:
+        self.data, self.planes = checked_data(data), planes
+        self._source, self._posed, self._automatic = Latest[Pixels | Sample](), Latest[Posed](), Latest[Fit]()
 
     def fit(self, settings: Settings) -> Fit:
         s = checked_settings(settings, self.data)
         if not registry.is_automatic(s):
             return self._fit(s)
-        given = self.problem(s), s.rule, s.folds, s.mend, s.delete, s.side
-        fit = self._automatic.get(given, partial(self._fit, s))
+        fit = self._automatic.get(
+            (self.posed(s), s.rule, s.folds, s.mend, s.delete, s.side), partial(self._fit, s)
+        )
         return fit if fit.settings is s else replace(fit, settings=s)
 
     def _fit(self, s: Settings) -> Fit:
-        problem, rule = self.problem(s), self.rule(s)
-        extent = self.extent(problem.sample)
+        posed, rule = self.posed(s), self.rule(s)
+        problem, origin, extent = posed.problem, posed.origin, self.extent(posed.problem.sample)
         if registry.is_automatic(s):
             collection = self._everything(s)
         else:
@@ -78,10 +90,17 @@ class Fitter:
                 raise InputError(reason)
             collection = self.collection(s, family) if rule else _single(problem, family, s)
         if collection is None:
-            return assembly.blank(problem, extent, s)
-        return assembly.assemble(
-            problem, rules.choose(rule, collection, s), extent, s, partial(self._patch, s)
-        )
+            fit = assembly.blank(problem, extent, s)
+        else:
+            choice = rules.choose(rule, collection, s)
+            fit = assembly.assemble(problem, choice, extent, s, origin, partial(self._patch, s))
+        return replace(fit, origin=origin, reread=self._rereading(s) if origin.others else None)
+
+    def _rereading(self, s: Settings) -> Callable[[str], Fit]:
+        """Auto's fit of another reading, by a fitter of its own that shares only the image's readings."""
+        other = Fitter(self.data, self.planes)
+        other._source = copy(self._source)
+        return lambda name: other.fit(replace(registry.automatic(s), reading=name))
 
     def rule(self, s: Settings) -> str | None:
         return registry.rule_for(s, isinstance(self.data, Points))
@@ -105,31 +124,39 @@ class Fitter:
         rows, columns = self.data.shape
         return assembly.Extent((0.0, 0.0, float(columns), float(rows)), (rows, columns))
 
-    def sample(self, s: Settings) -> Sample:
-        data = self.data
-        work = partial(points.sample_of, data) if isinstance(data, Points) else partial(_pixels, data, s)
-        return self._sample.get((s.exclude, s.texture), work)
-
     def problem(self, s: Settings) -> Problem:
-        return self._posed(s)[0]
+        return self.posed(s).problem
 
-    def _posed(self, s: Settings) -> tuple[Problem, dict[Any, Collection], dict[bytes, Piece | None]]:
-        """The problem, and the collections and mending patches that have been fitted to it."""
-        sample = self.sample(s)
-        s = replace(s, trace_width=s.trace_width or usual_width(self.extent(sample).shape))
-        given = sample, s.geometry, s.levels, s.trace, s.trace_width, s.force, s.cut, s.seed
-        return self._problem.get(given, lambda: (Problem(sample, s), {}, {}))
+    def posed(self, s: Settings) -> Posed:
+        data = self.data
+        read = (
+            partial(points.sample_of, data)
+            if isinstance(data, Points)
+            else partial(Pixels.of, data, self.planes, s)
+        )
+        source = self._source.get((s.exclude, s.texture, s.keep_margins), read)
+        if isinstance(source, Pixels):
+            s = replace(s, trace_width=s.trace_width or usual_width(source.values.shape))
+        given = s.geometry, s.levels, s.trace, s.trace_width, s.force, s.cut, s.seed, s.marks, s.reading
+        like = s.like and (s.like.reading, s.like.side, s.like.lesson, s.like.geometry)
+
+        def pose() -> Posed:
+            return (
+                Posed(*source.posed(s)) if isinstance(source, Pixels) else Posed(Problem(source, s), Origin())
+            )
+
+        return self._posed.get((source, like, *given), pose)
 
     def collection(self, s: Settings, family: str) -> Collection | None:
         """All sizes of one family, or None if it has nothing to fit."""
-        (problem, known, _), key = self._posed(s), (family, s.degree, s.reach)
+        problem, known, key = self.problem(s), self.posed(s).collections, (family, s.degree, s.reach)
         if key not in known and (proposals := problem.proposals(family)):
             known[key] = Collection(problem, [family], partial(proposals.models, *key))
         return known.get(key)
 
     def _everything(self, s: Settings) -> Collection | None:
         """Auto's families: all that its rule can score, and that have something to fit."""
-        (problem, known, _), rule = self._posed(s), self.rule(s) or "auto"
+        problem, known, rule = self.problem(s), self.posed(s).collections, self.rule(s) or "auto"
         one_curve = s.geometry in ("horizon", "outline")
         found = {
             family: proposals
@@ -144,7 +171,7 @@ class Fitter:
 
     def _patch(self, s: Settings, stroke: Array) -> Piece | None:
         """Auto's fit of the edge under a mending stroke, which is in the lattice's coordinates."""
-        problem, _, known = self._posed(s)
+        problem, known = self.problem(s), self.posed(s).patches
         if stroke.tobytes() not in known:
             sample, noise = problem.sample, problem.noise
             assert noise is not None
@@ -156,18 +183,6 @@ class Fitter:
                 banded(chart, Proposals(chart).auto[0], problem.variance) if chart else None
             )
         return known[stroke.tobytes()]
-
-
-def _pixels(image: Array, s: Settings) -> Sample:
-    valid = None if s.exclude is None else ~s.exclude
-    if image.dtype.kind == "f" and not (finite := np.isfinite(image)).all():
-        valid = finite if valid is None else valid & finite
-    if s.texture:
-        image = texture(image, valid)
-        valid = None if valid is None else valid & np.isfinite(image)
-    if valid is not None and np.count_nonzero(valid) < FEWEST:
-        raise InputError("Nothing is left to fit: the pixels are excluded or missing.")
-    return images.sample_of(image, valid)
 
 
 def _single(problem: Problem, family: str, s: Settings) -> Collection | None:

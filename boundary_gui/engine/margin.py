@@ -42,7 +42,10 @@ def margin(fitter: Fitter, settings: Settings) -> Margin:
     fit = fitter.fit(settings)
     if not fit.found:
         raise InputError("There is no boundary whose margin could be estimated.")
-    sample, points = fitter.sample(fit.settings), fitter.data if isinstance(fitter.data, Points) else None
+    sample, points = (
+        fitter.problem(fit.settings).sample,
+        fitter.data if isinstance(fitter.data, Points) else None,
+    )
     h, kappa = _estimate(fit, points) if points else ((fit.levels[1] - fit.levels[0]) / sample.span, 1)
     fast = not points or h > np.sqrt((fit.chosen.dimension if fit.chosen else 1) / sample.n)
     exponent = -kappa / (2 * kappa - 1) if fast or kappa > 1 else -0.5

@@ -145,7 +145,7 @@ def family_for(settings: Settings, geometry: str) -> str:
         return settings.family
     if settings.degree is not None:
         return "polynomial"
-    return "steps" if geometry == "horizon" and not settings.steered else "polygon"
+    return "steps" if geometry == "horizon" and not settings.steered and settings.marks is None else "polygon"
 
 
 def family_in_view(fit: Fit) -> str | None:
@@ -169,6 +169,11 @@ def rule_for(settings: Settings, points: bool = False) -> str | None:
     if is_automatic(settings):
         return POINTS_RULE if points else IMAGE_RULE
     return "vfold" if settings.constant is None else "penalty"
+
+
+def automatic(settings: Settings) -> Settings:
+    """The settings with the model left to Auto."""
+    return replace(settings, family="auto", rule="auto", pieces=None, degree=None, reach=None, constant=None)
 
 
 def showing(settings: Settings, candidate: Candidate) -> Settings:

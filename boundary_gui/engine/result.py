@@ -6,9 +6,9 @@ x runs right and y down; pixel (row r, column c) covers [c, c + 1] x [r, r + 1].
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +19,10 @@ from .geometry.curves import subdivide
 from .geometry.regions import Region, regions
 from .geometry.surface import Surface
 from .geometry.view import View
-from .settings import Settings
+from .settings import Learned, Settings
+
+if TYPE_CHECKING:
+    from .readings import Margin
 
 CERTAIN = 3  # half widths of a band from its curve, beyond which a side is as good as certain
 
@@ -93,6 +96,21 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
+class Origin:
+    """How an image was read, before any curve was fitted."""
+
+    ignored: tuple[Margin, ...] = ()
+    learned: Learned = field(default_factory=Learned)
+    cue: str = "brightness"
+    doubt: str = ""
+    others: tuple[str, ...] = ()  # the names of its other fair readings
+    vagueness: float = (
+        0  # pixels by which the cue's edge may lie off the image's, which no band is narrower than
+    )
+    dark: bool = False  # whether the high side is the darker one, as a marked object may be
+
+
+@dataclass(frozen=True, eq=False)
 class Fit:
     """The boundary found in an image, or among labelled points."""
 
@@ -109,6 +127,33 @@ class Fit:
     mean: Callable[[Array, Array], Array] | None = field(default=None, repr=False)  # a classifier's own
     constant: float | None = None  # the penalty constant in force, whether given or found
     cut: float | None = None  # for points, where `mean` classifies: it does even if no curve divides them
+    origin: Origin = field(default_factory=Origin, repr=False)
+    reread: Callable[[str], Fit] | None = field(default=None, repr=False)  # fits another reading, by its name
+
+    @property
+    def doubt(self) -> str:
+        """Empty, or a sentence on why this may not be the boundary that was meant."""
+        return self.origin.doubt
+
+    @property
+    def ignored(self) -> tuple[Margin, ...]:
+        """The borders, data bars and the like that were recognised and left out."""
+        return self.origin.ignored
+
+    @cached_property
+    def alternatives(self) -> tuple[Fit, ...]:
+        """Up to three other fair readings of the image."""
+        fits = map(self.reread, self.origin.others) if self.reread else ()
+        return tuple(fit for fit in fits if fit.found)
+
+    @property
+    def learned(self) -> Learned:
+        """What `like` takes from this fit."""
+        return replace(self.origin.learned, side=self.side(self.bright) if self.found else "auto")
+
+    def side(self, high: bool) -> str:
+        """The word for the high side, or the low."""
+        return "bright" if high != self.origin.dark else "dark"
 
     @property
     def found(self) -> bool:
@@ -122,8 +167,11 @@ class Fit:
     @cached_property
     def bright(self) -> bool:
         """Whether the object is the high side. Unless told, it is the side that holds less of the border."""
-        if self.settings.side != "auto":
-            return self.settings.side == "bright"
+        if self.origin.learned.lesson:
+            return True
+        like = self.settings.like
+        if (side := like.side if like and self.settings.side == "auto" else self.settings.side) != "auto":
+            return side == "bright"
         return self.geometry == "horizon" or self.view.share_of_border(self.rings) <= 0.5
 
     @cached_property

@@ -6,10 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .base import Array
+from .lessons import Lesson
 
 GEOMETRIES = ("auto", "horizon", "outline", "regions")
 SIDES = ("auto", "dark", "bright")
 WIDTH, LEAST_WIDTH = 1 / 30, 8.0  # of a trace, unless it is given: a share of the longer side, and pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """How one image was fitted, so that others can be fitted like it."""
+
+    reading: str = "auto"
+    side: str = "auto"
+    lesson: Lesson | None = None  # what its marks taught
+    geometry: str = "auto"  # under which they did
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +45,12 @@ class Settings:
     holdout_share: float = 0.35
     folds: int = 5
     seed: int = 0
+    marks: Array | None = (
+        None  # integer image: 0 unmarked, 1 on the object, 2 off it, 3 and up further phases
+    )
+    like: Learned | None = None  # an earlier fit is taken as what it has `learned`
+    reading: str = "auto"  # the name of one of the image's readings
+    keep_margins: bool = False  # fit borders, data bars and the like as part of the scene
 
     @property
     def steered(self) -> bool:

@@ -7,12 +7,19 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .registry import FAMILIES, is_automatic
-from .result import Candidate, Curve
+from .result import Candidate, Curve, Origin
 from .settings import Settings
 
 if TYPE_CHECKING:
     from .rules.choice import Choice
 
+CUES = {
+    "brightness": "brightness",
+    "colour": "colour",
+    "texture": "texture",
+    "line": "a thin line",
+    "classifiers": "their vote",
+}
 NOTHING = "No boundary found: nothing stands out from the noise."
 
 
@@ -29,7 +36,9 @@ def name(candidate: Candidate) -> str:
     return f"{FAMILIES[candidate.family].label} with {extent(candidate)}{degree}"
 
 
-def of(curves: Sequence[Curve], chosen: Candidate, choice: Choice, settings: Settings, found: int) -> str:
+def of(
+    curves: Sequence[Curve], chosen: Candidate, choice: Choice, settings: Settings, origin: Origin, found: int
+) -> str:
     """`found` curves were there before any was deleted."""
     if found and not curves:
         return "Every curve has been deleted."
@@ -43,6 +52,10 @@ def of(curves: Sequence[Curve], chosen: Candidate, choice: Choice, settings: Set
         words = [f"{len(curves)} curves ({kinds}). Each {choice.reason}."]
     else:
         words = [choice.caveat, f"{chosen.note.capitalize() or name(chosen)} {choice.reason}."]
+    if origin.learned.lesson:
+        words.append(f"The marks taught the sides, and {CUES[origin.cue]} placed the edge.")
+    elif origin.cue != "brightness":
+        words.append(f"It follows {CUES[origin.cue]}, not brightness.")
     if deleted := found - len(curves):
         words.append(f"{deleted} more {'was' if deleted == 1 else 'were'} deleted.")
     if len(settings.mend) and curves:

@@ -163,7 +163,7 @@ def _fit(job: Job, kinds: list[str], frame: Frame) -> Outcome:
         document = _document(job, frame)
         from ..engine.fitting import Fitter
 
-        fit = Fitter(document.sample).fit(document.settings)
+        fit = Fitter(document.sample, document.colours).fit(document.settings)
         exports = [EXPORTERS[kind].render(document, fit) for kind in kinds]
         measured = measurement_table(fit, document.units).rows
     except Cancelled:

@@ -109,6 +109,10 @@ class Document:
         return data.values if isinstance(data, Picture) else data
 
     @property
+    def colours(self) -> Array | None:
+        return self.data.colours if isinstance(self.data, Picture) else None
+
+    @property
     def units(self) -> Scale:
         """The scale that measurements are in."""
         if self.scale:

@@ -12,9 +12,11 @@ from typing import Any, get_args, get_origin
 import numpy as np
 
 from ..engine.base import Array, InputError
+from ..engine.settings import Learned
 from . import plain
 from .command import option
 from .picture import Picture
+from .project import load_project
 from .readers import read
 from .readers.text import read_curves
 
@@ -57,13 +59,28 @@ def names(text: str) -> tuple[str, ...]:
 
 def mask(path: str) -> Array:
     """The pixels of an image whose value is above 0."""
+    return np.asarray(image(path) > 0)
+
+
+def learned(path: str) -> Learned:
+    """How a project's image is fitted."""
+    from ..engine.fitting import Fitter
+
+    try:
+        document = load_project(path)
+        return Fitter(document.sample, document.colours).fit(document.settings).learned
+    except InputError as error:
+        raise argparse.ArgumentTypeError(error) from error
+
+
+def image(path: str) -> Array:
     try:
         picture = read(path)
     except InputError as error:
         raise argparse.ArgumentTypeError(error) from error
     if not isinstance(picture, Picture):
         raise argparse.ArgumentTypeError(f"{path} holds points, not a mask.")
-    return np.asarray(picture.values > 0)
+    return picture.values
 
 
 def strokes(text: str) -> list[Array]:

@@ -18,3 +18,8 @@ class Picture:
     channels: tuple[str, ...] = ()  # the choices for `channel`; none for a grey image
     planes: Array | None = field(default=None, repr=False)  # (rows, columns, planes), if there are channels
     time: float | None = None  # seconds since the first page, if the file gives its frame interval
+
+    @property
+    def colours(self) -> Array | None:
+        """The planes among which a fit may choose its cue: none if a channel was picked, or one is alpha."""
+        return self.planes if self.channel == "auto" and "alpha" not in self.channels else None

@@ -19,7 +19,7 @@ from ..geometry.runs import Runs
 from ..geometry.surface import Surface
 from ..geometry.view import View
 from ..progress import report
-from ..result import Candidate, Curve, Fit
+from ..result import Candidate, Curve, Fit, Origin
 from ..rules.choice import Choice, Ranking
 from ..selection.problem import Problem, geometry_of
 from ..settings import Settings
@@ -52,6 +52,7 @@ def assemble(
     choice: Choice,
     extent: Extent,
     settings: Settings,
+    origin: Origin,
     patch: Callable[[Array], Piece | None],
 ) -> Fit:
     """`patch` fits the edge under a mending stroke."""
@@ -65,11 +66,15 @@ def assemble(
             blank(problem, extent, settings), candidates=candidates, chosen=chosen, constant=choice.constant
         )
 
-    kept = fitted = pieces.of(chart, picture, problem.variance)
-    free = isinstance(chart, TubeChart) and not (chart.exact or len(settings.trace))
+    kept = fitted = [
+        pieces.widened(piece, origin.vagueness) for piece in pieces.of(chart, picture, problem.variance)
+    ]
+    free = isinstance(chart, TubeChart) and not (chart.exact or len(settings.trace) or origin.learned.lesson)
     if free and settings.geometry in ("horizon", "outline"):  # a crossing can pinch off an island
         kept = pieces.longest_first(kept)[:1]
     kept = edits.mended(kept, [sample.to_lattice(xy) for xy in settings.mend], patch, sample.lattice)
+    if settings.marks is not None:
+        kept = edits.obeying(kept, settings.marks[sample.source] * sample.counts, sample.lattice)
     kept, view = _in_view(kept, chart, problem.parts)
     found, places = len(kept), sample.to_lattice(np.reshape(settings.delete, (-1, 2)))
     kept = pieces.longest_first(edits.without_deleted(kept, places, sample, extent.shape))
@@ -89,7 +94,7 @@ def assemble(
         extent.shape,
         View(*(tuple(map(sample.to_frame, rings)) for rings in (view.parts, view.filled))),
         settings,
-        summary.of(curves, chosen, choice, settings, found),
+        summary.of(curves, chosen, choice, settings, origin, found),
         candidates,
         chosen,
         mean=_mean(surface, sample) if surface else None,

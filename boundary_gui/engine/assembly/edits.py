@@ -1,4 +1,4 @@
-"""What the user changes in the chosen curves: stretches that are mended, and curves that are deleted."""
+"""What the user changes in the chosen curves, by mending, marking and deleting."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ from ..base import TINY, Array, Frame
 from ..evidence.sample import Sample
 from ..geometry import winding
 from ..geometry.clipping import untangle
-from ..geometry.curves import area, is_closed, length, subdivide
+from ..geometry.contours import contours
+from ..geometry.curves import area, band, frame_ring, is_closed, length, subdivide
 from ..geometry.tube import STEP
 from ..settings import usual_width
-from .pieces import Piece, derived
+from .pieces import ROUNDING_VARIANCE, Piece, derived
 
 
 def mended(
@@ -33,6 +34,20 @@ def mended(
                 old, rows=rows, area_variance=kept * (old.area_variance or 0) + (patch.area_variance or 0)
             )
     return derived(pieces, untangle([piece.rows for piece in pieces], frame, None))
+
+
+def obeying(pieces: list[Piece], marks: Array, frame: Frame) -> list[Piece]:
+    """The curves, led round any marked pixels that they leave on the wrong side. The object is marked 1."""
+    rings = winding.outlines([piece.xy for piece in pieces], frame_ring(frame))
+    high, detours = winding.fill(rings, frame, (len(marks), marks.shape[1])), []
+    for way, wrong in ((1, (marks == 1) & ~high), (-1, (marks > 1) & high)):
+        # Round the outside of the image, so that each is closed.
+        loops = [(xy - 1).clip(0, frame[2:])[::way] for xy in contours(np.pad(wrong, 1) - 0.5)]
+        detours += [Piece(np.hstack([xy, *band(xy, 0.5)]), 0, ROUNDING_VARIANCE * len(xy)) for xy in loops]
+    if not detours:
+        return pieces
+    inside, pieces = sum(map(area, rings)), pieces + detours
+    return derived(pieces, untangle([piece.rows for piece in pieces], frame, inside, speck=0))
 
 
 def _directed(stroke: Array, rows: Array) -> Array:

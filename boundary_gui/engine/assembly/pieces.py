@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import TINY, Array
+from ..base import TINY, Z95, Array
 from ..charts.plane import Candidates, Chart
 from ..charts.tubes import TubeChart
 from ..geometry.clipping import Sourced, untangle
@@ -65,6 +65,17 @@ def banded(chart: Chart, candidate: Candidate, variance: float) -> Piece:
     unit = variance / (max(high - low, TINY) ** 2 * stretch)
     rows = np.hstack([xy, *band(xy, np.hypot(JUMP_95 * unit, ROUNDING_95) * mitres(xy))])
     return Piece(rows, curve, (JUMP_VARIANCE * unit**2 + ROUNDING_VARIANCE) * stretch * length(xy))
+
+
+def widened(piece: Piece, least: float) -> Piece:
+    """With a band that reaches at least so far, for an error that a whole curve may share."""
+    if not least or piece.area_variance is None:
+        return piece
+    xy, low, high = np.hsplit(piece.rows, piece.rows.shape[1] // 2)
+    half = np.hypot(np.hypot(*(high - low).T) / 2, least)
+    return Piece(
+        np.hstack([xy, *band(xy, half)]), piece.curve, piece.area_variance + (least * length(xy) / Z95) ** 2
+    )
 
 
 def derived(pieces: Sequence[Piece], made: Sourced) -> list[Piece]:

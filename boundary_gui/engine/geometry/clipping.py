@@ -58,7 +58,7 @@ def _led_on(end: Array, frame: Frame, snap: float) -> Array:
     return tip[None][: int(0 < abs(gaps[side]) <= snap)]
 
 
-def untangle(curves: Sequence[Array], frame: Frame, inside: float | None) -> Sourced:
+def untangle(curves: Sequence[Array], frame: Frame, inside: float | None, speck: float = SPECK) -> Sourced:
     """Curves with the same inside and no crossings.
 
     They are cut where they cross, and the pieces that have the inside on just one side are joined up. Given
@@ -76,7 +76,7 @@ def untangle(curves: Sequence[Array], frame: Frame, inside: float | None) -> Sou
     if tangled.any():
         pieces = _coordinates(shapely.union_all(lines[tangled]))
         joined = _joined([xy[::way] for xy, way in zip(pieces, _direction(pieces, rings, frame)) if way])
-        joined = [xy for xy in joined if not is_closed(xy) or abs(area(xy)) > SPECK]
+        joined = [xy for xy in joined if not is_closed(xy) or abs(area(xy)) > speck]
         kept += _carried(joined, curves, np.flatnonzero(tangled))
     return sorted(kept, key=lambda entry: entry[0])
 

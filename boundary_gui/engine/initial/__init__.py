@@ -11,15 +11,20 @@ from ..evidence.sample import Sample
 from ..evidence.sides import Evidence
 from ..progress import report
 from ..settings import Settings
-from . import drawing, scattered, search, strokes
+from . import drawing, masks, scattered, search, strokes
 from .first import FirstCurves
+from .masks import RoughMask
 
 
-def first_curves(sample: Sample, noise: NoiseProfile | None, settings: Settings) -> list[FirstCurves]:
-    """One set for each trace, or else the one that the data show, or none. Points have no `noise`."""
+def first_curves(
+    sample: Sample, noise: NoiseProfile | None, settings: Settings, mask: RoughMask | None
+) -> list[FirstCurves]:
+    """A mask's outlines, a set for each trace, or else what the data show, if any. Points have no `noise`."""
     cut = given_cut(sample, settings)
     if noise is None:
         found = scattered.find(sample, settings.cut if cut is None else cut, settings.geometry)
+    elif mask:
+        found = masks.outlines(sample, noise, mask, settings.geometry)
     elif len(settings.trace):
         return [strokes.snap(sample, noise, stroke, settings, cut) for stroke in settings.trace]
     elif sample.binary and (high := drawing.mask(sample.sums.view(bool), sample.seen)) is not None:

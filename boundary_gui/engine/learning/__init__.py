@@ -7,9 +7,9 @@ Planes are (rows, columns, channels). Marks are (rows, columns): 0 unmarked, 1 o
 3 and up on further phases.
 """
 
-from .classifiers import Classifier
+from ..lessons import Classifier, Lesson
 from .division import Division, divide
 from .edges import Edge, edge
-from .lesson import Example, Lesson, teach
+from .lesson import Example, teach
 
 __all__ = ["Classifier", "Division", "Edge", "Example", "Lesson", "divide", "edge", "teach"]

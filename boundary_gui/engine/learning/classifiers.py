@@ -6,8 +6,6 @@ can tell a phase that lies between others, and gives what it has never seen to t
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import expit
 
@@ -17,17 +15,6 @@ RIDGE = 0.005  # on standardised features; from 0.002 to 0.05 the errors on real
 NEWTON_STEPS = 6  # from zero; enough for log-odds well past those that are ever used
 LEAST_VARIANCE = 0.02  # of the sample's, added to each phase's: a few strokes understate a phase's variety
 FREEDOM = 4  # degrees of the Student density: the usual choice for tails that forgive outliers
-
-
-@dataclass(frozen=True, eq=False)
-class Classifier:
-    name: str
-    phases: tuple[int, int]  # its log-odds favour the first
-    weight: float  # its share in the vote between these phases
-    error: float  # mean squared error of its probability on held-out strokes; 1/4 is a coin's
-    kind: str  # "linear" or "density"
-    features: tuple[str, ...]
-    coefficients: Array  # as `fit` gives them
 
 
 def fit(kind: str, features: Array, first: Array, weights: Array) -> Array:

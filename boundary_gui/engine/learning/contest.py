@@ -13,8 +13,9 @@ import numpy as np
 from scipy.special import expit
 
 from ..base import Array
+from ..lessons import Classifier
 from ..progress import report
-from .classifiers import Classifier, fit, log_odds
+from .classifiers import fit, log_odds
 from .cues import SCALES, Cues
 from .strokes import numbered
 

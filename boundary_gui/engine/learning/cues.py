@@ -9,12 +9,9 @@ import numpy as np
 from scipy import ndimage
 
 from ..base import Array, InputError
+from ..lessons import Exposure
 from ..progress import report
 from .cells import shrink
-
-Exposure = tuple[
-    float, float, float
-]  # the ends of the range, and the mean step between pixels, in their units
 
 # The width of the Gaussian, in cells, over which a level is averaged, and a texture, which needs more.
 SCALES = {"fine": (0.0, 0.8), "medium": (1.5, 2.0), "coarse": (4.0, 5.2)}

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Array, InputError
+from ..lessons import Lesson
 from . import levels, strokes, transfer, walker
 from .cells import enlarge, squared_steps
 from .contest import LOUDEST
 from .cues import Cues, read
-from .lesson import Lesson
+from .lesson import scores_of
 from .shapes import Shape, leads, members
 
 GEOMETRIES = ("auto", "horizon", "outline", "regions")
@@ -67,7 +68,7 @@ def divide(
     sparse = bool(np.count_nonzero(marks) < SPARSE * lesson.marked)
     prior = MANY if geometry in ("auto", "regions") else SINGLE
     marked = np.array([cells == phase for phase in lesson.phases])
-    looks, trust = lesson.scores(cues), lesson.trust
+    looks, trust = scores_of(lesson, cues), lesson.trust
     places = np.zeros_like(looks)
 
     if sparse:
@@ -75,10 +76,10 @@ def divide(
         if relearned := transfer.relearn(lesson, cues, looks, unmarked):
             adapted, cores = relearned
             if prior is SINGLE:
-                looks, trust = adapted.scores(cues), adapted.trust
+                looks, trust = scores_of(adapted, cues), adapted.trust
                 places = _places(walker.walk(cues, cores, looks, trust, geometry == "outline"), lesson.phases)
             else:  # with no place to hold them, cores may be wrong, so the marks keep half of the say
-                looks = (looks + adapted.scores(cues)) / 2
+                looks = (looks + scores_of(adapted, cues)) / 2
 
     mends = np.zeros_like(looks)
     if cells.any():

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 from scipy import ndimage
 
 from ..base import Array, InputError
+from ..lessons import Lesson
 from . import contest, strokes
-from .classifiers import Classifier
-from .cues import Cues, Exposure, read, usable
+from .cues import Cues, read, usable
 
 Example = tuple[Array, Array | None, Array]  # planes, the valid pixels, marks
 
@@ -21,33 +20,15 @@ MOST_CELLS = 1_000_000  # where short strokes show that things are small; a few 
 STROKE_CELLS = 4  # that a phase's longest stroke should span
 MOST_PHASES = 8  # the work grows as their square
 LAYOUT = 16  # cells a side in the map of where the phases lay
-LEAST_TRUST = 0.05  # so that a look no better than a coin still breaks ties
 
 
-@dataclass(frozen=True, eq=False)
-class Lesson:
-    phases: tuple[int, ...]  # in rising order
-    channels: int
-    side: int  # of a cell, in pixels
-    exposure: Exposure  # of the image that had the most marks
-    layout: Array  # (phases, LAYOUT, LAYOUT): over the frame, how often a phase's mark was the nearest
-    marked: int  # pixels, on that image
-    presumed: bool  # whether one phase alone was marked, and the other presumed
-    classifiers: tuple[Classifier, ...]
-    error: float  # of the votes on held-out strokes, as `Classifier.error`; the mean over pairs of phases
-
-    @property
-    def trust(self) -> float:
-        """From 0 for a vote no better than a coin, to 1 for one that tells every held-out stroke."""
-        return max(1 - 4 * self.error, LEAST_TRUST)
-
-    def scores(self, cues: Cues) -> Array:
-        """(phases, rows, columns): each phase's log-odds against its strongest rival, on cells."""
-        scores = np.full((len(self.phases), *cues.brightness.shape), np.inf, np.float32)
-        for (i, first), (j, second) in combinations(enumerate(self.phases), 2):
-            odds = contest.vote([one for one in self.classifiers if one.phases == (first, second)], cues)
-            scores[i], scores[j] = np.minimum(scores[i], odds), np.minimum(scores[j], -odds)
-        return np.asarray(scores * cues.seen)
+def scores_of(lesson: Lesson, cues: Cues) -> Array:
+    """(phases, rows, columns): each phase's log-odds against its strongest rival, on cells."""
+    scores = np.full((len(lesson.phases), *cues.brightness.shape), np.inf, np.float32)
+    for (i, first), (j, second) in combinations(enumerate(lesson.phases), 2):
+        odds = contest.vote([one for one in lesson.classifiers if one.phases == (first, second)], cues)
+        scores[i], scores[j] = np.minimum(scores[i], odds), np.minimum(scores[j], -odds)
+    return np.asarray(scores * cues.seen)
 
 
 def teach(examples: Sequence[Example]) -> Lesson:

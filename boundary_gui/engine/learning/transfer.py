@@ -12,10 +12,11 @@ import numpy as np
 from scipy import ndimage
 
 from ..base import Array
+from ..lessons import Lesson
 from ..progress import report
 from . import contest, walker
 from .cues import Cues
-from .lesson import LAYOUT, Lesson
+from .lesson import LAYOUT
 from .shapes import Shape, leads, members
 
 WANDER = 0.15  # of the frame: how far a front or an outline is expected to move between images

@@ -48,7 +48,7 @@ class Ruler:
         x, y = areas @ [centroid(ring) for ring in region.rings] / areas.sum() * size
         whole, outline = float(areas.sum()) * pixel, sum(length(ring * size) for ring in region.rings)
         return {
-            "side": "bright" if region.bright else "dark",
+            "side": self.fit.side(region.bright),
             **_interval("area", whole, [c.area_error for c in curves], [pixel] * len(curves), least=0),
             "perimeter": float(sum(map(self._length, region.curves))) if region.at_border else outline,
             "centroid_x": float(x),
@@ -86,7 +86,7 @@ class Ruler:
         mean, errors = float(apart.mean()), [self.fit.curves[j].area_error, self.fit.curves[k].area_error]
         start, end = self.fit.curves[j].xy[[0, -1], along]
         return {
-            "side": "bright" if (end > start) != along else "dark",
+            "side": self.fit.side((end > start) != along),
             **_interval("width", mean * square, errors, [w * square for w in stretch.leverage], least=0),
             "width_sd": float(apart.std()) * square,
             **_interval("separation", mean, errors, stretch.leverage, least=0),

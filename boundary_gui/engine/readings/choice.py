@@ -29,7 +29,7 @@ SUPPORT, FAINT = 0.65, 1.3
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Interpretation:
     name: str  # asks for this reading again, of this image or of one like it
     mask: Array  # (rows, columns), true on the side where the cue is higher
     cue_name: str  # "brightness", "texture", "colour" or "line"
@@ -41,7 +41,7 @@ class Reading:
 
 def find_readings(
     planes: Array, valid: Array | None, geometry: str, pilot: Array | None, name: str | None = None
-) -> list[Reading]:
+) -> list[Interpretation]:
     """Up to four distinct readings of (rows, columns, channels) planes, best first; none if all is noise.
 
     `pilot` is the bright side of a fit of two grey levels, if that found one. Where it plainly explains the
@@ -67,7 +67,7 @@ def find_readings(
     return readings
 
 
-def _given(planes: Array, valid: Array, geometry: str, pilot: Array | None) -> list[Reading]:
+def _given(planes: Array, valid: Array, geometry: str, pilot: Array | None) -> list[Interpretation]:
     """The pilot's reading or, if it took crowded objects for noise, theirs; or neither."""
     name, mask, slack = PILOT, pilot, 1.0
     if pilot is None and geometry not in ("horizon", "outline") and min(valid.shape) >= SMALLEST:
@@ -75,7 +75,7 @@ def _given(planes: Array, valid: Array, geometry: str, pilot: Array | None) -> l
     if mask is None:
         return []
     grey = planes[..., 0] if planes.shape[2] == 1 else planes.mean(axis=2, dtype=np.float32)
-    return [Reading(name, mask, "brightness", grey, 1, slack)]
+    return [Interpretation(name, mask, "brightness", grey, 1, slack)]
 
 
 def _has_edges(planes: Array, grid: Cells) -> bool:
@@ -85,8 +85,8 @@ def _has_edges(planes: Array, grid: Cells) -> bool:
 
 
 def _judged(
-    planes: Array, grid: Cells, geometry: str, given: list[Reading], name: str | None = None
-) -> list[Reading]:
+    planes: Array, grid: Cells, geometry: str, given: list[Interpretation], name: str | None = None
+) -> list[Interpretation]:
     cues = cues_of(np.where(grid.valid[..., None], planes, 0), grid)
     proposals = [Proposal(one.name, cues[0], grid.mean(one.mask) > 0.5, PILOT_PRIOR) for one in given]
     proposals += propose(cues, grid.known, geometry)
@@ -111,7 +111,7 @@ def _too_fine(planes: Array, grid: Cells, high: Array) -> bool:
     return bool(crossed > DETAILED and plain.explained(planes, grid.valid, high) > TWO_LEVELS)
 
 
-def _reading(verdict: Verdict, grid: Cells, given: dict[str, Array]) -> Reading:
+def _reading(verdict: Verdict, grid: Cells, given: dict[str, Array]) -> Interpretation:
     proposal = verdict.proposal
     mask = grid.spread(blur(proposal.high, ROUNDING)) > 0.5
     if (detailed := given.get(proposal.name)) is not None:  # it keeps its detail, but for dropped regions
@@ -119,7 +119,7 @@ def _reading(verdict: Verdict, grid: Cells, given: dict[str, Array]) -> Reading:
         mask = np.where(grid.spread(blur(dropped, 1)) > 0, mask, detailed)
     cue = across_line(proposal.cue, grid, proposal.high, proposal.line) if proposal.line else proposal.cue
     slack = max(grid.side / 2, 1)
-    return Reading(proposal.name, mask, cue.name, cue.pixels, cue.correlation, slack, _doubt(verdict))
+    return Interpretation(proposal.name, mask, cue.name, cue.pixels, cue.correlation, slack, _doubt(verdict))
 
 
 def _doubt(verdict: Verdict) -> str:

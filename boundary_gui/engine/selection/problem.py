@@ -23,6 +23,7 @@ from ..geometry.curves import area, frame_ring, is_closed
 from ..geometry.view import outlines_of_seen
 from ..initial import first_curves
 from ..initial.first import FirstCurves
+from ..initial.masks import RoughMask
 from ..progress import report
 from ..registry import FAMILIES
 from ..settings import Settings
@@ -36,8 +37,10 @@ LIGHT_PRICE = (
 class Problem:
     """`settings` must give the trace width. A training part shares the field of view of the `whole`."""
 
-    def __init__(self, sample: Sample, settings: Settings, whole: Problem | None = None) -> None:
-        self.sample, self.settings, self._whole = sample, settings, whole
+    def __init__(
+        self, sample: Sample, settings: Settings, mask: RoughMask | None = None, whole: Problem | None = None
+    ) -> None:
+        self.sample, self.settings, self.mask, self._whole = sample, settings, mask, whole
         low, high = ((level - sample.offset) / sample.span for level in settings.levels or (0, 0))
         self.levels = settings.levels and (low, high)  # if they are given
         self.cut = settings.cut if sample.scattered and not settings.levels else None
@@ -67,7 +70,7 @@ class Problem:
 
     @cached_property
     def first(self) -> list[FirstCurves]:
-        found = first_curves(self.sample, self.noise, self.settings)
+        found = first_curves(self.sample, self.noise, self.settings, self.mask)
         if not self._whole:
             report(PROGRESS, [self.sample.to_frame(xy) for first in found for xy in first.curves])
         return found

@@ -51,8 +51,13 @@ def held(problem: Problem, lots: tuple[float, float]) -> Array:
 
 
 def without(problem: Problem, lots: tuple[float, float]) -> Problem:
-    """The problem of the rest, which finds its own levels, first curves and charts."""
-    return Problem(problem.sample.part(~held(problem, lots)), replace(problem.settings, force=True), problem)
+    """The problem of the rest, which finds its own levels, charts and, unless given a mask, first curves."""
+    return Problem(
+        problem.sample.part(~held(problem, lots)),
+        replace(problem.settings, force=True),
+        problem.mask,
+        problem,
+    )
 
 
 def validate(problem: Problem, models: Sequence[Model], split: Split) -> Scores:

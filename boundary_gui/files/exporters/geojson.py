@@ -28,7 +28,7 @@ def render(document: Document, fit: Fit) -> bytes:
         properties = {
             "objectType": "annotation",
             "name": f"region {number}",
-            "side": "bright" if region.bright else "dark",
+            "side": fit.side(region.bright),
             "unit": document.units.unit,
             "measurements": {name: value for name, value in values.items() if name != "side"},
         }

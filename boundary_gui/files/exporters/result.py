@@ -28,7 +28,7 @@ def render(document: Document, fit: Fit) -> bytes:
         "found": fit.found,
         "summary": fit.summary,
         "geometry": fit.geometry,
-        "object": "bright" if fit.bright else "dark",
+        "object": fit.side(fit.bright),
         **{name: _plain(getattr(fit, name)) for name in ("levels", "frame", "shape")},
         **_choice(fit.chosen, fit.candidates),
         "measurements": measurement_table(fit, document.units).rows,

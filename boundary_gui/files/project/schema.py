@@ -9,9 +9,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...engine.evidence.points import Points
+from ...engine.lessons import Classifier, Lesson
 from ...engine.measures import Scale
 from ...engine.registry import FAMILIES, RULES
-from ...engine.settings import GEOMETRIES, SIDES, Settings
+from ...engine.settings import GEOMETRIES, SIDES, Learned, Settings
 from ...engine.simulation import NOISES, Noise
 from ..document import Document, Edits, Pin
 from ..picture import Picture
@@ -47,6 +48,33 @@ READING = Record(
 )
 NOISE = Record(Noise, {"kind": TEXT, "levels": PAIR, "seed": WHOLE})
 SCALE = Record(Scale, {"x": NUMBER, "y": NUMBER, "unit": TEXT})
+CLASSIFIER = Record(
+    Classifier,
+    {
+        "name": TEXT,
+        "phases": Many(WHOLE, 2),
+        "weight": NUMBER,
+        "error": NUMBER,
+        "kind": TEXT,
+        "features": Many(TEXT),
+        "coefficients": ARRAY,
+    },
+)
+LESSON = Record(
+    Lesson,
+    {
+        "phases": Many(WHOLE),
+        "channels": WHOLE,
+        "side": WHOLE,
+        "exposure": Many(NUMBER, 3),
+        "layout": ARRAY,
+        "marked": WHOLE,
+        "presumed": FLAG,
+        "classifiers": Many(CLASSIFIER),
+        "error": NUMBER,
+    },
+)
+LEARNED = Record(Learned, {"reading": TEXT, "side": TEXT, "lesson": Maybe(LESSON), "geometry": TEXT})
 RECIPE = Record(
     Settings,
     {
@@ -68,6 +96,10 @@ RECIPE = Record(
         "holdout_share": NUMBER,
         "folds": WHOLE,
         "seed": WHOLE,
+        "marks": Maybe(ARRAY),
+        "like": Maybe(LEARNED),
+        "reading": TEXT,
+        "keep_margins": FLAG,
     },
 )
 EDITS = Record(Edits, {"mend": Many(ARRAY), "delete": Many(PAIR)})

@@ -78,7 +78,7 @@ class OptionsPanel(Panel):
             )
             self.side.offer({"auto": "Auto"} | sides)
             if fit and fit.found and settings.side == "auto":
-                self.side.setItemText(0, f"Auto: {sides['bright' if fit.bright else 'dark'].lower()}")
+                self.side.setItemText(0, f"Auto: {sides[fit.side(fit.bright)].lower()}")
             else:
                 self.side.setItemText(0, "Auto")
         for place, box in enumerate(self.levels):

@@ -1,0 +1,60 @@
+"""First curves from a rough mask that was found elsewhere: by another reading of the image, or from marks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from ..base import TINY, Array
+from ..evidence.light import NO_CONTRAST, Light
+from ..evidence.noise import LEAST_VARIANCE, NoiseProfile
+from ..evidence.sample import Sample
+from ..evidence.sides import Evidence
+from ..geometry.contours import contours
+from ..geometry.tube import STEP, around
+from . import topology
+from .first import Corridor, FirstCurves
+
+BESIDE = 4  # slacks from the outline, within which the levels are read
+ROUNDING = 0.6  # pixels of smoothing, that take the steps off an outline
+NOISIEST = 4  # slacks: the most that noise is taken to have moved a trusted outline
+
+
+@dataclass(frozen=True, eq=False)
+class RoughMask:
+    high: Array  # over the sample's lattice
+    slack: float  # about how far its outline may be off, in pixels
+    grain: float  # the least distance at which the sample's values can be independent
+    trusted: bool = False  # whether the curves must keep near it, whatever stronger edge lies beside
+    crowded: bool = False  # whether its regions are so small that the noise's estimate took them for noise
+
+
+def outlines(sample: Sample, noise: NoiseProfile, mask: RoughMask, geometry: str) -> FirstCurves | None:
+    high, width = mask.high, 2 * int(BESIDE * mask.slack) + 1
+    near = ndimage.maximum_filter(high, width) != ndimage.minimum_filter(high, width)
+    sides = [sample.sums[near & side & sample.counts] for side in (~high, high)]
+    if not all(map(len, sides)):
+        return None
+    low, top = (float(side.mean(dtype=float)) for side in sides)
+    bright = high[noise.xy[:, 1], noise.xy[:, 0]]
+    variances, grain, whitening = (noise.within(~bright), noise.within(bright)), noise.grain, noise.whitening
+    if mask.crowded:
+        variances = max(float(sides[0].var()), LEAST_VARIANCE), max(float(sides[1].var()), LEAST_VARIANCE)
+        grain, whitening = 1, 0
+
+    if geometry == "horizon" and not mask.trusted:
+        curves = [topology.horizon_curve(*topology.as_horizon(high))]
+    else:
+        size = np.abs(ndimage.gaussian_filter(high.astype(np.float32), ROUNDING) - 0.5) + TINY
+        curves = contours(np.where(high, size, -size))
+    bandwidth, corridor = mask.slack, None
+    if mask.trusted:
+        noisy = min(noise.bandwidth(top - low), NOISIEST * mask.slack)
+        bandwidth = max(mask.slack / 2, noisy, 1)
+        corridor = Corridor(around(curves, STEP), max(bandwidth, 2 * noisy))
+    light = Light.even(sample.shape, low, max(top, low + NO_CONTRAST))
+    evidence = Evidence(sample, light, variances, max(grain, mask.grain), bandwidth, whitening=whitening)
+    facing = topology.facing_of(curves[0], sample.shape) if len(curves) == 1 else None
+    return FirstCurves(curves, evidence, facing, corridor)
