@@ -86,7 +86,7 @@ class Pixels:
             cue, high = -cue, ~high
         sample = self.sample if best.name == readings.PILOT else images.sample_of(cue, self.valid)
         mask = RoughMask(
-            high[sample.source], best.slack, best.correlation, crowded=best.name == readings.CROWD
+            high[sample.source], best.slack, best.correlation
         )
         return Problem(sample, s, mask), replace(origin, vagueness=best.slack * (best.cue_name not in SHARP))
 

@@ -15,6 +15,7 @@ from ..solvers.propagation import Strip, lay_out
 
 BLOCK, LARGEST_BLOCK = 1.2, 8  # bandwidths, and pixels: squares that share one search for their nearest curve
 INSIDE = 1 - 1e-6  # of the reach: rounding cannot carry a pixel this near out of the last cell
+FANNING = 3  # the most that a column is taken to widen or narrow round a bend
 TRUNCATE = 2.5  # standard deviations of a blur
 
 # Set on simulated scenes.
@@ -61,6 +62,10 @@ def strip(first: FirstCurves, tube: Tube, reach: float, cells: int, beside: floa
     if evidence.whitening:
         rise -= evidence.whitening * _laplacian(sample, rows, columns)
     step, width = reach / cells, 2 * cells + 1
+    if blur and not tube.facing:
+        # Round a bend a column holds more pixels outside than inside. A blur would weigh one against the other.
+        curvature = tube.bend / tube.spacing[tube.curve] ** 2
+        rise /= np.clip(1 - v * curvature[u], 1 / FANNING, FANNING)
     place = (v / step + (cells + 1)).astype(np.intp) + u * width
     below = (
         np.bincount(place, rise, len(tube.xy) * width).reshape(-1, width).astype(np.float32).cumsum(axis=1)

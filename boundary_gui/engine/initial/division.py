@@ -84,12 +84,12 @@ def light_of(grid: Grid, high: Array, noise: NoiseProfile, cut: float | None, ev
     return Light.even(shape, low, top).about(cut)
 
 
-def net_gain(grid: Grid, light: Light, high: Array, variance: float) -> float:
-    """Nats saved against the best smooth light with no boundary, after all charges."""
+def net_gain(grid: Grid, light: Light, high: Array, variance: float, even: bool = False) -> float:
+    """Nats saved against the best smooth light with no boundary, or an `even` one, after all charges."""
     most = (
         min(1 + max(light.shape) // DEGREE_PIXELS, lighting.DEGREE) if max(light.shape) >= RAMP_PIXELS else 0
     )
-    models = [np.arange(lighting.term_count(degree)) for degree in range(most + 1)]
+    models = [np.arange(lighting.term_count(degree)) for degree in range(1 if even else most + 1)]
     _, smooth = lighting.best_model(
         grid.terms, grid.sampled(grid.mean), grid.sampled(grid.count), models, variance
     )

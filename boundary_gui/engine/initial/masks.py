@@ -19,6 +19,7 @@ from .first import Corridor, FirstCurves
 
 BESIDE = 4  # slacks from the outline, within which the levels are read
 ROUNDING = 0.6  # pixels of smoothing, that take the steps off an outline
+CROWDED = 0.5  # grains of area to an edge of outline: that of a disc whose radius is little over one
 NOISIEST = 4  # slacks: the most that noise is taken to have moved a trusted outline
 
 
@@ -28,7 +29,6 @@ class RoughMask:
     slack: float  # about how far its outline may be off, in pixels
     grain: float  # the least distance at which the sample's values can be independent
     trusted: bool = False  # whether the curves must keep near it, whatever stronger edge lies beside
-    crowded: bool = False  # whether its regions are so small that the noise's estimate took them for noise
 
 
 def outlines(sample: Sample, noise: NoiseProfile, mask: RoughMask, geometry: str) -> FirstCurves | None:
@@ -40,8 +40,11 @@ def outlines(sample: Sample, noise: NoiseProfile, mask: RoughMask, geometry: str
     low, top = (float(side.mean(dtype=float)) for side in sides)
     bright = high[noise.xy[:, 1], noise.xy[:, 0]]
     variances, grain, whitening = (noise.within(~bright), noise.within(bright)), noise.grain, noise.whitening
-    if mask.crowded:
-        variances = max(float(sides[0].var()), LEAST_VARIANCE), max(float(sides[1].var()), LEAST_VARIANCE)
+    edges = np.count_nonzero(high[1:] != high[:-1]) + np.count_nonzero(high[:, 1:] != high[:, :-1])
+    if CROWDED * noise.grain * edges > min(np.count_nonzero(high), np.count_nonzero(~high)):
+        # The regions are no wider than the supposed noise's grain, so it is they that were measured.
+        # Objects differ from each other too, so the noise is read on the quieter side.
+        variances = (max(min(float(side.var()) for side in sides), LEAST_VARIANCE),) * 2
         grain, whitening = 1, 0
 
     if geometry == "horizon" and not mask.trusted:

@@ -6,6 +6,7 @@ The numbers below were set on simulated scenes and on images of noise alone.
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from ..evidence import light as lighting
 from ..evidence.noise import NoiseProfile
 from ..evidence.sample import Sample
 from . import horizon, threshold
-from .division import Division, net_gain
+from .division import Division, light_of, net_gain
 from .grid import LARGE, Grid
 
 COARSEST = 12  # cells a side, at least, of the grid that the search starts on
@@ -46,10 +47,12 @@ def find(
         best = _regions(coarse, noise, geometry, cut, force)
     if best is None or force:
         return best
-    mere_noise = (
-        _looks_gaussian(best, noise) and net_gain(best.grid, best.light, best.high, noise.coarse) <= 0
-    )
-    return best if best.gain > 0 and not mere_noise else None
+    # A given cut may part one phase from several others, and is judged by the levels that it really has.
+    given = cut is not None
+    light = light_of(best.grid, best.high, noise, None, even=True) if given else best.light
+    gain = partial(net_gain, best.grid, light, best.high, even=given)
+    mere_noise = _looks_gaussian(best, noise) and gain(noise.coarse) <= 0
+    return best if (gain(noise.loudest) if given else best.gain) > 0 and not mere_noise else None
 
 
 def _power_of_two(most: float) -> int:
