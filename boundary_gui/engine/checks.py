@@ -97,6 +97,8 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
             raise InputError("Excluding, tracing, mending, marks and texture apply to images, not to points.")
     else:
         s = replace(s, exclude=None if s.exclude is None else _mask(s.exclude, data.shape))
+        if s.marks is not None and s.marks.shape != data.shape:
+            raise InputError("The marks must have the same size as the image.")
         if any(np.abs(xy).max() > FARTHEST * max(data.shape) for xy in (*s.trace, *s.mend)):
             raise InputError("A stroke runs far outside the image: give its places in pixels.")
     if (s.steered or s.marks is not None) and family.chart != "tubes":
@@ -132,12 +134,12 @@ def _mask(value: Any, shape: tuple[int, ...]) -> Array:
 
 
 def _marks(value: Any) -> Array | None:
-    """None if nothing is marked. Their shape and their phases are checked where they are learned from."""
+    """None if nothing is marked. Their phases are checked where they are learned from."""
     try:
         marks = np.asarray(value)
     except (TypeError, ValueError):
         raise InputError("The marks are not a rectangular array.") from None
-    if marks.dtype.kind not in "biuf":
+    if marks.dtype.kind not in "biu":
         raise InputError("The marks must be an image of whole numbers.")
     return marks if marks.any() else None
 

@@ -136,7 +136,7 @@ class Fitter:
         )
         source = self._source.get((s.exclude, s.texture, s.keep_margins), read)
         if isinstance(source, Pixels):
-            s = replace(s, trace_width=s.trace_width or usual_width(source.values.shape))
+            s = replace(s, trace_width=s.trace_width or usual_width(self.extent(source.sample).shape))
         given = s.geometry, s.levels, s.trace, s.trace_width, s.force, s.cut, s.seed, s.marks, s.reading
         like = s.like and (s.like.reading, s.like.side, s.like.lesson, s.like.geometry)
 

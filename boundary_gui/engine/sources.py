@@ -27,40 +27,67 @@ SHARP = ("brightness", "colour")  # cues whose edge is the image's own, to a fra
 
 @dataclass(frozen=True, eq=False)
 class Pixels:
-    """An image without what is not its scene."""
+    """An image without what is not its scene, cut down to the `box` round the rest."""
 
     values: Array
     planes: Array  # (rows, columns, channels)
     valid: Array | None
-    ignored: tuple[readings.Margin, ...]
+    box: images.Box
+    ignored: tuple[readings.Margin, ...] = ()  # over the whole image
     _readings: dict[str, list[Interpretation]] = field(default_factory=dict, init=False)  # by geometry
 
     @staticmethod
     def of(values: Array, planes: Array | None, s: Settings) -> Pixels:
+        whole = Pixels(
+            values, values[..., None] if planes is None else planes, None, images.box_of(None, values.shape)
+        )
         valid = None if s.exclude is None else ~s.exclude
         if values.dtype.kind == "f" and not (finite := np.isfinite(values)).all():
             valid = finite if valid is None else valid & finite
-        planes = values[..., None] if planes is None else planes
-        ignored = () if s.keep_margins else tuple(readings.find_margins(planes, _enough(valid)))
-        for margin in ignored:
-            valid = ~margin.pixels if valid is None else valid & ~margin.pixels
+        image = whole._within(valid)
+        if margins := [] if s.keep_margins else readings.find_margins(image.planes, image.valid):
+            ignored = tuple(replace(each, pixels=np.zeros(values.shape, bool)) for each in margins)
+            for placed, margin in zip(ignored, margins):
+                placed.pixels[image.box] = margin.pixels
+            image = replace(
+                image._within(~np.any([each.pixels for each in margins], axis=0)), ignored=ignored
+            )
         if s.texture:
-            values = texture(values, valid)
-            valid = None if valid is None else valid & np.isfinite(values)
-        elif (level := readings.without_scan_lines(planes, _enough(valid))) is not planes:
-            values, planes = values + (level - planes).mean(axis=2), level
-        return Pixels(values, planes, _enough(valid), ignored)
+            image = replace(image, values=texture(image.values, image.valid))
+            return image._within(np.isfinite(image.values))
+        level = readings.without_scan_lines(image.planes, image.valid)
+        if level is image.planes:
+            return image
+        return replace(image, values=image.values + (level - image.planes).mean(axis=2), planes=level)
+
+    def _within(self, kept: Array | None) -> Pixels:
+        if kept is None:
+            return self
+        valid = kept if self.valid is None else kept & self.valid
+        if np.count_nonzero(valid) < FEWEST:
+            raise InputError("Nothing is left to fit: the pixels are excluded or missing.")
+        box = images.box_of(valid, valid.shape)
+        rows, columns = (
+            slice(old.start + new.start, old.start + new.stop) for old, new in zip(self.box, box)
+        )
+        left = None if valid[box].all() else np.ascontiguousarray(valid[box])
+        return replace(
+            self, values=self.values[box], planes=self.planes[box], valid=left, box=(rows, columns)
+        )
 
     @cached_property
     def sample(self) -> Sample:
-        return images.sample_of(self.values, self.valid)
+        return images.sample_of(self.values, self.valid, self.box)
 
     def posed(self, s: Settings) -> tuple[Problem, Origin]:
-        """The problem of the cue that these settings lead to. Traces, levels and texture say what to fit."""
+        """The problem of the cue that these settings lead to.
+
+        Traces, levels and texture say what to fit, and an image of two values has no other cue.
+        """
         plain, origin = Problem(self.sample, s), Origin(self.ignored)
         if s.marks is not None or (s.like and s.like.lesson):
             return self._taught(s, origin)
-        if len(s.trace) or s.levels or s.texture or any(first.exact for first in plain.first):
+        if len(s.trace) or s.levels or s.texture or self.sample.binary:
             return plain, origin
         pilot, name = self._mask(plain), s.like.reading if s.like and s.reading == "auto" else s.reading
         if s.geometry not in self._readings:
@@ -69,6 +96,9 @@ class Pixels:
         named = [each for each in fair if name in ("auto", each.name)]
         if not named and name != "auto":
             named = readings.find_readings(self.planes, self.valid, s.geometry, pilot, name)
+        if not named and s.reading != "auto":
+            known = ", ".join(repr(each.name) for each in fair) or "none"
+            raise InputError(f"This image has no reading called {s.reading!r}; its fair ones are: {known}.")
         if not named:
             nothing = RoughMask(np.zeros(self.sample.shape, bool), 1, 1)
             return plain if s.force else Problem(self.sample, s, nothing), replace(
@@ -84,46 +114,38 @@ class Pixels:
         cue, high = best.cue, best.mask
         if best.cue_name == "colour" and self._darker(high):  # so that the high side is still the bright one
             cue, high = -cue, ~high
-        sample = self.sample if best.name == readings.PILOT else images.sample_of(cue, self.valid)
-        mask = RoughMask(
-            high[sample.source], best.slack, best.correlation
-        )
+        sample = self.sample if best.name == readings.PILOT else images.sample_of(cue, self.valid, self.box)
+        mask = RoughMask(high, best.slack, best.correlation)
         return Problem(sample, s, mask), replace(origin, vagueness=best.slack * (best.cue_name not in SHARP))
 
     def _taught(self, s: Settings, origin: Origin) -> tuple[Problem, Origin]:
-        lesson = s.like.lesson if s.like else None
+        lesson, marks = s.like.lesson if s.like else None, None if s.marks is None else s.marks[self.box]
         if lesson is None:
-            assert s.marks is not None
-            lesson = learning.teach([(self.planes, self.valid, s.marks)])
+            assert marks is not None
+            lesson = learning.teach([(self.planes, self.valid, marks)])
         geometry = s.like.geometry if s.like and s.geometry == "auto" else s.geometry
-        division = learning.divide(lesson, self.planes, self.valid, s.marks, geometry)
+        division = learning.divide(lesson, self.planes, self.valid, marks, geometry)
         edge, high = learning.edge(division), division.phases == OBJECT
-        sample = images.sample_of(edge.cue, self.valid)
-        mask = RoughMask(high[sample.source], edge.slack, edge.grain, trusted=True)
+        sample = images.sample_of(edge.cue, self.valid, self.box)
+        mask = RoughMask(high, edge.slack, edge.grain, trusted=True)
         learned, vagueness = Learned(lesson=lesson, geometry=geometry), edge.slack * (edge.name not in SHARP)
         origin = replace(origin, learned=learned, cue=edge.name, vagueness=vagueness, dark=self._darker(high))
         return Problem(sample, replace(s, force=True), mask), origin
 
     def _mask(self, problem: Problem) -> Array | None:
-        """The high side of a problem's first curves, over the whole image."""
+        """The high side of a problem's first curves."""
         if not problem.first:
             return None
-        sample, mask = problem.sample, np.zeros(self.values.shape, bool)
-        rings = winding.outlines(problem.first[0].curves, frame_ring(sample.lattice))
-        mask[sample.source] = winding.fill(rings, sample.lattice, sample.shape)
-        return mask
+        frame = problem.sample.lattice
+        return winding.fill(
+            winding.outlines(problem.first[0].curves, frame_ring(frame)), frame, problem.sample.shape
+        )
 
     def _darker(self, side: Array) -> bool:
         """Whether one side of a mask is darker than the other."""
         sample = self.sample
-        side = side[sample.source] & sample.counts
+        side = side & sample.counts
         return bool(sample.sums.sum(where=side, dtype=float) < sample.mean * np.count_nonzero(side))
-
-
-def _enough(valid: Array | None) -> Array | None:
-    if valid is not None and np.count_nonzero(valid) < FEWEST:
-        raise InputError("Nothing is left to fit: the pixels are excluded or missing.")
-    return valid
 
 
 def _names(found: list[Interpretation]) -> tuple[str, ...]:

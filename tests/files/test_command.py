@@ -65,8 +65,9 @@ def test_every_setting_survives_the_command_line(gap_stack):
         **{"constant": 1e-9, "levels": (-1e-5, 0.1 + 0.2), "trace": (STROKE, STROKE + 1), "mend": (STROKE,)},
         **{"trace_width": 3.0, "delete": ((-1.5, 2.0), (3.0, 4.0)), "side": "dark", "texture": True},
         **{"force": True, "cut": 0.25, "holdout_share": 0.3, "folds": 7, "seed": 2**60 + 1},
+        **{"reading": "texture fine +0", "keep_margins": True},
     )
     words = shlex.split(as_command(replace(open_document(gap_stack), settings=settings)))
     given = options.given(cli._fit_parser().parse_args(words[2:]), Settings)
-    assert given.keys() == {field.name for field in fields(Settings)} - {"exclude"}
+    assert given.keys() == {field.name for field in fields(Settings)} - {"exclude", "marks", "like"}
     assert plain.encode(Settings(**given), np.ndarray.tolist) == plain.encode(settings, np.ndarray.tolist)

@@ -63,7 +63,7 @@ def strip(first: FirstCurves, tube: Tube, reach: float, cells: int, beside: floa
         rise -= evidence.whitening * _laplacian(sample, rows, columns)
     step, width = reach / cells, 2 * cells + 1
     if blur and not tube.facing:
-        # Round a bend a column holds more pixels outside than inside. A blur would weigh one against the other.
+        # Round a bend a column holds more pixels outside than inside, which would pull a blurred edge in.
         curvature = tube.bend / tube.spacing[tube.curve] ** 2
         rise /= np.clip(1 - v * curvature[u], 1 / FANNING, FANNING)
     place = (v / step + (cells + 1)).astype(np.intp) + u * width

@@ -13,14 +13,21 @@ QUANTILE_PIXELS = 20_000  # enough to place that share
 GLANCE = 64  # the first rows or values, which nearly always show that an image is not two-valued
 
 
-def sample_of(values: Array, valid: Array | None) -> Sample:
-    """The box round the `valid` pixels, which from here on is the frame. The others may hold anything."""
-    top, left, box = 0, 0, np.s_[:, :]
-    if valid is not None:
-        (top, bottom), (left, right) = (np.flatnonzero(valid.any(axis=axis))[[0, -1]] for axis in (1, 0))
-        box = np.s_[top : bottom + 1, left : right + 1]
-        values, valid = values[box], None if valid[box].all() else np.ascontiguousarray(valid[box])
-    frame = float(left), float(top), float(left + values.shape[1]), float(top + values.shape[0])
+Box = tuple[slice, slice]
+
+
+def box_of(valid: Array | None, shape: tuple[int, ...]) -> Box:
+    """The rows and columns that hold any valid pixel. From there on, they are the frame."""
+    if valid is None:
+        return np.s_[0 : shape[0], 0 : shape[1]]
+    (top, bottom), (left, right) = (np.flatnonzero(valid.any(axis=axis))[[0, -1]].tolist() for axis in (1, 0))
+    return np.s_[top : bottom + 1, left : right + 1]
+
+
+def sample_of(values: Array, valid: Array | None, box: Box | None = None) -> Sample:
+    """`box` says where these pixels lie in the image. Those that are not `valid` may hold anything."""
+    rows, columns = box = box or box_of(None, values.shape)
+    frame = float(columns.start), float(rows.start), float(columns.stop), float(rows.stop)
     seen, least, most, binary = _range(values, valid)
     if not binary:
         # Lone values far beyond all that any patch reaches are hot pixels, and are pulled back.

@@ -16,6 +16,7 @@ from ..geometry.contours import contours
 from ..geometry.tube import STEP, around
 from . import topology
 from .first import Corridor, FirstCurves
+from .grid import REGION_CHARGE
 
 BESIDE = 4  # slacks from the outline, within which the levels are read
 ROUNDING = 0.6  # pixels of smoothing, that take the steps off an outline
@@ -47,11 +48,15 @@ def outlines(sample: Sample, noise: NoiseProfile, mask: RoughMask, geometry: str
         variances = (max(min(float(side.var()) for side in sides), LEAST_VARIANCE),) * 2
         grain, whitening = 1, 0
 
+    if mask.trusted:
+        high = _without_specks(sample, high, (low, top), variances, (BESIDE * mask.slack) ** 2)
     if geometry == "horizon" and not mask.trusted:
         curves = [topology.horizon_curve(*topology.as_horizon(high))]
     else:
         size = np.abs(ndimage.gaussian_filter(high.astype(np.float32), ROUNDING) - 0.5) + TINY
         curves = contours(np.where(high, size, -size))
+    if not curves:
+        return None
     bandwidth, corridor = mask.slack, None
     if mask.trusted:
         noisy = min(noise.bandwidth(top - low), NOISIEST * mask.slack)
@@ -61,3 +66,17 @@ def outlines(sample: Sample, noise: NoiseProfile, mask: RoughMask, geometry: str
     evidence = Evidence(sample, light, variances, max(grain, mask.grain), bandwidth, whitening=whitening)
     facing = topology.facing_of(curves[0], sample.shape) if len(curves) == 1 else None
     return FirstCurves(curves, evidence, facing, corridor)
+
+
+def _without_specks(
+    sample: Sample, high: Array, levels: tuple[float, float], variances: tuple[float, float], most: float
+) -> Array:
+    """The mask, less its regions of up to `most` pixels that noise alone could have made somewhere."""
+    (low, top), high = levels, high.copy()
+    nats = (sample.sums - (low + top) / 2) * sample.counts * (top - low) / min(variances)
+    for sign, own in ((1, high.copy()), (-1, ~high)):
+        labels, _ = ndimage.label(own)
+        small = np.bincount(labels.ravel()) <= most
+        weak = sign * np.bincount(labels.ravel(), nats.ravel()) < REGION_CHARGE + np.log(sample.n)
+        high ^= (small & weak)[labels] & own
+    return high

@@ -52,11 +52,9 @@ def find_margins(planes: Array, valid: Array | None = None) -> list[Margin]:
         report()
         if (outside := search(grey[box])) is None:
             continue
-        inner = valid[box] & ~outside
-        if _is_scene(grey[box], inner) and _shows_something(grey[box], inner):
-            kind = (
-                "round field" if search is _surround or _circle(~plain.sampled(outside)) else "empty corners"
-            )
+        inner, outside = valid[box] & ~outside, valid[box] & outside
+        if outside.any() and _is_scene(grey[box], inner) and _shows_something(grey[box], inner):
+            kind = "round field" if search is _surround or _circle(plain.sampled(inner)) else "empty corners"
             return [*found, Margin(kind, _placed(grey.shape, [box], outside))]
     return found
 

@@ -35,8 +35,13 @@ def without_scan_lines(planes: Array, valid: Array | None) -> Array:
 
 
 def _striped(lines: Array, seen: Array) -> bool:
-    first = max(len(lines) - PROBE, 0) // 2
-    middle = slice(first, len(lines) - first)
+    """Judged on the middle lines of those that are mostly seen: one that is not would seem free of noise."""
+    counts = np.count_nonzero(seen[:, :: seen.shape[1] // SAMPLES + 1], axis=1)
+    full = np.flatnonzero(2 * counts > counts.max())
+    if len(full) < FEWEST:
+        return False
+    first = max(len(full) - PROBE, 0) // 2
+    middle = full[first : len(full) - first]
     jumps, error = _jumps(*_some(lines[middle, :, lines.shape[2] // 2], seen[middle]))
     size = MAD * np.median(np.abs(jumps - np.median(jumps)))
     if not 0 < CLEAR * error < size:
