@@ -18,6 +18,8 @@ class Picture:
     channels: tuple[str, ...] = ()  # the choices for `channel`; none for a grey image
     planes: Array | None = field(default=None, repr=False)  # (rows, columns, planes), if there are channels
     time: float | None = None  # seconds since the first page, if the file gives its frame interval
+    orientation: int = 1  # how the file's pixels were turned upright, as TIFF and Exif number the ways
+    position: tuple[int, int] | None = None  # the page's slice and frame in a hyperstack, from 1
 
     @property
     def colours(self) -> Array | None:

@@ -93,7 +93,7 @@ def test_missing_and_excluded_pixels_are_ignored():
     hidden = np.zeros(WAVE.shape, bool)
     hidden[:10] = True
     missing = boundary_gui.fit(np.where(hidden, np.nan, WAVE), geometry="horizon", pieces=8)
-    excluded = boundary_gui.fit(np.where(hidden, 999, WAVE), geometry="horizon", pieces=8, exclude=hidden)
+    excluded = boundary_gui.fit(np.where(hidden, 999.0, WAVE), geometry="horizon", pieces=8, exclude=hidden)
     assert (missing.mask == excluded.mask).all()
     assert np.mean(missing.mask != TRUTH) < 0.05
 

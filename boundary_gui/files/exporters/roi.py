@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
@@ -12,39 +13,56 @@ from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 from ...engine.base import Array
 from ...engine.result import Fit
 from ..document import Document
+from ..orientation import as_stored
 from ..picture import Picture
 
 MOST_POINTS = 65_535  # in one polygon or line
+EVERY_CHANNEL = 0
 MOVE, LINE, CLOSE = 0, 1, 4  # the steps of a composite's path, as java.awt numbers them
 
 
 def render(document: Document, fit: Fit) -> bytes:
+    picture = document.data
+    orientation = picture.orientation if isinstance(picture, Picture) else 1
+    rois = _outlines(fit, orientation)
+    if isinstance(picture, Picture) and picture.pages > 1:
+        for roi in rois:
+            if picture.position:  # a hyperstack's planes are not found by one number
+                roi.z_position, roi.t_position = picture.position
+                roi.c_position = int(picture.channel) if picture.channel.isdecimal() else EVERY_CHANNEL
+            _number(roi, picture.page)
+    return _archive(rois)
+
+
+def gather(sets: Iterable[tuple[int, bytes]]) -> bytes:
+    """One set for a whole stack, from each slice's number and set."""
+    return _archive(_number(roi, number) for number, content in sets for roi in _members(content))
+
+
+def _outlines(fit: Fit, orientation: int) -> list[ImagejRoi]:
+    """ImageJ ignores an orientation tag, so these are placed on the pixels as they are stored."""
+    stored = partial(as_stored, shape=fit.shape, orientation=orientation)
     rois = []
     for number, region in enumerate(fit.objects, 1):
-        shell, *holes = region.rings
+        shell, *holes = rings = [stored(ring) for ring in region.rings]
         simple = not holes and len(shell) <= MOST_POINTS
-        roi = _polygon(shell[:-1], ROI_TYPE.POLYGON) if simple else _composite(region.rings)
+        roi = _polygon(shell[:-1], ROI_TYPE.POLYGON) if simple else _composite(rings)
         roi.name = f"region-{number}"
         rois.append(roi)
     for number, curve in enumerate(fit.curves, 1):
         for part, first in enumerate(() if curve.closed else range(0, len(curve.xy) - 1, MOST_POINTS - 1)):
             # ImageJ puts whole numbers at pixel corners for areas, but at pixel centres for lines.
-            roi = _polygon(curve.xy[first : first + MOST_POINTS] - 0.5, ROI_TYPE.POLYLINE)
+            roi = _polygon(stored(curve.xy[first : first + MOST_POINTS]) - 0.5, ROI_TYPE.POLYLINE)
             roi.name = f"curve-{number}" + (f"-{part + 1}" if part else "")
             rois.append(roi)
-    stacked = isinstance(document.data, Picture) and document.data.pages > 1
-    return _archive(_placed(rois, document.reading.page) if stacked else rois)
+    return rois
 
 
-def gather(sets: Iterable[tuple[int, bytes]]) -> bytes:
-    """One set for a whole stack, from each slice's number and set."""
-    return _archive(roi for number, content in sets for roi in _placed(_members(content), number))
-
-
-def _placed(rois: Iterable[ImagejRoi], number: int) -> Iterator[ImagejRoi]:
-    for roi in rois:
-        roi.name, roi.position = f"{number:04}-{roi.name.lstrip('0123456789-')}", number
-        yield roi
+def _number(roi: ImagejRoi, number: int) -> ImagejRoi:
+    """Name it after a slice, and put it there unless it has its place in a hyperstack."""
+    roi.name = f"{number:04}-{roi.name.lstrip('0123456789-')}"
+    roi.position = 0 if roi.z_position else number
+    return roi
 
 
 def _members(content: bytes) -> list[ImagejRoi]:

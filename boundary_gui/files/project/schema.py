@@ -33,6 +33,8 @@ PICTURE = Record(
         "time": Maybe(NUMBER),
         "page": WHOLE,
         "pages": WHOLE,
+        "orientation": WHOLE,
+        "position": Maybe(Many(WHOLE, 2)),
     },
 )
 POINTS = Record(Points, {"x": ARRAY, "y": ARRAY, "label": ARRAY})

@@ -56,6 +56,8 @@ def read(path: FilePath, reading: Reading = AS_FOUND) -> Picture | Points:
         time=page.time,
         page=reading.page,
         pages=page.pages,
+        orientation=page.orientation,
+        position=page.position,
     )
 
 
