@@ -8,6 +8,7 @@ from __future__ import annotations
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ OPENINGS = (
 )
 NO_DATE = (1980, 1, 1, 0, 0, 0)  # on our ROIs; ImageJ dates those that it saves
 FASTEST_ZLIB = b"\x78\x01"
+UNFILTERED = b"\0"  # the byte before a row of a PNG
 FIGURE_WIDTH, FIGURE_HEIGHT, FIGURE_DPI = 1500, 1559, 300  # version 0.1's figures have one of these sides
 
 
@@ -69,7 +71,6 @@ def is_ours(path: Path) -> bool:
 
 
 def _png(path: Path) -> bool:
-    import imagecodecs
     from PIL.PngImagePlugin import PngImageFile
 
     with PngImageFile(path) as image:
@@ -79,11 +80,10 @@ def _png(path: Path) -> bool:
         if image.mode == "RGB" and (image.width == FIGURE_WIDTH or image.height == FIGURE_HEIGHT):
             plain = list(image.info) == ["dpi"] and round(image.info["dpi"][0]) == FIGURE_DPI
             return plain and bool((np.asarray(image)[0] == 255).all())
-        if image.mode != "L" or not _is_mask(pixels := np.asarray(image)):
+        if image.mode != "L" or image.info or not _is_mask(np.asarray(image)):
             return False
-    return bool(
-        imagecodecs.png_encode(pixels, level=1, filter=imagecodecs.PNG.FILTER.NONE) == path.read_bytes()
-    )
+    packed = path.read_bytes().partition(b"IDAT")[2]
+    return packed.startswith(FASTEST_ZLIB) and zlib.decompressobj().decompress(packed, 1) == UNFILTERED
 
 
 def _tiff(path: Path) -> bool:
