@@ -30,8 +30,9 @@ OPENINGS = (
     rb"%PDF-1.4\n%....\n1 0 obj\n<</Type/Catalog/Pages 2 0 R>>\nendobj\n2 0 obj\n<</Type/Pages/Kids\[3 0 R\]",
 )
 NO_DATE = (1980, 1, 1, 0, 0, 0)  # on our ROIs; ImageJ dates those that it saves
-FASTEST_ZLIB = b"\x78\x01"
-UNFILTERED = b"\0"  # the byte before a row of a PNG
+ZLIB_LEVEL = 0b1100_0000  # the bits of its second byte that say how hard a stream was packed
+DEFLATE = (8, 32946)  # TIFF's two numbers for it
+FIRST_BYTES = 4096  # of a PNG's pixels, all of which lie in its first chunk
 FIGURE_WIDTH, FIGURE_HEIGHT, FIGURE_DPI = 1500, 1559, 300  # version 0.1's figures have one of these sides
 
 
@@ -83,7 +84,8 @@ def _png(path: Path) -> bool:
         if image.mode != "L" or image.info or not _is_mask(np.asarray(image)):
             return False
     packed = path.read_bytes().partition(b"IDAT")[2]
-    return packed.startswith(FASTEST_ZLIB) and zlib.decompressobj().decompress(packed, 1) == UNFILTERED
+    filters = zlib.decompressobj().decompress(packed[:FIRST_BYTES])[:: image.width + 1]
+    return _fastest(packed) and not any(filters)
 
 
 def _tiff(path: Path) -> bool:
@@ -95,8 +97,12 @@ def _tiff(path: Path) -> bool:
             return True
         # Version 0.1's masks, again by their packing.
         tiff.filehandle.seek(page.dataoffsets[0])
-        packed = tiff.filehandle.read(2) == FASTEST_ZLIB
+        packed = page.compression in DEFLATE and _fastest(tiff.filehandle.read(2))
         return packed and tiff.is_imagej and len(tiff.pages) == 1 and _is_mask(page.asarray())
+
+
+def _fastest(stream: bytes) -> bool:
+    return not stream[1] & ZLIB_LEVEL
 
 
 def _is_mask(pixels: Array) -> bool:
