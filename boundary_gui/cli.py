@@ -31,6 +31,7 @@ from .files.project import load_project
 from .files.readers import Reading
 from .files.series import PLOTTED, frame_plot
 from .files.table import Row, Table
+from .files.teaching import taught
 
 SOME_FAILED, REFUSED, INTERRUPTED = 1, 2, 130  # exit statuses
 
@@ -57,7 +58,7 @@ HELP = {
     "seed": "fixes every random draw",
     "marks": "an image that is 1 on a little of the object, 2 on a little of the rest, and otherwise 0",
     "like": "fit as this project's image is: by its cue, what its marks taught, and its side",
-    "reading": "the name of another reading of the image",
+    "reading": "one of the image's other readings, by the name that its note gives",
     "keep_margins": "fit borders, data bars and round fields of view as part of the scene",
     "page": "fit only this page of a stack, counted from 1",
     "channel": "auto, grey, red, green, blue, alpha, or a number from 1",
@@ -151,7 +152,7 @@ def _fit_parser() -> Parser:
     group = parser.add_argument_group("the fit")
     group.add_argument("--settings", metavar="PROJECT", help="start from this project's settings and units")
     files = {
-        "marks": {"type": kinds.image, "metavar": "IMAGE"},
+        "marks": {"type": kinds.marks, "metavar": "IMAGE"},
         "like": {"type": kinds.learned, "metavar": "PROJECT"},
     }
     kinds.add_fields(
@@ -178,7 +179,7 @@ def _fit(words: list[str]) -> int:
     options = _fit_parser().parse_intermixed_args(words)
     if options.workers is not None and options.workers < 1:
         raise InputError("--workers must be at least 1.")
-    base = load_project(options.settings) if options.settings else Document()
+    base = taught(load_project(options.settings)) if options.settings else Document()
     settings, reading = kinds.given(options, Settings), kinds.given(options, Reading)
     # A mask or a stroke that was read from a file makes that file an input too.
     named = (
@@ -247,7 +248,7 @@ def _hand_over(table: Table, options: argparse.Namespace) -> int:
 
 
 def _names_input(word: str) -> bool:
-    return word.partition("=")[0] in ("--exclude", "--trace", "--mend", "--settings")
+    return word.partition("=")[0] in ("--exclude", "--trace", "--mend", "--settings", "--marks", "--like")
 
 
 def _scale(sizes: list[float] | None, unit: str | None) -> Scale | None:

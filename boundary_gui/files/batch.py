@@ -18,6 +18,7 @@ import numpy as np
 from ..engine.base import InputError
 from ..engine.measures import Scale
 from ..engine.progress import Cancelled
+from ..engine.result import Fit
 from ..engine.settings import Settings
 from .atomic import FilePath, refuse_inputs, refuse_unwritable, replacing
 from .authorship import refuse_foreign
@@ -28,6 +29,7 @@ from .picture import Picture
 from .project import is_project, open_document
 from .readers import Reading
 from .table import BATCH_COLUMNS, Row, Table, measurement_table
+from .teaching import revised, taught
 
 SHARED = ("measurements", "roi")  # formats in which one file can hold many frames
 
@@ -179,12 +181,12 @@ def _fit(job: Job, kinds: list[str], frame: Frame) -> Outcome:
         known["time"] = document.data.time
     first, *others = measured or [{}]
     return Outcome(
-        [known | first | {"note": fit.summary}, *(known | row for row in others)], exports, document.source
+        [known | first | {"note": _note(fit)}, *(known | row for row in others)], exports, document.source
     )
 
 
 def _document(job: Job, frame: Frame) -> Document:
-    document = open_document(frame.path, replace(job.reading, page=frame.page))
+    opened = document = open_document(frame.path, replace(job.reading, page=frame.page))
     settings = job.settings
     if is_project(frame.path):
 
@@ -206,7 +208,22 @@ def _document(job: Job, frame: Frame) -> Document:
             settings = replace(
                 settings, exclude=outside if settings.exclude is None else outside | settings.exclude
             )
-    return replace(document, settings=settings, scale=job.scale or document.scale, span=job.span)
+    document = replace(document, settings=settings, scale=job.scale or document.scale, span=job.span)
+    lent = not is_project(frame.path) or "like" in job.overrides
+    return document if lent else taught(revised(opened, document))
+
+
+def _note(fit: Fit) -> str:
+    """The summary, and what the window shows beside it."""
+    ignored = ", ".join(margin.kind for margin in fit.ignored)
+    others = ", ".join(map(repr, fit.origin.others))
+    parts = (
+        fit.summary,
+        ignored and f"Ignored: {ignored}.",
+        fit.doubt and f"In doubt: {fit.doubt}",
+        others and f"Other readings: {others}.",
+    )
+    return " ".join(filter(None, parts))
 
 
 def _heading(frame: Frame) -> Row:

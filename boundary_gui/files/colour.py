@@ -57,6 +57,19 @@ def with_channel(picture: Picture, channel: str) -> Picture:
     return replace(picture, values=values, channel=channel)
 
 
+def true_colours(picture: Picture) -> Array | None:
+    """Red, green and blue, with NaN where there is no data; None unless all three are being fitted."""
+    planes = picture.planes
+    if planes is None or picture.channel != "auto" or picture.channels[-planes.shape[2] :][:3] != RGB:
+        return None
+    missing = np.isnan(picture.values)
+    return (
+        np.where(missing[..., None], np.float32(np.nan), planes[..., :3])
+        if missing.any()
+        else planes[..., :3]
+    )
+
+
 def _same(plane: Array, other: Array) -> bool:
     """Whether two planes are equal; a few rows settle it for most."""
     other = np.broadcast_to(other, plane.shape)

@@ -26,6 +26,8 @@ OUTPUTS = ("--out", "{stem}-boundary.csv", "--measurements", "{stem}-measurement
 def needs_project(document: Document) -> bool:
     """Whether the fit rests on something that neither its file nor a line of options can give."""
     exclude = document.settings.exclude
+    if document.marks or document.settings.like:
+        return True
     if document.source is None or (exclude is not None and exclude.any()):
         return True
     if len(_joined(_words(document))) > LONGEST:
@@ -66,7 +68,7 @@ def _saved(document: Document, project: FilePath | None) -> str | None:
     if not needs_project(document):
         return None
     if project is None:
-        raise InputError("This fit rests on a drawing, an edit or a mask: save it as a project first.")
+        raise InputError("This fit rests on a drawing, an edit, marks or a mask: save it as a project first.")
     return os.path.realpath(project)
 
 

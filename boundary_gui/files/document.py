@@ -27,6 +27,7 @@ class Edits:
 
     mend: Sequence[Array] = ()
     delete: Sequence[tuple[float, float]] = ()
+    marks: Array | None = None
 
     @staticmethod
     def of(settings: Settings) -> Edits:
@@ -36,7 +37,7 @@ class Edits:
         return replace(recipe, **vars(self))
 
     def __bool__(self) -> bool:
-        return any(len(value) for value in vars(self).values())
+        return any(value is not None and len(value) for value in vars(self).values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,7 @@ class Document:
     other_edits: Mapping[int, Edits] = field(default_factory=dict)  # of the pages not in view
     fingerprint: str | None = None  # of the source's content, when it was read
     span: tuple[float, float] | None = None  # the values that a figure shows as black and white
+    borrowed: bool = False  # whether the recipe's `like` is of other work, so that marks here only correct it
 
     @staticmethod
     def of(data: Any) -> Document:
@@ -81,6 +83,16 @@ class Document:
         """Of every page that has any."""
         pages = {**self.other_edits, self.reading.page: Edits.of(self.settings)}
         return {page: edits for page, edits in pages.items() if edits}
+
+    @property
+    def marks(self) -> dict[int, Array]:
+        """Of every page that has any."""
+        return {page: edits.marks for page, edits in self.edits.items() if edits.marks is not None}
+
+    @property
+    def is_taught(self) -> bool:
+        """Whether marks, here or elsewhere, say what the object is."""
+        return bool(self.marks or (self.settings.like and self.settings.like.lesson))
 
     def edited(self, recipe: Settings, edits: Mapping[int, Edits]) -> Document:
         """The document with this recipe, and these edits by page."""

@@ -19,6 +19,7 @@ from .picture import Picture
 from .project import load_project
 from .readers import read
 from .readers.text import read_curves
+from .teaching import taught
 
 
 def add_fields(parser: Any, kind: type, helps: Mapping[str, str], **special: dict[str, Any]) -> None:
@@ -59,7 +60,18 @@ def names(text: str) -> tuple[str, ...]:
 
 def mask(path: str) -> Array:
     """The pixels of an image whose value is above 0."""
-    return np.asarray(image(path) > 0)
+    return np.asarray(_picture(path).values > 0)
+
+
+def marks(path: str) -> Array:
+    """An image of phases. Any other picture would be taken for marks all over, so it is refused."""
+    picture = _picture(path)
+    values = np.nan_to_num(picture.values)
+    if picture.planes is not None or not np.isin(values, (0, 1, 2)).all():
+        raise argparse.ArgumentTypeError(
+            f"{path} must be a grey image with the values 1 on the object, 2 on the rest and 0 elsewhere."
+        )
+    return np.asarray(values, np.uint8)
 
 
 def learned(path: str) -> Learned:
@@ -67,20 +79,20 @@ def learned(path: str) -> Learned:
     from ..engine.fitting import Fitter
 
     try:
-        document = load_project(path)
+        document = taught(load_project(path))
         return Fitter(document.sample, document.colours).fit(document.settings).learned
     except InputError as error:
         raise argparse.ArgumentTypeError(error) from error
 
 
-def image(path: str) -> Array:
+def _picture(path: str) -> Picture:
     try:
         picture = read(path)
     except InputError as error:
         raise argparse.ArgumentTypeError(error) from error
     if not isinstance(picture, Picture):
         raise argparse.ArgumentTypeError(f"{path} holds points, not a mask.")
-    return picture.values
+    return picture
 
 
 def strokes(text: str) -> list[Array]:

@@ -15,8 +15,10 @@ from ...engine.base import Array
 from ...engine.evidence.points import Points
 from ...engine.measures import Scale
 from ...engine.result import Fit
+from ..colour import true_colours
 from ..document import Document
 from ..page import COLOURS, CURVE, INK, WIDTH, label
+from ..picture import Picture
 from ..plot import round_below
 
 if TYPE_CHECKING:
@@ -61,10 +63,13 @@ def draw(ax: Axes, document: Document, fit: Fit) -> Axes:
     if isinstance(sample := document.sample, Points):
         _points(ax, sample)
     else:
-        _image(ax, sample, document.units, document.span)
+        colours = true_colours(document.data) if isinstance(document.data, Picture) else None
+        _image(ax, sample if colours is None else colours, document.units, document.span)
         _scale_bar(ax, sample.shape, document.units)
     colour = INK if document.has_points else CURVE
-    bands = [np.vstack([c.band[0], c.band[1][::-1]]) for c in fit.curves if c.band is not None]
+    bands = [
+        np.vstack([c.band[0], c.band[1][::-1]]) for c in fit.curves if c.band is not None and not fit.doubt
+    ]
     width = max(LINE_WIDTHS[0], LINE_WIDTHS[1] * np.sqrt(FEW_CURVES / max(len(fit.curves), FEW_CURVES)))
     lines = LineCollection([curve.xy for curve in fit.curves], colors=colour, linewidths=width)
     lines.set(joinstyle="round", capstyle="round")
@@ -74,9 +79,12 @@ def draw(ax: Axes, document: Document, fit: Fit) -> Axes:
 
 
 def _image(ax: Axes, values: Array, scale: Scale, span: Span | None) -> None:
-    rows, columns = values.shape
+    rows, columns = values.shape[:2]
     shown = _reduced(values)
     black, white = span or _usual_span(shown)
+    if shown.ndim == 3:
+        black = black if span else min(black, 0)  # a black above zero would change the hues
+        shown = np.nan_to_num(np.clip((shown.astype(np.float32) - black) / (white - black), 0, 1), nan=1)
     ax.imshow(
         shown,
         colormaps["gray" if black < white else "gray_r"].with_extremes(bad="white"),
@@ -96,7 +104,9 @@ def _reduced(values: Array) -> Array:
     for axis in (0, 1):
         if (length := values.shape[axis]) > FINEST:
             starts = np.arange(FINEST) * length // FINEST
-            counts = np.expand_dims(np.diff(starts, append=length), 1 - axis).astype(np.float32)
+            counts = (
+                np.diff(starts, append=length).astype(np.float32).reshape(-1, *[1] * (values.ndim - 1 - axis))
+            )
             values = np.add.reduceat(values, starts, axis, np.result_type(values.dtype, np.float32)) / counts
     return values
 

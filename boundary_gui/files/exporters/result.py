@@ -23,10 +23,13 @@ def render(document: Document, fit: Fit) -> bytes:
         "version": VERSION,
         "source": document.source and document.name,
         "reading": _fields(document.reading),
-        "settings": _fields(fit.settings),
+        "settings": _fields(fit.settings, "marks") | {"marks": _marks(fit.settings.marks)},
         "scale": _fields(document.units),
         "found": fit.found,
         "summary": fit.summary,
+        "doubt": fit.doubt,
+        "ignored": [_fields(margin) for margin in fit.ignored],
+        "other_readings": fit.origin.others,
         "geometry": fit.geometry,
         "object": fit.side(fit.bright),
         **{name: _plain(getattr(fit, name)) for name in ("levels", "frame", "shape")},
@@ -40,6 +43,15 @@ def render(document: Document, fit: Fit) -> bytes:
         for curve in fit.curves
     )
     return f'{{\n{lines}"curves": [\n{curves}\n]}}\n'.encode()
+
+
+def _marks(marks: Array | None) -> dict[int, Any] | None:
+    """A mask for each phase."""
+    return (
+        None
+        if marks is None
+        else {int(phase): _array(marks == phase) for phase in np.unique(marks[marks > 0])}
+    )
 
 
 def _choice(chosen: Candidate | None, candidates: tuple[Candidate, ...]) -> dict[str, Any]:

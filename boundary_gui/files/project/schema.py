@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from ...engine.evidence.points import Points
 from ...engine.lessons import Classifier, Lesson
 from ...engine.measures import Scale
@@ -98,13 +100,12 @@ RECIPE = Record(
         "holdout_share": NUMBER,
         "folds": WHOLE,
         "seed": WHOLE,
-        "marks": Maybe(ARRAY),
         "like": Maybe(LEARNED),
         "reading": TEXT,
         "keep_margins": FLAG,
     },
 )
-EDITS = Record(Edits, {"mend": Many(ARRAY), "delete": Many(PAIR)})
+EDITS = Record(Edits, {"mend": Many(ARRAY), "delete": Many(PAIR), "marks": Maybe(ARRAY)})
 PIN = Record(
     Pin,
     {
@@ -142,6 +143,7 @@ DOCUMENT = Record(
         "edits": Numbered(EDITS),
         "scale": Maybe(SCALE),
         "pinned": Many(PIN),
+        "borrowed": FLAG,
     },
     {"settings": "recipe"},
 )
@@ -153,6 +155,8 @@ def _check(document: Document) -> None:
     images = [image for image in (document.drawing, settings.exclude) if image is not None]
     if any(image.ndim != 2 or image.dtype != bool or not image.size for image in images):
         raise ValueError("a mask is not an image")
+    if any(marks.ndim != 2 or marks.dtype != np.uint8 or not marks.size for marks in document.marks.values()):
+        raise ValueError("its marks are not an image")
     if isinstance(data, Picture):
         shape = data.values.shape
         if len(shape) != 2 or 0 in shape or any(image.shape != shape for image in images):

@@ -13,16 +13,16 @@ from ...engine.base import Array, Frame
 from ...engine.evidence.points import Points
 from ...engine.registry import is_automatic
 from ...engine.result import Candidate, Fit
-from ..state.choices import AUTOMATIC
+from ..state.choices import AUTOMATIC, ignored
 from ..state.scene import Scene
 from ..state.session import Session
 from ..widgets import theme
 from ..widgets.lines import Polylines
-from ..widgets.raster import GREYS, TWO_TONE
+from ..widgets.raster import GREYS, TWO_TONE, Pyramid
 from ..widgets.viewport import Viewport
 from . import overlay, scatter
 from .overlay import Outline, Style
-from .shading import EXCLUDED, Shade, shade
+from .shading import EXCLUDED, MARKED, Shade, margins, shade
 
 KEY_INSET = 8  # screen pixels
 OVERSCAN = 8  # screen pixels drawn beyond the edges, so that no wide line is seen to end
@@ -53,6 +53,8 @@ class Layers(QObject):
         self.visible: Frame = (0, 0, 1, 1)
         self.outline, self.shade = Outline(), Shade()
         self.auto = self.rough = Polylines.of([])
+        self.margins: Pyramid | None = None
+        self._ignored = ""  # their kinds
         self._classifier = False
         session.lagged.connect(self._age)
         session.opened.connect(self._reset)
@@ -88,23 +90,21 @@ class Layers(QObject):
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(area)
-        if scene.raster:
-            painter.fillRect(
-                view.rect(scene.frame).adjusted(-1, -1, 1, 1) & area, QColor(theme.current().line)
-            )
-            scene.raster.draw(painter, view, area, TWO_TONE if scene.pair else GREYS, look.span or scene.span)
-        else:
-            painter.fillRect(area, QColor(theme.current().base))
+        self.draw_image(painter, view, area)
         if look.overlay:
             if self.shade.raster and self.shade.table:
                 self.shade.raster.draw(painter, view, area, self.shade.table, (0, 1))
             if self.shade.held_out:
                 scatter.draw_halos(painter, view, area, self.shade.held_out)
-            if scene.excluded:
-                scene.excluded.draw(painter, view, area, EXCLUDED, (0, 1))
+            for left_out in filter(None, (scene.excluded, self.margins)):
+                left_out.draw(painter, view, area, EXCLUDED, (0, 1))
+            for phase, marked in scene.marked.items():
+                marked.draw(painter, view, area, MARKED.get(phase, MARKED[2]), (0, 1))
         if isinstance(scene.data, Points):
             scatter.draw_points(painter, view, area, scene.data)
         key = self._draw_curves(painter, view, area, scene) if look.overlay else []
+        if look.overlay and self.margins:
+            key.append(overlay.ignored(self._ignored))
         painter.setClipping(False)
         if not scene.raster:
             scatter.draw_axes(painter, view, area)
@@ -113,6 +113,17 @@ class Layers(QObject):
             overlay.draw_key(
                 painter, QPointF(width - KEY_INSET, area.bottom() - (KEY_INSET if scene.raster else 0)), key
             )
+
+    def draw_image(self, painter: QPainter, view: Viewport, area: QRectF) -> None:
+        """Draw the image alone, or the ground for points."""
+        scene = self.session.scene
+        if scene and scene.raster:
+            edged = view.rect(scene.frame).adjusted(-1, -1, 1, 1)
+            painter.fillRect(edged & area, QColor(theme.current().line))
+            table = TWO_TONE if scene.pair else GREYS
+            scene.raster.draw(painter, view, area, table, self.look.span or scene.span)
+        else:
+            painter.fillRect(area, QColor(theme.current().base))
 
     def _draw_curves(self, painter: QPainter, view: Viewport, area: QRectF, scene: Scene) -> list[Style]:
         """Returns the styles that were used and have a name."""
@@ -142,7 +153,7 @@ class Layers(QObject):
     def _reset(self) -> None:
         self.outline, self.shade = Outline(), Shade()
         self.auto = self.rough = Polylines.of([])
-        self._classifier = False
+        self.margins, self._classifier = None, False
         self.adjust(span=None, selected=(), rival=None, overlay=True, shading=None)
 
     def _follow_document(self) -> None:
@@ -161,6 +172,11 @@ class Layers(QObject):
             self.shade = Shade()
         self.look = replace(self.look, selected=(), rival=None)
         self.reshade()
+        self._ignored = ignored(fit) if fit else ""
+        if self._ignored:
+            self.session.ask(margins, self._take_margins)
+        else:
+            self.margins = None
         if fit and not is_automatic(fit.settings):
             automatic = replace(fit.settings, **AUTOMATIC)
             self.session.ask(lambda fitter, _: fitter.fit(automatic), self._take_auto)
@@ -173,6 +189,10 @@ class Layers(QObject):
         old, self.auto = self.auto, Polylines.of([curve.xy for curve in fit.curves])
         if not old.equals(self.auto):
             self.changed.emit()
+
+    def _take_margins(self, result: Pyramid) -> None:
+        self.margins = result
+        self.changed.emit()
 
     def _take_shade(self, kind: str, result: Shade) -> None:
         if kind == self.shading:

@@ -50,6 +50,11 @@ TRACE = Style("Your trace", colour("#ffffff", 230), 1.3, dashed=True)
 ROUGH = Style("First look", colour(theme.ORANGE, 200), 1.5, dashed=True)
 OUTDATED = Style("", colour(theme.ORANGE, 90), 1.5)
 SELECTED = Style("", colour("#fffbd0"), 3.5)
+# Yellow and blue are the pair that every common kind of colour blindness tells apart.
+PHASES = {
+    1: Style("Object", colour(theme.YELLOW), 9, cap=Qt.PenCapStyle.SquareCap),
+    2: Style("Rest", colour(theme.BLUE), 9, cap=Qt.PenCapStyle.SquareCap),
+}
 CLASSES = [Style(f"Class {k}", colour(name), 8, cap=cap) for k, (name, cap) in enumerate(MARKS)]
 
 
@@ -64,7 +69,7 @@ class Outline:
 
     @staticmethod
     def of(fit: Fit) -> Outline:
-        bands = [curve.band for curve in fit.curves if curve.band is not None]
+        bands = [curve.band for curve in fit.curves if curve.band is not None and not fit.doubt]
         breaks = [curve.breaks for curve in fit.curves if curve.breaks is not None]
         across = None
         if (
@@ -114,6 +119,10 @@ def marks(document: Document) -> list[tuple[Style, Polylines]]:
         (TRACE, Polylines.of([*settings.trace, *settings.mend])),
         *((Style(pin.name, colour(name), 2), Polylines.of(pin.curves)) for pin, name in pins),
     ]
+
+
+def ignored(kinds: str) -> Style:
+    return Style(f"Ignored: {kinds}", colour("#b060a0"), 9, cap=Qt.PenCapStyle.SquareCap)
 
 
 def rival(candidate: Candidate | None) -> list[tuple[Style, Polylines]]:

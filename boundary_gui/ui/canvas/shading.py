@@ -15,6 +15,7 @@ from ...engine.result import Fit
 from ..widgets import theme
 from ..widgets.raster import Pyramid, ramp
 from ..widgets.theme import colour
+from .overlay import PHASES
 
 if TYPE_CHECKING:
     from ...engine.fitting import Fitter
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
 SHADINGS = {"none": "No shading", "object": "Object", "probability": "Probability", "split": "Held-out data"}
 CELLS = 480  # a side of the grid that the visible part of a fit is sampled on
 EXCLUDED = ramp(colour("#6b3560", 0), colour("#6b3560", 185))
+MARKED = {
+    phase: ramp(colour(style.colour.name(), 0), colour(style.colour.name(), 190))
+    for phase, style in PHASES.items()
+}
 _TABLES = {
     "object": ramp(colour(theme.ORANGE, 0), colour(theme.ORANGE, 85)),
     "probability": ramp(colour(theme.RED, 105), colour("#ffffff", 90), colour(theme.BLUE, 105)),
@@ -39,6 +44,10 @@ class Shade:
     raster: Pyramid | None = None
     table: list[int] | None = None
     held_out: Points | None = None
+
+
+def margins(_: Fitter, fit: Fit) -> Pyramid:
+    return Pyramid.of(np.any([margin.pixels for margin in fit.ignored], axis=0), fit.frame)
 
 
 def shade(kind: str, visible: Frame, points: Points | None, fitter: Fitter, fit: Fit) -> Shade:

@@ -16,12 +16,14 @@ from PySide6.QtWidgets import QCheckBox, QMessageBox, QWidget
 
 from ...engine.base import InputError
 from ...files.batch import Batch, Job
+from ...files.document import Document
 from ...files.exporters import EXPORTERS
 from ...files.frames import Frame
 from ...files.plot import Plot
 from ...files.readers import SUFFIXES
 from ...files.series import frame_plot, plottable
 from ...files.table import Table
+from ...files.teaching import taught
 from ..canvas.layers import Layers
 from ..state.exporting import ending
 from ..state.filing import Filing
@@ -101,7 +103,8 @@ class BatchDialog(Report):
             fingerprint=document.fingerprint,
             span=self.layers.look.span,
         )
-        self.secure(partial(self.worker.submit, partial(_plan, self.paths, job), self._run, self._refuse))
+        plan = partial(_plan, self.paths, job, self.session.snapshot() if document.marks else None)
+        self.secure(partial(self.worker.submit, plan, self._run, self._refuse))
 
     def secure(self, then: Callable[[], object]) -> None:
         if self._batch is None:
@@ -211,11 +214,13 @@ class BatchDialog(Report):
         if str(frame.path) == document.source:
             turn(self.session, frame.page)
         else:
-            self.filing.open(frame.path, replace(document.reading, page=frame.page), like=document)
+            self.filing.open(frame.path, replace(document.reading, page=frame.page), self.session.snapshot())
 
 
-def _plan(paths: Sequence[Path], job: Job) -> tuple[Batch, list[Path]]:
-    """The batch, and the files that it would replace."""
+def _plan(paths: Sequence[Path], job: Job, marked: Callable[[], Document] | None) -> tuple[Batch, list[Path]]:
+    """The batch, with what a `marked` document teaches, and the files that it would replace."""
+    if marked:
+        job = replace(job, settings=taught(marked()).recipe)
     batch = Batch(paths, job)
     return batch, [path for path in batch.targets if path.exists()]
 

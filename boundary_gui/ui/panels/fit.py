@@ -43,8 +43,10 @@ class FitPanel(Panel):
         self.summary.setAccessibleName("What was chosen")
         self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.doubt = label(style="doubt", wrap=True)
+        self.doubt.setAccessibleName("Doubt")
         form = Form(("Geometry", self.geometry_choice), ("Model", self.family), ("Rule", self.rule))
-        self.arrange("Fit", (self.auto, self.pin), form, self.pieces, self.constant, self.summary)
+        self.arrange("Fit", (self.auto, self.pin), form, self.pieces, self.constant, self.summary, self.doubt)
 
         change, steer = session.configure, session.steer
         self.geometry_choice.chosen.connect(
@@ -69,6 +71,9 @@ class FitPanel(Panel):
             self.summary.setText(fit.summary if fit else session.reason)
         elif session.lagging:
             self.summary.setText("Fitting…")
+        if not session.pending or session.lagging:
+            self.doubt.setText(fit.doubt if fit else "")
+        self.doubt.setVisible(bool(self.doubt.text()))
         # Never shrinking under a dragged slider keeps the controls beneath from jumping.
         least = SUMMARY_LINES * self.fontMetrics().lineSpacing() + SUMMARY_PADDING
         self.summary.setMinimumHeight(max(self.summary.height(), least) if session.gesture else least)
@@ -76,6 +81,8 @@ class FitPanel(Panel):
     def _offer_pairs(self) -> None:
         settings, binary = self.session.settings, self.session.binary
         families = [name for name in FAMILIES if not refusal(name, "auto", settings.geometry)]
+        if self.session.document.is_taught:
+            families = [name for name in families if FAMILIES[name].chart == "tubes"]
         rules = [name for name in RULES if not refusal(settings.family, name, settings.geometry, binary)]
         for choice, table, names, now in (
             (self.family, FAMILIES, families, settings.family),

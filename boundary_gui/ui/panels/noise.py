@@ -11,6 +11,7 @@ from PySide6.QtGui import QAction
 from ...engine.evidence.points import MAX_POINTS
 from ...engine.measures.truth import wrong_share
 from ...engine.simulation import NOISES, Noise
+from ...files.picture import Picture
 from ..state.scene import high_side
 from ..state.session import Session
 from ..widgets.controls import Choice, Form, button, label
@@ -29,8 +30,8 @@ def renew_noise(session: Session) -> None:
 
 def add_noise(session: Session) -> None:
     """Take a binary image as the truth of a simulation."""
-    if (scene := session.scene) and scene.raster and scene.pair:
-        drawing = scene.raster.levels[0] == scene.pair[1]
+    if (scene := session.scene) and isinstance(scene.data, Picture) and scene.pair:
+        drawing = scene.data.values == scene.pair[1]
         settings = replace(session.settings, levels=None)
         session.edit("Add noise", drawing=drawing, noise=Noise(), settings=settings, data=None)
 

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from ...engine import registry
 from ...engine.registry import FAMILIES, RULES
 from ...engine.settings import Settings
+from ...files.document import Document
+from ..state import choices
 from ..state.session import Session
-from ..widgets.controls import Choice, Form, icon_button, label
+from ..widgets.controls import Choice, Form, button, icon_button, label
 from ..widgets.layout import holding, row
 from ..widgets.numbers import NumberBox
 from .base import Panel
@@ -30,8 +33,32 @@ STEERING: dict[str, Callable[[Settings], str]] = {
     "mend": lambda s: _counted(len(s.mend), "stretch mended", "stretches mended"),
     "delete": lambda s: _counted(len(s.delete), "curve deleted", "curves deleted"),
     "exclude": lambda s: "" if s.exclude is None else "Part of the picture is ignored",
+    "reading": lambda s: "" if s.reading == "auto" else "Another reading was taken",
+    "keep_margins": lambda s: "Margins are fitted too" if s.keep_margins else "",
+    "marks": lambda s: "" if s.marks is None else "Your marks are obeyed",
     "force": lambda s: "A boundary is forced" if s.force else "",
 }
+
+
+def _teachers(document: Document) -> str:
+    """Where the lesson comes from, unless it is from the marks in view alone."""
+    pages = document.marks.keys()
+    if document.settings.like and (document.borrowed or not pages):
+        return "Taught by marks made elsewhere"
+    if pages <= {document.reading.page}:
+        return ""
+    return f"Taught by marks on {f'{len(pages)} pages' if len(pages) > 1 else f'page {min(pages)}'}"
+
+
+def _line(text: QLabel, control: QWidget) -> QWidget:
+    (line := row(text, control)).setStretchFactor(text, 1)
+    return holding(line)
+
+
+def _say(text: QLabel, words: str) -> None:
+    text.setText(words)
+    if line := text.parentWidget():
+        line.setVisible(bool(words))
 
 
 class OptionsPanel(Panel):
@@ -52,10 +79,19 @@ class OptionsPanel(Panel):
         self.form = Form(*rows, *((name, box) for name, box, _ in self.boxes.values()))
         self.steering = {field: label(style="faint") for field in STEERING}
         lines = [
-            holding(row(text, None, icon_button(f"Clear {field}", partial(self._clear, field), "close")))
+            _line(text, icon_button(f"Clear {field.replace('_', ' ')}", partial(self._clear, field), "close"))
             for field, text in self.steering.items()
         ]
-        self.arrange("", (), self.form, *lines)
+        self.ignored, self.lesson = label(style="faint", wrap=True), label(style="faint")
+        keep = partial(self._set, "Keep margins", "keep_margins", True)
+        self.arrange(
+            "",
+            (),
+            _line(self.ignored, button("Keep", keep, tip="Fit these parts of the picture too")),
+            self.form,
+            *lines,
+            _line(self.lesson, icon_button("Forget what was taught", self._forget, "close")),
+        )
 
         for box in self.levels:
             box.entered.connect(self._set_level)
@@ -86,6 +122,8 @@ class OptionsPanel(Panel):
                 settings.levels and settings.levels[place], self._estimated and self._estimated[place]
             )
         self.side.display(settings.side)
+        for place in (0, 1):  # marks say what the levels and the object are
+            self.form.setRowVisible(place, not session.document.is_taught)
         degrees = FAMILIES[settings.family].degrees if settings.family != "auto" else ()
         self.degree.offer({None: "Auto"} | {degree: str(degree) for degree in degrees})
         self.degree.display(settings.degree)
@@ -102,15 +140,23 @@ class OptionsPanel(Panel):
             box.display(getattr(settings, field))
             self.form.setRowVisible(box, applies[field])
         for field, text in self.steering.items():
-            text.setText(STEERING[field](settings))
-            if line := text.parentWidget():
-                line.setVisible(bool(text.text()))
+            _say(text, STEERING[field](settings))
+        _say(self.lesson, _teachers(session.document))
+        if not (session.pending and session.scene):
+            _say(self.ignored, f"Ignored: {choices.ignored(fit)}" if fit and fit.ignored else "")
 
     def _set(self, name: str, field: str, value: Any) -> None:
         self.session.configure(name, **{field: value})
 
     def _clear(self, field: str) -> None:
-        self._set(f"Clear {field}", field, getattr(Settings(), field))
+        self._set(f"Clear {field.replace('_', ' ')}", field, getattr(Settings(), field))
+
+    def _forget(self) -> None:
+        def untaught(old: Document) -> Document:
+            edits = {page: replace(each, marks=None) for page, each in old.edits.items()}
+            return old.edited(replace(old.recipe, like=None), old.edits if old.borrowed else edits)
+
+        self.session.change("Forget what was taught", untaught)
 
     def _set_level(self, value: float | None) -> None:
         if value is None:

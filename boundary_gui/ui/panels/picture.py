@@ -19,7 +19,7 @@ from ..widgets.layout import dress, holding, row
 from ..widgets.numbers import NumberBox
 from .base import Panel
 
-MIXES = {"auto": "Auto: best contrast", "grey": "Brightness"}
+MIXES = {"auto": "Auto: all channels", "grey": "Brightness"}
 NEGATIVE_REACH = 3  # times the black point, if that is below zero, to which the sliders go
 
 
@@ -70,6 +70,7 @@ class PicturePanel(Panel):
         self.channel.display(picture.channel)
         self.form.setRowVisible(self.channel, bool(picture.channels))
         self.texture.setChecked(session.settings.texture)
+        self.form.setRowVisible(self.texture, not session.document.is_taught)
         units, given = session.units, session.document.scale
         for box, size in zip(self.sizes, (units.x, units.y)):
             box.display(size if given else None, size)

@@ -28,7 +28,7 @@ class Guide(QObject):
         filing.needs_saving.connect(self._offer_saving)
 
     def _offer_saving(self, save: Callable[[], object]) -> None:
-        text = "This fit rests on a drawing, an edit or a mask, so it needs a saved project."
+        text = "This fit rests on a drawing, an edit, marks or a mask, so it needs a saved project."
         self.notice.say(text, {"Save and copy": save})
 
     def _follow_fit(self) -> None:
@@ -44,7 +44,9 @@ class Guide(QObject):
             if not session.settings.force:
                 ways["Show the best fit anyway"] = partial(session.configure, "Force a boundary", force=True)
             if scene and scene.raster:
-                ways["Trace it"] = partial(self.space.choose_tool, "Trace")
+                for tool in self.space.tools:
+                    if tool.name in ("Mark", "Trace") and tool.applies():
+                        ways[f"{tool.name} it"] = partial(self.space.choose_tool, tool.name)
             self.notice.say("No boundary found.", ways, "none")
         elif not untouched:
             self.notice.say(session.reason, topic="none")

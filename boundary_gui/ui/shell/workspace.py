@@ -27,6 +27,7 @@ from ..panels.options import OptionsPanel
 from ..panels.pages import PageBar
 from ..panels.picture import PicturePanel
 from ..panels.pins import PinsPanel
+from ..panels.readings import ReadingsPanel
 from ..state.session import Session
 from ..widgets import icons
 from ..widgets.controls import Choice, label
@@ -75,6 +76,7 @@ class Workspace(QWidget):
             )
         )
         session.shown.connect(self._offer_tools)
+        session.fitted.connect(self._offer_tools)
         session.changed.connect(self._follow_rule)
         self._rule = "auto"
         self.choose_tool("Pan")
@@ -120,6 +122,8 @@ class Workspace(QWidget):
         self.shading.display(self.layers.shading)
 
     def _offer_tools(self) -> None:
+        if not self.session.scene:
+            return
         for tool, action in self.tools.items():
             action.setVisible(tool.applies())
         actions = self.toolbox.actions()
@@ -184,12 +188,12 @@ class Workspace(QWidget):
         self.fit = FitPanel(session, actions.auto, actions.pin)
         self.options, self.pins = OptionsPanel(session), PinsPanel(session)
         self.noise, self.picture = NoisePanel(session, actions.renew), PicturePanel(session, self.layers)
+        self.readings = ReadingsPanel(session, self.layers)
         rest = QScrollArea(widgetResizable=True)
         rest.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         rest.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        rest.setWidget(
-            more := holding(column(self.options, self.pins, self.noise, self.picture, None, spacing=0))
-        )
+        panels = self.readings, self.options, self.pins, self.noise, self.picture
+        rest.setWidget(more := holding(column(*panels, None, spacing=0)))
         side = holding(column(self.fit, rest, spacing=0))
         for part in (side, more):  # the scroll bar lies over the margin, so the fields stay in line
             part.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * PANEL_WIDTH))

@@ -49,6 +49,14 @@ def geometry(settings: Settings, name: str) -> Changes:
     return {"geometry": name} | (family(settings, "auto") if refusal(settings.family, geometry=name) else {})
 
 
+def marking(settings: Settings) -> Changes:
+    """What gives way to marks, which choose the cue, its levels and the object themselves."""
+    follows = settings.family != "auto" and FAMILIES[settings.family].chart == "tubes"
+    return {"levels": None, "texture": False, "side": "auto", "reading": "auto"} | (
+        {} if follows else AUTOMATIC
+    )
+
+
 def model(settings: Settings) -> Changes:
     """The part of the settings that Auto would decide."""
     return {name: getattr(settings, name) for name in AUTOMATIC}
@@ -69,6 +77,11 @@ def constant_span(explanation: Explanation | None) -> tuple[float, float]:
 
 def extent(which: Candidate) -> str:
     return which.note or summary.extent(which)
+
+
+def ignored(fit: Fit) -> str:
+    """The kinds of margin that were left out."""
+    return ", ".join(margin.kind for margin in fit.ignored)
 
 
 def describe(fit: Fit) -> str:

@@ -59,14 +59,22 @@ class Filing(QObject):
         for path in ask_files(self.window, "Open", dict(kinds)):
             self.open(path)
 
-    def open(self, path: Path, reading: Reading | None = None, like: Document | None = None) -> None:
+    def open(
+        self, path: Path, reading: Reading | None = None, like: Callable[[], Document] | None = None
+    ) -> None:
         """Open a file, with the settings and the scale of another document if it is to be `like` one."""
         reading = reading or Reading()
 
+        def work() -> tuple[Document, ProjectFile | None]:
+            document, file = _opened(path, reading)
+            if like and not file:
+                other = like()
+                borrowed = other.settings.like is not None
+                document = replace(document, settings=other.recipe, scale=other.scale, borrowed=borrowed)
+            return document, file
+
         def take(opened: tuple[Document, ProjectFile | None]) -> None:
             document, file = opened
-            if like and not file:
-                document = replace(document, settings=like.recipe, scale=like.scale)
             self._remember(path)
             self.show(document, path.name, file)
 
@@ -76,7 +84,7 @@ class Filing(QObject):
             elif columns := ask_columns(self.window, error):
                 self.open(path, replace(reading, columns=columns))
 
-        self.read(partial(_opened, path, reading), take, refuse)
+        self.read(work, take, refuse)
 
     def read(
         self,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -12,6 +13,7 @@ from ...engine.base import InputError
 from ...engine.registry import family_in_view
 from ...engine.result import Fit
 from ...files.document import Document
+from ...files.teaching import taught
 from .scene import Scene, build, fitter_for
 from .worker import Worker
 
@@ -39,6 +41,7 @@ class LiveFit(QObject):
         self.explanation: Explanation | None = None
         self.family, self.sizes = "steps", FIRST_SIZES  # what the sliders drive, and its range
         self.reason = ""  # why there is no fit
+        self.taught: Document | None = None  # the last one fitted, with its lesson
         self._document: Document | None = None
         self._fitter: Fitter | None = None
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
@@ -58,7 +61,7 @@ class LiveFit(QObject):
     def reset(self, document: Document | None) -> None:
         """Forget all, for a document that is about to be followed, or for none."""
         self.worker.cancel()
-        self.scene = self.fit = self.explanation = self._fitter = None
+        self.scene = self.fit = self.explanation = self.taught = self._fitter = None
         self._document, self.reason = document, ""
 
     def follow(self, document: Document) -> None:
@@ -104,7 +107,7 @@ class LiveFit(QObject):
     def _start_fit(self) -> None:
         assert self.scene and self._document
         if self._fitter:
-            work = partial(self._fitter.fit, self._document.settings)
+            work = partial(_fit, self._fitter, replace(self._document, data=self.scene.data), self.taught)
             self.worker.submit(work, self._finish, self.unusable.emit)
         else:
             self.worker.submit(partial(fitter_for, self.scene.data), self._adopt, self.fail)
@@ -113,9 +116,9 @@ class LiveFit(QObject):
         self._fitter = fitter
         self._start_fit()
 
-    def _finish(self, fit: Fit) -> None:
-        self.fit = fit
-        if (family := family_in_view(fit)) and family != self.family:
+    def _finish(self, result: tuple[Document, Fit]) -> None:
+        self.taught, self.fit = result
+        if (family := family_in_view(self.fit)) and family != self.family:
             self.family, self.explanation = family, None
         self.fitted.emit()
 
@@ -127,6 +130,11 @@ class LiveFit(QObject):
     def _take_explanation(self, explanation: Explanation | None) -> None:
         self.explanation = explanation
         self.explained.emit()
+
+
+def _fit(fitter: Fitter, document: Document, known: Document | None) -> tuple[Document, Fit]:
+    document = taught(document, known)
+    return document, fitter.fit(document.settings)
 
 
 def _sliders(fitter: Fitter, fit: Fit) -> tuple[str, tuple[int, int]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +11,7 @@ from ...engine import simulation
 from ...engine.base import Array, Frame
 from ...engine.evidence.points import Points
 from ...engine.geometry.contours import contours
+from ...files.colour import true_colours
 from ...files.document import Document
 from ...files.picture import Picture
 from ...files.project.source import read_page, turn_to
@@ -35,6 +36,7 @@ class Scene:
     span: tuple[float, float] = (0, 1)  # the values shown as black and white
     pair: tuple[float, float] | None = None  # the only two values of a binary image
     excluded: Pyramid | None = None
+    marked: dict[int, Pyramid] = field(default_factory=dict)  # by phase
 
     def has_data_of(self, document: Document) -> bool:
         old = self.origin
@@ -44,7 +46,8 @@ class Scene:
         return alike and old.data is None and old.drawing is document.drawing
 
     def shows(self, document: Document) -> bool:
-        return self.has_data_of(document) and self.origin.settings.exclude is document.settings.exclude
+        old, new = self.origin.settings, document.settings
+        return self.has_data_of(document) and old.exclude is new.exclude and old.marks is new.marks
 
 
 def with_data(document: Document, known: Scene | None) -> Document:
@@ -72,9 +75,13 @@ def with_data(document: Document, known: Scene | None) -> Document:
 def build(document: Document, known: Scene | None) -> Scene:
     same = known and known.has_data_of(document)
     scene = known if known and same else _of_data(document, with_data(document, known).require_data(), known)
-    exclude = document.settings.exclude
+    exclude, marks = document.settings.exclude, document.settings.marks
+    phases = () if marks is None else range(1, int(marks.max()) + 1)
     return replace(
-        scene, origin=document, excluded=None if exclude is None else Pyramid.of(exclude, scene.frame)
+        scene,
+        origin=document,
+        excluded=None if exclude is None else Pyramid.of(exclude, scene.frame),
+        marked={phase: Pyramid.of(np.asarray(marks == phase), scene.frame) for phase in phases},
     )
 
 
@@ -107,8 +114,12 @@ def _of_data(document: Document, data: Picture | Points, known: Scene | None) ->
     low, high = (each.reduce(values, axis=None) for each in (np.fmin, np.fmax))
     extremes = (float(low), float(high)) if np.isfinite([low, high]).all() else (0, 1)
     binary = low < high and all(((part == low) | (part == high)).all() for part in (values[::GLANCE], values))
-    span = extremes if binary else usual_span(values, extremes)
-    return Scene(document, data, frame, truth, Pyramid.of(values, frame), span, extremes if binary else None)
+    if (colours := true_colours(data)) is None:
+        shown, span = values, extremes if binary else usual_span(values, extremes)
+    else:
+        black, white = usual_span(colours, extremes)
+        shown, span = colours, (min(black, 0), white)  # a black above zero would change the hues
+    return Scene(document, data, frame, truth, Pyramid.of(shown, frame), span, extremes if binary else None)
 
 
 def _frame_round(points: Points) -> Frame:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
@@ -16,6 +16,7 @@ from ...engine.result import Fit
 from ...engine.settings import Settings
 from ...files.document import Document
 from ...files.project.source import SourceChanged
+from ...files.teaching import TooFewMarks, revised, taught
 from .history import Change, History
 from .live_fit import LiveFit
 from .pacing import Pacer
@@ -123,15 +124,23 @@ class Session(QObject):
         return holds_out(self.settings, points=bool(self.scene and not self.scene.raster))
 
     def snapshot(self) -> Callable[[], Document]:
-        """A function, safe on any thread, that gives the document as it is now, with its data."""
-        return partial(with_data, self.document, self.scene)
+        """A function, safe on any thread, that gives the document as it is now, with its data and lesson."""
+        now, scene, known = self.document, self.scene, self._live.taught
+
+        def complete() -> Document:
+            document = with_data(now, scene)
+            with suppress(InputError):  # marks that teach nothing yet are still work to save
+                return taught(document, known)
+            return document
+
+        return complete
 
     def result(self) -> Callable[[], tuple[Document, Fit]]:
         """Likewise the document and its fit, which that function makes if there is none yet."""
         snapshot, fit = self.snapshot(), self.fit
 
         def complete() -> tuple[Document, Fit]:
-            document = snapshot()
+            document = taught(snapshot())
             return document, fit or fitter_for(document.require_data()).fit(document.settings)
 
         return complete
@@ -148,7 +157,7 @@ class Session(QObject):
 
     def change(self, text: str, change: Change, gesture: object = None, new_data: bool = False) -> None:
         """Change the document, as a step that can be undone. Steps of one `gesture` merge."""
-        self._pacer.request(text, change, gesture, new_data)
+        self._pacer.request(text, lambda old: revised(old, change(old)), gesture, new_data)
 
     def edit(self, text: str, gesture: object = None, /, **fields: Any) -> None:
         """Change fields of the document."""
@@ -207,7 +216,7 @@ class Session(QObject):
         self._pacer.proceed()
 
     def _refuse(self, error: InputError) -> None:
-        if self.history.take_back():
+        if not isinstance(error, TooFewMarks) and self.history.take_back():
             self._pacer.drop()
             self.refused.emit(str(error))
         else:

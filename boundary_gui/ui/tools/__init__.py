@@ -2,6 +2,7 @@
 
 from ..canvas.tool import Tool
 from .drawing import Brush, Ellipse, Eraser, HorizonPen, PlacePoints, Polygon
+from .marking import Mark
 from .pointing import DeleteCurve, Pan, ScaleBar
 from .steering import Crop, Exclude, Mend, Trace
 
@@ -10,6 +11,6 @@ __all__ = ["GROUPS", "Tool"]
 GROUPS: tuple[tuple[type[Tool], ...], ...] = (
     (Pan,),
     (Brush, Eraser, Ellipse, Polygon, HorizonPen, PlacePoints),
-    (Trace, Mend, DeleteCurve, Exclude, Crop),
+    (Mark, Trace, Mend, DeleteCurve, Exclude, Crop),
     (ScaleBar,),
 )

@@ -100,6 +100,9 @@ class Trace(_OnImage):
         self.width.slider.sliderReleased.connect(self.session.release)
         self.session.changed.connect(self._follow)
 
+    def applies(self) -> bool:
+        return super().applies() and not (self.field == "trace" and self.session.document.is_taught)
+
     def press(self, place: Array) -> None:
         self.places = []
         self.drag(place)

@@ -92,7 +92,7 @@ class Stencil(Tool):
     @property
     def shape(self) -> tuple[int, ...]:
         drawing, raster = self.session.document.drawing, self.scene.raster
-        return drawing.shape if drawing is not None else raster.levels[0].shape if raster else (1, 1)
+        return drawing.shape if drawing is not None else raster.shape if raster else (1, 1)
 
     @property
     def grid(self) -> Viewport:

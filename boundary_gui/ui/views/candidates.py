@@ -12,7 +12,12 @@ from ...files.table import Table
 from ..canvas.layers import Layers
 from ..state import choices
 from ..state.session import Session
+from ..widgets.grid import Grid
+from ..widgets.layout import holding, row
 from .base import View
+
+SCORES = ("Classifier", "Held-out error", "Vote")
+SCROLL_BAR = 12  # screen pixels
 
 
 class Candidates(View):
@@ -25,13 +30,32 @@ class Candidates(View):
         self._data = session.scene
         session.opened.connect(self._forget)
         self._curve: tuple[int, ...] = ()
+        self.classifiers = Grid(
+            "The classifiers that your marks taught, and their errors on held-out strokes"
+        )
+        self.classifiers.setToolTip(
+            "The mean squared error of each probability, on strokes that were held out. A coin has 0.25."
+        )
+        self.pages.removeWidget(self.grid)
+        self.pages.addWidget(tables := holding(row(self.classifiers, self.grid, spacing=12)))
+        self.tables = tables
+        self.grid.show()
         self.grid.picked.connect(self._pick)
         layers.look_changed.connect(self._follow_selection)
 
     def draw(self, fit: Fit) -> None:
+        lesson = fit.learned.lesson
+        self.classifiers.setVisible(lesson is not None)
+        if lesson:
+            ranked = sorted(lesson.classifiers, key=lambda each: (-each.weight, each.error))
+            scores = [
+                dict(zip(SCORES, (each.name, round(each.error, 4), f"{each.weight:.0%}"))) for each in ranked
+            ]
+            self.classifiers.display(Table(SCORES, scores))
+            self.classifiers.setFixedWidth(self.classifiers.horizontalHeader().length() + SCROLL_BAR)
+        self.pages.setCurrentWidget(self.tables)
         # The list stays while the user clicks through it, though each such fit has only one candidate.
         if self._picked and self._picked == choices.model(fit.settings) and self._data is self.session.scene:
-            self.pages.setCurrentWidget(self.grid)
             return
         self._picked, self._data = None, self.session.scene
         source = fit.curves[self._curve[0]] if self._curve and fit.curves[self._curve[0]].candidates else fit
@@ -52,15 +76,14 @@ class Candidates(View):
             " ",
         )
         self.grid.display(Table.of(rows, order), [k for k, c in enumerate(self.listed) if c is source.chosen])
-        self.pages.setCurrentWidget(self.grid)
-        if not rows:
+        if not (rows or lesson):
             self.say(fit.summary)
 
     def _forget(self) -> None:
         self.listed, self._picked, self._data = (), None, None
 
-    def _pick(self, row: int) -> None:
-        scene, picked = self.session.scene, self.listed[row]
+    def _pick(self, place: int) -> None:
+        scene, picked = self.session.scene, self.listed[place]
         if is_automatic(self.session.settings) and scene and scene.raster and picked.xy is not None:
             self.layers.adjust(
                 rival=picked, overlay=True

@@ -35,7 +35,10 @@ TWO_TONE = ramp(QColor("#2b303a"), QColor("#c6ccd5"))  # pure black-and-white no
 
 @dataclass(frozen=True, eq=False)
 class Pyramid:
-    """An image that tiles a frame, then its means over blocks of 2, 4, 8... pixels a side."""
+    """An image that tiles a frame, then its means over blocks of 2, 4, 8... pixels a side.
+
+    A third axis, if it has one, holds red, green and blue.
+    """
 
     levels: tuple[Array, ...]
     frame: Frame
@@ -43,15 +46,19 @@ class Pyramid:
     @staticmethod
     def of(values: Array, frame: Frame) -> Pyramid:
         levels = [values]
-        while max(levels[-1].shape) > COARSEST:
+        while max(levels[-1].shape[:2]) > COARSEST:
             levels.append(_halved(levels[-1]))
         return Pyramid(tuple(levels), frame)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.levels[0].shape[:2])
 
     def draw(
         self, painter: QPainter, view: Viewport, area: QRectF, table: list[int], span: tuple[float, float]
     ) -> None:
-        """Draw what falls in `area`, with the values of `span` at the ends of the colour table."""
-        grid = view.of_grid(self.frame, self.levels[0].shape)
+        """Draw what falls in `area`, with the values of `span` at the ends of the table or the colours."""
+        grid = view.of_grid(self.frame, self.shape)
         zoom = np.abs(grid.scale).max() * painter.device().devicePixelRatioF()
         level = int(np.clip(np.ceil(-np.log2(zoom * DENSEST)), 0, len(self.levels) - 1))
         grid = Viewport(grid.scale * 2**level, grid.offset)
@@ -59,23 +66,19 @@ class Pyramid:
         part = self.levels[level][y0 : y1 + 2, x0 : x1 + 2]
         if not part.size:
             return
-        indices = _indices(part, *span)
-        image = QImage(
-            indices.data, part.shape[1], part.shape[0], part.shape[1], QImage.Format.Format_Indexed8
-        )
-        image.setColorTable(table)
+        image = _image(_indices(part, *span), table)
         painter.save()
         painter.setClipRect(view.rect(self.frame) & area)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(zoom < SHARP))
         painter.setTransform(grid.transform, True)
-        painter.drawImage(QPointF(x0, y0), image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
+        painter.drawImage(QPointF(x0, y0), image)
         painter.restore()
 
 
 def usual_span(values: Array, extremes: tuple[float, float]) -> tuple[float, float]:
     """The values to show as black and as white."""
-    rows, columns = (size // SAMPLED | 1 for size in values.shape)
+    rows, columns = (size // SAMPLED | 1 for size in values.shape[:2])
     some = values[::rows, ::columns].astype(float)
     some = np.sort(some[np.isfinite(some)])  # numpy's percentile would delay the first paint by an import
     tail = int(TAIL * some.size)
@@ -86,18 +89,29 @@ def usual_span(values: Array, extremes: tuple[float, float]) -> tuple[float, flo
 
 
 def _halved(values: Array) -> Array:
-    rows, columns = values.shape
-    result = np.empty(((rows + 1) // 2, (columns + 1) // 2), np.result_type(values, np.float32))
+    rows, columns, *colours = values.shape
+    result = np.empty(((rows + 1) // 2, (columns + 1) // 2, *colours), np.result_type(values, np.float32))
     step = max(CHUNK // columns // 2, 1)
     for start in range(0, len(result), step):
         report()
         part = values[2 * start : 2 * (start + step)]
         if len(part) % 2 or columns % 2:
-            part = np.pad(part, ((0, len(part) % 2), (0, columns % 2)), "edge")
+            part = np.pad(part, ((0, len(part) % 2), (0, columns % 2), (0, 0))[: part.ndim], "edge")
         with np.errstate(invalid="ignore", over="ignore"):
             pairs = np.add(part[::2], part[1::2], dtype=result.dtype)
             result[start : start + step] = (pairs[:, ::2] + pairs[:, 1::2]) / 4
     return result
+
+
+def _image(indices: Array, table: list[int]) -> QImage:
+    rows, columns = indices.shape[:2]
+    if indices.ndim == 2:
+        image = QImage(indices.data, columns, rows, columns, QImage.Format.Format_Indexed8)
+        image.setColorTable(table)
+    else:
+        pixels = np.dstack([indices, np.where(indices[..., 0], np.uint8(255), np.uint8(0))])
+        image = QImage(pixels.data, columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
 def _indices(values: Array, low: float, high: float) -> Array:
