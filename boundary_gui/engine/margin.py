@@ -28,7 +28,7 @@ MOST_POINTS = 100_000  # these give the margin to a few thousandths
 
 
 @dataclass(frozen=True)
-class Margin:
+class MarginEstimate:
     h: float  # the least |2P - 1|, which is 0 if P passes smoothly through 1/2; for an image, b - a
     kappa: float  # Tsybakov's exponent, 1 when h is positive
     exponent: float  # the excess risk of a fixed model falls like n to this power
@@ -38,7 +38,7 @@ class Margin:
     text: str
 
 
-def margin(fitter: Fitter, settings: Settings) -> Margin:
+def margin(fitter: Fitter, settings: Settings) -> MarginEstimate:
     fit = fitter.fit(settings)
     if not fit.found:
         raise InputError("There is no boundary whose margin could be estimated.")
@@ -65,7 +65,7 @@ def margin(fitter: Fitter, settings: Settings) -> Margin:
             rate = "below √(D/n), so a model's excess risk falls only at the slow rate √(D/n)"
         text = f"The chance of a 1 jumps at the boundary, with a margin h of about {h:.2f}. That is {rate}."
     if fitter.rule(fit.settings) != "holdout":
-        return Margin(h, kappa, exponent, np.nan, text)
+        return MarginEstimate(h, kappa, exponent, np.nan, text)
 
     held, count = max(round(sample.n * settings.holdout_share), 1), len(fit.candidates)
     by_error = points or fit.mean
@@ -74,7 +74,9 @@ def margin(fitter: Fitter, settings: Settings) -> Margin:
         f" Choosing among {count} candidates on {held:,} held-out {'points' if points else 'pixels'} gives "
         f"at most three times the best one's excess {'risk' if by_error else 'contrast'}, plus {extra:.2g}."
     )
-    return Margin(h, kappa, exponent, extra, text + " With so few that promises nothing." * (extra >= 0.5))
+    return MarginEstimate(
+        h, kappa, exponent, extra, text + " With so few that promises nothing." * (extra >= 0.5)
+    )
 
 
 def _estimate(fit: Fit, points: Points) -> tuple[float, float]:

@@ -18,7 +18,7 @@ from .geometry import winding
 from .geometry.curves import subdivide
 from .geometry.regions import Region, regions
 from .geometry.surface import Surface
-from .geometry.view import View
+from .geometry.view import FieldOfView
 from .settings import Learned, Settings
 
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ class Fit:
     geometry: str  # "horizon", "outline" or "regions": as found, when it was left to the data
     frame: Frame
     shape: tuple[int, int]  # rows and columns of `mask` and `band`, which tile the frame
-    view: View = field(repr=False)  # the frame, less any margins that were left out
+    view: FieldOfView = field(repr=False)  # the frame, less any margins that were left out
     settings: Settings = field(repr=False)
     summary: str  # what was chosen and why, in plain words
     candidates: tuple[Candidate, ...] = field(default=(), repr=False)

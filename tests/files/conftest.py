@@ -3,7 +3,7 @@ import pytest
 import tifffile
 
 from boundary_gui.engine.geometry.contours import contours
-from boundary_gui.engine.geometry.view import View
+from boundary_gui.engine.geometry.view import FieldOfView
 from boundary_gui.engine.result import Curve, Fit
 from boundary_gui.engine.settings import Settings
 
@@ -16,7 +16,9 @@ def traced():
         rows, columns = field.shape
         curves = tuple(Curve(xy, bool((xy[0] == xy[-1]).all())) for xy in contours(field))
         frame = (0, 0, columns, rows)
-        return Fit(curves, (0, 1), "regions", frame, field.shape, View.of(frame), Settings(**settings), "")
+        return Fit(
+            curves, (0, 1), "regions", frame, field.shape, FieldOfView.of(frame), Settings(**settings), ""
+        )
 
     return make
 

@@ -17,7 +17,7 @@ from ..geometry import clipping, winding
 from ..geometry.curves import frame_ring, is_closed
 from ..geometry.runs import Runs
 from ..geometry.surface import Surface
-from ..geometry.view import View
+from ..geometry.view import FieldOfView
 from ..progress import report
 from ..result import Candidate, Curve, Fit, Origin
 from ..rules.choice import Choice, Ranking
@@ -43,7 +43,7 @@ def blank(problem: Problem, extent: Extent, settings: Settings) -> Fit:
     """The fit that finds no boundary."""
     sample = problem.sample
     levels = settings.levels or (sample.offset + sample.span * sample.mean,) * 2
-    view = View(tuple(map(sample.to_frame, problem.parts or [frame_ring(sample.lattice)])))
+    view = FieldOfView(tuple(map(sample.to_frame, problem.parts or [frame_ring(sample.lattice)])))
     return Fit((), levels, problem.geometry, extent.frame, extent.shape, view, settings, summary.NOTHING)
 
 
@@ -92,7 +92,7 @@ def assemble(
         geometry_of([piece.xy for piece in kept], sample.shape) if as_found else chart.geometry,
         extent.frame,
         extent.shape,
-        View(*(tuple(map(sample.to_frame, rings)) for rings in (view.parts, view.filled))),
+        FieldOfView(*(tuple(map(sample.to_frame, rings)) for rings in (view.parts, view.filled))),
         settings,
         summary.of(curves, chosen, choice, settings, origin, found),
         candidates,
@@ -103,10 +103,10 @@ def assemble(
     )
 
 
-def _in_view(kept: list[Piece], chart: Chart, parts: list[Array] | None) -> tuple[list[Piece], View]:
+def _in_view(kept: list[Piece], chart: Chart, parts: list[Array] | None) -> tuple[list[Piece], FieldOfView]:
     """The curves cut off at the margins, and the view, which knows the side of any part that they miss."""
     frame = frame_ring(chart.data.lattice)
-    view = View(tuple(parts or [frame]))
+    view = FieldOfView(tuple(parts or [frame]))
     if kept and not parts:
         return kept, view
     inside = chart.inside if isinstance(chart, TubeChart) and not kept else None
@@ -114,10 +114,12 @@ def _in_view(kept: list[Piece], chart: Chart, parts: list[Array] | None) -> tupl
     kept = pieces.derived(kept, clipping.within([piece.rows for piece in kept], view.parts))
     crossed = view.part_of([piece.xy for piece in kept])
     missed = [part for k, part in enumerate(view.parts) if k not in crossed]
-    return kept, replace(view, filled=tuple(p for p in missed if View((p,)).share_of_border(rings) > 0.5))
+    return kept, replace(
+        view, filled=tuple(p for p in missed if FieldOfView((p,)).share_of_border(rings) > 0.5)
+    )
 
 
-def _contrast(chart: Chart, view: View, kept: Sequence[Piece]) -> float:
+def _contrast(chart: Chart, view: FieldOfView, kept: Sequence[Piece]) -> float:
     sample = chart.sample
     runs = Runs.inside(view.outlines([piece.xy for piece in kept]), sample.shape)
     total, count = runs.moved(sample.running, [[]])[:, 0]

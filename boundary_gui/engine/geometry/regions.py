@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base import Array
 from . import winding
-from .view import View
+from .view import FieldOfView
 
 SLIVER = 1e-14  # of the view's area: a smaller face comes of rounding, where two curves meet
 
@@ -28,7 +28,7 @@ class Region:
         return self.level > 0
 
 
-def regions(curves: Sequence[Array], view: View) -> list[Region]:
+def regions(curves: Sequence[Array], view: FieldOfView) -> list[Region]:
     """All regions, the largest first."""
     import shapely
 

@@ -18,15 +18,15 @@ NUDGE = 1e-4  # of a probe's edge, into the view
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class FieldOfView:
     """Its border acts as the frame does: open curves end on it, and regions are closed along it."""
 
     parts: tuple[Array, ...]  # the outline of each piece; a margin can cut the picture into several
     filled: tuple[Array, ...] = ()  # those of them that hold no curve, and lie wholly on the high side
 
     @staticmethod
-    def of(frame: Frame) -> View:
-        return View((frame_ring(frame),))
+    def of(frame: Frame) -> FieldOfView:
+        return FieldOfView((frame_ring(frame),))
 
     @property
     def box(self) -> Frame:

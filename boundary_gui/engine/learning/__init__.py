@@ -8,8 +8,8 @@ Planes are (rows, columns, channels). Marks are (rows, columns): 0 unmarked, 1 o
 """
 
 from ..lessons import Classifier, Lesson
-from .division import Division, divide
-from .edges import Edge, edge
+from .division import Phases, divide
+from .edges import Placement, edge
 from .lesson import Example, teach
 
-__all__ = ["Classifier", "Division", "Edge", "Example", "Lesson", "divide", "edge", "teach"]
+__all__ = ["Classifier", "Example", "Lesson", "Phases", "Placement", "divide", "edge", "teach"]

@@ -31,7 +31,7 @@ FAINTEST = 0.1  # of the best weight, below which a classifier is not worth comp
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class MarkedCells:
     """Marked cells of two phases, from any number of images."""
 
     features: dict[str, Array]  # each (maps, n)
@@ -61,7 +61,7 @@ def _entrants(coloured: bool) -> Iterator[tuple[str, int, tuple[str, ...]]]:
             yield f"fine to {scale} {', '.join(both)}", step, members
 
 
-def _sample(images: Sequence[tuple[Cues, Array, Array]], phases: tuple[int, int]) -> Sample:
+def _sample(images: Sequence[tuple[Cues, Array, Array]], phases: tuple[int, int]) -> MarkedCells:
     """From each image's cues, and its cells' marks and stroke numbers."""
     names = dict.fromkeys(name for *_, members in _entrants(len(images[0][0].planes) > 1) for name in members)
     columns: dict[str, list[Array]] = {name: [] for name in names}
@@ -78,14 +78,14 @@ def _sample(images: Sequence[tuple[Cues, Array, Array]], phases: tuple[int, int]
         if not stroke.any():  # a lone stroke is held out by halves
             stroke = 2 * np.arange(len(stroke)) // len(stroke)
         folds.append(stroke % FOLDS)
-    return Sample(
+    return MarkedCells(
         {name: np.hstack(parts) for name, parts in columns.items()},
         np.arange(sum(map(len, folds))) < len(folds[0]),
         np.r_[folds[0], folds[1] + folds[0].max() + 1],
     )
 
 
-def _compete(marked: Sample, phases: tuple[int, int]) -> tuple[list[Classifier], float]:
+def _compete(marked: MarkedCells, phases: tuple[int, int]) -> tuple[list[Classifier], float]:
     """Every classifier with its weight and held-out error, and the held-out error of their vote."""
     weights = _weights(marked)
 
@@ -122,7 +122,7 @@ def vote(classifiers: Sequence[Classifier], cues: Cues) -> Array:
     return total.clip(-SUREST, SUREST).reshape(cues.brightness.shape)
 
 
-def _weights(marked: Sample) -> Array:
+def _weights(marked: MarkedCells) -> Array:
     """(folds + 1, n): each fold left out in turn, then none. The two phases weigh the same.
 
     A stroke counts as the root of its size, since its cells are neither all alike nor independent.

@@ -17,7 +17,7 @@ from .cells import enlarge, squared_steps
 from .contest import LOUDEST
 from .cues import Cues, read
 from .lesson import scores_of
-from .shapes import Shape, leads, members
+from .shapes import Constraint, leads, members
 
 GEOMETRIES = ("auto", "horizon", "outline", "regions")
 
@@ -39,7 +39,7 @@ SPARSE = 0.5  # of the lesson's most marked image; fewer marks are mends, and do
 
 
 @dataclass(frozen=True, eq=False)
-class Division:
+class Phases:
     phases: Array  # (rows, columns): each pixel's phase, carried on through ignored pixels
     lesson: Lesson
     cues: Cues
@@ -47,9 +47,7 @@ class Division:
     shares: Array  # the same: how far each cell belongs to each phase, from 0 to 1
 
 
-def divide(
-    lesson: Lesson, planes: Array, valid: Array | None, marks: Array | None, geometry: str
-) -> Division:
+def divide(lesson: Lesson, planes: Array, valid: Array | None, marks: Array | None, geometry: str) -> Phases:
     """The phase of every pixel. A marked pixel has its mark's, even where the geometry must give way.
 
     A horizon or an outline is that of the first phase. With "auto", there is taken to be one front or outline
@@ -72,7 +70,7 @@ def divide(
     places = np.zeros_like(looks)
 
     if sparse:
-        unmarked = Shape(geometry, np.zeros_like(marked), prior.length, sparse)
+        unmarked = Constraint(geometry, np.zeros_like(marked), prior.length, sparse)
         if relearned := transfer.relearn(lesson, cues, looks, unmarked):
             adapted, cores = relearned
             if prior is SINGLE:
@@ -94,7 +92,7 @@ def divide(
 
     weight = trust if prior is SINGLE else 1  # unmarked regions have only their look to be found by
     scores = weight * (looks + mends) + prior.place * places
-    shape = Shape(geometry, marked, prior.length, sparse)
+    shape = Constraint(geometry, marked, prior.length, sparse)
     shares = shape.cut(scores, walker.steps(cues.calm, list(looks), trust))
     steps, memory = squared_steps(cues.calm), MEMORY * scores.clip(-LOUDEST, LOUDEST)
     for _ in range(SETTLINGS):
@@ -102,15 +100,15 @@ def divide(
 
     best = np.argmax([enlarge(share, lesson.side, marks.shape) for share in shares], axis=0)
     phases = np.where(marks > 0, marks, np.array(lesson.phases, np.uint8)[best])
-    return Division(phases, lesson, cues, scores, shares)
+    return Phases(phases, lesson, cues, scores, shares)
 
 
-def _mend(walk: walker.Walk, look: Array, phase: int) -> Array:
+def _mend(walk: walker.Diffusion, look: Array, phase: int) -> Array:
     """What the classifiers got wrong on each stroke, spread over its surroundings."""
     sign = np.where(walk.phase == phase, 1, -1)
     return walk.spread(sign * np.maximum(MENDED - sign * walk.means(look), 0))
 
 
-def _places(walk: walker.Walk, phases: tuple[int, ...]) -> Array:
+def _places(walk: walker.Diffusion, phases: tuple[int, ...]) -> Array:
     """For each phase, the chance that a walk ends on it, less that of its likeliest rival."""
     return leads(np.array([walk.spread(walk.phase == one, beyond=one == phases[1]) for one in phases]))

@@ -15,7 +15,7 @@ from ..base import Array
 from ..progress import report
 from .cells import enlarge, shrink
 from .cues import SCALES
-from .division import Division
+from .division import Phases
 from .strokes import OBJECT
 
 BESIDE = 1, 5  # cells from the boundary between which the sides are compared; nearer ones may be mixed
@@ -24,7 +24,7 @@ SMOOTHING = SCALES["medium"][0]
 
 
 @dataclass(frozen=True, eq=False)
-class Edge:
+class Placement:
     name: str  # "brightness", "colour", "texture" or "classifiers"
     cue: Array  # (rows, columns), high on the phase that was asked for
     levels: tuple[float, float]  # the cue's means beside the boundary, low then high
@@ -33,7 +33,7 @@ class Edge:
     slack: float  # about how far the division's boundary may be off, in pixels
 
 
-def edge(division: Division, phase: int = OBJECT, other: int | None = None) -> Edge:
+def edge(division: Phases, phase: int = OBJECT, other: int | None = None) -> Placement:
     """For the boundary between `phase` and an `other` one, or all others."""
     cues, order = division.cues, division.lesson.phases
     cells = np.array(order)[division.shares.argmax(axis=0)]
@@ -41,9 +41,9 @@ def edge(division: Division, phase: int = OBJECT, other: int | None = None) -> E
     rest = ~own if other is None else cells == other
     high, low = (_beside(one, across) & (cues.seen > 0.5) for one, across in ((own, rest), (rest, own)))
     if not (high.any() and low.any()):
-        return Edge("brightness", cues.grey, (0.0, 1.0), 0.0, 1.0, float(cues.side))
+        return Placement("brightness", cues.grey, (0.0, 1.0), 0.0, 1.0, float(cues.side))
 
-    def judged(name: str, planes: list[Array], grain: float) -> Edge:
+    def judged(name: str, planes: list[Array], grain: float) -> Placement:
         """Fisher's discriminant of some planes."""
         coarse = [shrink(plane, cues.side) for plane in planes]
         smooth = np.array([cues.smooth(plane, SMOOTHING) for plane in coarse])
@@ -54,7 +54,9 @@ def edge(division: Division, phase: int = OBJECT, other: int | None = None) -> E
         direction = (direction / (np.abs(direction).sum() or 1)).astype(np.float32)
         cue, means = (sum(w * plane for w, plane in zip(direction, some)) for some in (planes, coarse))
         levels = float(np.mean(means, where=low)), float(np.mean(means, where=high))
-        return Edge(name, np.asarray(cue), levels, separation, grain, cues.side * max(grain / cues.side, 1))
+        return Placement(
+            name, np.asarray(cue), levels, separation, grain, cues.side * max(grain / cues.side, 1)
+        )
 
     found = judged("brightness" if len(cues.planes) == 1 else "colour", cues.planes, 1.0)
     if found.separation < DISTINCT:

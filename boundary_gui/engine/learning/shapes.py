@@ -17,7 +17,7 @@ TIE = 0.1  # the most that a cell's own gain adds to its share: too little to ov
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class Constraint:
     """What every cut of one image must respect."""
 
     geometry: str

@@ -17,7 +17,7 @@ from ..progress import report
 from . import contest, walker
 from .cues import Cues
 from .lesson import LAYOUT
-from .shapes import Shape, leads, members
+from .shapes import Constraint, leads, members
 
 WANDER = 0.15  # of the frame: how far a front or an outline is expected to move between images
 # Log-odds for lying where a phase lay before: less than a sure look has, so that what moves is followed...
@@ -29,7 +29,7 @@ UNSURE = 0.3  # share of the remainder, with the least scores, that is none eith
 TILES = 5  # a side; cores are cut into these, to be held out like strokes
 
 
-def relearn(lesson: Lesson, cues: Cues, looks: Array, shape: Shape) -> tuple[Lesson, Array] | None:
+def relearn(lesson: Lesson, cues: Cues, looks: Array, shape: Constraint) -> tuple[Lesson, Array] | None:
     """The lesson of the cores of a first division, and those as cells' marks. None if a phase has none."""
     steps, scores = walker.steps(cues.calm, list(looks), lesson.trust), looks
     if shape.geometry in ("horizon", "outline"):

@@ -27,7 +27,7 @@ RANGE = 1.0  # in sides of the image: about how far a walk goes on level ground 
 
 
 @dataclass(frozen=True, eq=False)
-class Walk:
+class Diffusion:
     marks: Array  # on nodes, which are squares of `side` cells
     side: int
     shape: tuple[int, ...]  # of the cells
@@ -56,7 +56,7 @@ def steps(channels: list[Array], scores: list[Array], trust: float) -> tuple[Arr
     return down, across
 
 
-def walk(cues: Cues, marks: Array, scores: Array, trust: float, enclosed: bool) -> Walk:
+def walk(cues: Cues, marks: Array, scores: Array, trust: float, enclosed: bool) -> Diffusion:
     """Walk among the cells' `marks`. If the object is `enclosed`, a walk may also end beyond the frame."""
     side = max(round((marks.size / NODES) ** 0.5), 2)
     nodes = strokes.on_cells(marks, side)
@@ -85,7 +85,7 @@ def walk(cues: Cues, marks: Array, scores: Array, trust: float, enclosed: bool) 
     np.fill_diagonal(flow, 0)
     miss = 1 - (flow * (phase[:, None] == phase)).sum(axis=1) / (flow.sum(axis=1) + 1e-300)
     error = float(np.mean([np.mean(miss[phase == one] ** 2) for one in np.unique(phase)]))
-    return Walk(nodes, side, marks.shape, stroke, phase, ends, error)
+    return Diffusion(nodes, side, marks.shape, stroke, phase, ends, error)
 
 
 def _links(down: Array, across: Array) -> sparse.csr_array:

@@ -10,7 +10,7 @@ from ..base import Array
 from . import judge, masks, plain
 from .cells import Cells, blur
 from .cues import across_line, cues_of
-from .judge import Verdict
+from .judge import Judgement
 from .proposals import Proposal, propose
 
 MOST = 4  # readings
@@ -111,7 +111,7 @@ def _too_fine(planes: Array, grid: Cells, high: Array) -> bool:
     return bool(crossed > DETAILED and plain.explained(planes, grid.valid, high) > TWO_LEVELS)
 
 
-def _reading(verdict: Verdict, grid: Cells, given: dict[str, Array]) -> Interpretation:
+def _reading(verdict: Judgement, grid: Cells, given: dict[str, Array]) -> Interpretation:
     proposal = verdict.proposal
     mask = grid.spread(blur(proposal.high, ROUNDING)) > 0.5
     if (detailed := given.get(proposal.name)) is not None:  # it keeps its detail, but for dropped regions
@@ -122,7 +122,7 @@ def _reading(verdict: Verdict, grid: Cells, given: dict[str, Array]) -> Interpre
     return Interpretation(proposal.name, mask, cue.name, cue.pixels, cue.correlation, slack, _doubt(verdict))
 
 
-def _doubt(verdict: Verdict) -> str:
+def _doubt(verdict: Judgement) -> str:
     if verdict.gaps > judge.GAPS:
         return f"Along {verdict.gaps:.0%} of this boundary the two sides hardly differ."
     if verdict.step < FAINT:

@@ -16,7 +16,7 @@ from ..base import Array
 from . import masks
 from .cells import blur
 from .cues import Cue
-from .outline import Outline
+from .outline import CellOutline
 from .proposals import Proposal
 
 STEP_WEIGHT = 13.0  # of the mean logarithm of the step
@@ -36,7 +36,7 @@ GAPS = 0.25  # share of an outline that may be weak, if it is to be offered as a
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Judgement:
     proposal: Proposal
     step: float  # its geometric mean along the outline
     gaps: float  # the share of the outline that has only a weak step
@@ -50,7 +50,7 @@ def without_ramps(proposal: Proposal, known: Array) -> Proposal:
         return proposal
     high = proposal.high
     for side in masks.sides(high):
-        outline = Outline.of(high, known)
+        outline = CellOutline.of(high, known)
         labels, count = ndimage.label(high == side)
         rises = outline.across(proposal.cue.abruptness)
         ramps = np.bincount(labels[outline.rows, outline.columns], rises * outline.length, count + 1) < 0
@@ -59,20 +59,20 @@ def without_ramps(proposal: Proposal, known: Array) -> Proposal:
     return replace(proposal, high=high)
 
 
-def examine(proposals: list[Proposal], cues: list[Cue], known: Array) -> list[Verdict]:
+def examine(proposals: list[Proposal], cues: list[Cue], known: Array) -> list[Judgement]:
     """A verdict on each proposal that has an outline."""
     looks, verdicts = _looks(cues, known), []
     for proposal in proposals:
-        outline = Outline.of(proposal.high, known)
+        outline = CellOutline.of(proposal.high, known)
         if len(outline.length) and np.ptp(proposal.high[known].view(np.uint8)):
             step = _step(proposal, outline)
             typical = float(np.exp(outline.mean(np.log(step + STEP_FLOOR))))
             information = _information(looks, proposal.high[known])
-            verdicts.append(Verdict(proposal, typical, outline.mean(step < WEAK), information))
+            verdicts.append(Judgement(proposal, typical, outline.mean(step < WEAK), information))
     return verdicts
 
 
-def ranked(verdicts: list[Verdict], known: Array, most: int) -> list[Verdict]:
+def ranked(verdicts: list[Judgement], known: Array, most: int) -> list[Judgement]:
     """Distinct verdicts, each of which most lowers the expected error of the best so far.
 
     So the first is the one that the likely proposals agree with, which moves less than the very likeliest.
@@ -85,7 +85,7 @@ def ranked(verdicts: list[Verdict], known: Array, most: int) -> list[Verdict]:
     losses = np.minimum(disputes / DIFFERENT, 1)
     left, least = np.ones(len(verdicts), bool), np.ones(len(verdicts))
     whole = np.array([verdict.gaps <= GAPS for verdict in verdicts])
-    chosen: list[Verdict] = []
+    chosen: list[Judgement] = []
     while left.any() and len(chosen) < most:
         expected = np.minimum(losses, least) @ (wary if chosen else bold)
         best = int(np.where(left, expected, np.inf).argmin())
@@ -95,7 +95,7 @@ def ranked(verdicts: list[Verdict], known: Array, most: int) -> list[Verdict]:
     return chosen
 
 
-def _merits(verdicts: list[Verdict]) -> Array:
+def _merits(verdicts: list[Judgement]) -> Array:
     merits = np.array(
         [
             STEP_WEIGHT * np.log(min(verdict.step, CLEAR))
@@ -115,7 +115,7 @@ def _merits(verdicts: list[Verdict]) -> Array:
     return np.asarray(merits + OBJECT_WEIGHT * np.interp(contrasts, OUTLINED, (0, 1)))
 
 
-def _step(proposal: Proposal, outline: Outline) -> Array:
+def _step(proposal: Proposal, outline: CellOutline) -> Array:
     """At each cell of the outline, its stretch's step: the root mean square over the cue's widths."""
     rises = outline.bend(proposal.cue.lines)[None] if proposal.line else outline.across(proposal.cue.steps)
     rises *= np.sign(rises @ outline.length)[:, None]

@@ -14,7 +14,7 @@ STRETCH = 11  # cells of outline that are judged together; from 6 to 24 made no 
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class CellOutline:
     rows: Array
     columns: Array
     normal: Array  # (2, cells), towards the mask's high side
@@ -22,7 +22,7 @@ class Outline:
     stretch: Array  # the number of each cell's stretch, from 0
 
     @classmethod
-    def of(cls, high: Array, known: Array) -> Outline:
+    def of(cls, high: Array, known: Array) -> CellOutline:
         slope = np.array(np.gradient(blur(high, 1)))
         size = np.hypot(*slope)
         rows, columns = np.nonzero((size > FAINTEST) & known)

@@ -12,7 +12,7 @@ from scipy import ndimage
 from ..base import Array
 from . import masks
 from .cells import blur
-from .outline import Outline
+from .outline import CellOutline
 from .steps import abruptness
 
 SAMPLES = 256 * 256  # pixels that are looked at, up to four times as many
@@ -81,7 +81,7 @@ def has_step(planes: Array, valid: Array, high: Array) -> bool:
     side = max(_block(valid) // 2, 1)
     total, cover = _blocks(channels.mean(axis=0), side), _blocks(valid, side)
     cells = total + (1 - cover) * blur(total, 3) / np.maximum(blur(cover, 3), 1e-6)
-    outline = Outline.of(_blocks(high, side) > 0.5, cover == 1)
+    outline = CellOutline.of(_blocks(high, side) > 0.5, cover == 1)
     if not len(outline.length):  # finer than any light
         return True
     rises = outline.across(abruptness(cells, 1))

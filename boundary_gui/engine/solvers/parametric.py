@@ -11,7 +11,7 @@ import numpy as np
 from ..base import Array
 from ..geometry.tube import Tube
 from . import propagation
-from .propagation import Sites, Strip, Window
+from .propagation import MovingMean, Sites, Strip
 
 # From P parameters, in pixels, to the offset of each of N columns and its (N, P) derivatives.
 Offsets = Callable[[Array], tuple[Array, Array]]
@@ -37,7 +37,7 @@ class Edge:
         return float(self.leverage.sum())
 
     @cached_property
-    def window(self) -> Window:
+    def window(self) -> MovingMean:
         return propagation.lay_out(self.tube).window()
 
     @property

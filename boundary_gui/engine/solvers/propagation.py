@@ -72,7 +72,7 @@ class Sites:
 
 
 @dataclass(frozen=True, eq=False)
-class Window:
+class MovingMean:
     """A moving mean along curves laid end to end."""
 
     take: Array
@@ -85,7 +85,7 @@ class Window:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class Lineup:
     """A tube's columns in a row of places, with some of each closed curve repeated at both its ends."""
 
     tube: Tube
@@ -94,20 +94,20 @@ class Layout:
     room: Array  # places left in its curve after each place
     first: Array  # for each column, the first place of its curve
 
-    def window(self, half: int | Array = POOL) -> Window:
+    def window(self, half: int | Array = POOL) -> MovingMean:
         first = np.maximum(self.core - half, self.first)
-        return Window(self.take, first, self.core + 1 + np.minimum(half, self.room[self.core]) - first)
+        return MovingMean(self.take, first, self.core + 1 + np.minimum(half, self.room[self.core]) - first)
 
 
-def lay_out(tube: Tube) -> Layout:
+def lay_out(tube: Tube) -> Lineup:
     extra = np.minimum(tube.sizes // 2 + LEAST_OVERLAP, OVERLAP) * tube.closed
     curve, along = expand(-extra, tube.sizes + 2 * extra)
     core = np.flatnonzero((along >= 0) & (along < tube.sizes[curve]))
     room = (tube.sizes + extra)[curve] - 1 - along
-    return Layout(tube, tube.column(curve, along), core, room, core - (along + extra[curve])[core])
+    return Lineup(tube, tube.column(curve, along), core, room, core - (along + extra[curve])[core])
 
 
-def match(strip: Strip, mean: Array, variance: Array, window: Window) -> Sites:
+def match(strip: Strip, mean: Array, variance: Array, window: MovingMean) -> Sites:
     """The sites that give these cavities the mean and variance that the columns' likelihoods would."""
     spread = np.sqrt(variance)
     log = strip.at(mean.astype(np.float32) + spread.astype(np.float32) * POWERS[1, :, None]) + LOG_PRIOR
@@ -124,7 +124,7 @@ def match(strip: Strip, mean: Array, variance: Array, window: Window) -> Sites:
     return Sites(precision, precision * mean + shift / (spread * (1 - narrowing)), peak + np.log(mass))
 
 
-def update(strip: Strip, sites: Sites, mean: Array, variance: Array, window: Window) -> Sites:
+def update(strip: Strip, sites: Sites, mean: Array, variance: Array, window: MovingMean) -> Sites:
     """One damped step, given the posterior that `sites` led to."""
     others = np.maximum(1 - sites.precision * variance, LEAST_CAVITY)
     cavity_mean = ((mean - variance * sites.information) / others).clip(-strip.reach, strip.reach)

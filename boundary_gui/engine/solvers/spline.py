@@ -17,7 +17,7 @@ from ..base import TINY, Array
 from ..geometry.tube import Tube
 from ..progress import report
 from . import propagation
-from .propagation import Layout, Sites, Strip
+from .propagation import Lineup, Sites, Strip
 
 # Widths of the smoothing, in columns.
 NARROWEST = 0.3  # next to interpolation
@@ -77,7 +77,7 @@ def fit(
 
 
 def _spline(
-    layout: Layout, strip: Strip, sites: Sites, width: Array, penalty: Penalty, target: Array | None
+    layout: Lineup, strip: Strip, sites: Sites, width: Array, penalty: Penalty, target: Array | None
 ) -> Spline:
     """Alternate between the curves, the sites and the penalty's strength."""
     tube, take, core, order = layout.tube, layout.take, layout.core, penalty.order
@@ -125,7 +125,7 @@ def _spline(
     return Spline(mean, variance, sites, leverage, dimension, width, np.abs(swept))
 
 
-def _blend(layout: Layout, splines: list[Spline]) -> Spline:
+def _blend(layout: Lineup, splines: list[Spline]) -> Spline:
     """The splines averaged, mostly by how well each predicts the columns nearby."""
     tube, window = layout.tube, layout.window()
     scores = [spline.sites.predictive for spline in splines]

@@ -4,7 +4,7 @@ import pytest
 from boundary_gui.engine.geometry import winding
 from boundary_gui.engine.geometry.contours import contours
 from boundary_gui.engine.geometry.curves import area, frame_ring
-from boundary_gui.engine.geometry.view import View
+from boundary_gui.engine.geometry.view import FieldOfView
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -24,7 +24,7 @@ def test_a_hole_alone_has_the_frame_for_its_shell():
     hole = np.array([(1, 1), (1, 2), (2, 2), (2, 1), (1, 1)], float)
     rings = winding.outlines([hole], frame_ring((0, 0, 4, 3)))
     assert [area(ring) for ring in rings] == [-1, 12]
-    assert View.of((0, 0, 4, 3)).share_of_border(rings) == pytest.approx(1)
+    assert FieldOfView.of((0, 0, 4, 3)).share_of_border(rings) == pytest.approx(1)
 
 
 def test_a_curve_that_stops_short_goes_on_to_the_frame():

@@ -6,7 +6,7 @@ from scipy import ndimage
 import boundary_gui
 from boundary_gui import InputError, Scale, measure
 from boundary_gui.engine.geometry.contours import contours
-from boundary_gui.engine.geometry.view import View
+from boundary_gui.engine.geometry.view import FieldOfView
 from boundary_gui.engine.result import Candidate, Curve, Fit
 from boundary_gui.engine.settings import Settings
 
@@ -24,7 +24,7 @@ def made(*curves, error=None, geometry="regions", **settings):
         geometry,
         (0, 0, 100, 60),
         (60, 100),
-        View.of((0, 0, 100, 60)),
+        FieldOfView.of((0, 0, 100, 60)),
         Settings(**settings),
         "",
     )
