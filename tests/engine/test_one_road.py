@@ -175,3 +175,10 @@ def test_the_summary_and_the_contrast_follow_a_deletion():
     assert before.summary.startswith("3 curves") and after.summary.startswith("2 curves")
     assert "1 more was deleted" in after.summary
     assert after.chosen.contrast == pytest.approx(residual(image, after))
+
+
+def test_a_curve_whose_end_runs_along_a_row_keeps_its_side_of_the_frame():
+    edge = 20 + 30 * (Y < 40) + 25 * (Y < 20)
+    image, truth = scene((edge < X) & (Y < 90), (0.05, 0.95))
+    for size in (1, 5):
+        assert np.mean(boundary_gui.fit(image, family="random-walk", pieces=size).mask != truth) < 0.02

@@ -116,6 +116,8 @@ def _upright(chart: TubeChart, curve: int, facing: Facing) -> Track | None:
         or np.abs(cell).max(initial=0) > cells
     ):
         return None
+    if (np.abs(centre[[0, -1]] @ facing - heights[[0, -1]]) > cells).any():
+        return None  # an end runs along the last column, which cannot say to which side of the frame
     strip = likelihood.strip(bundle.first, tube, cells, cells, evidence.reach)
     shift = np.diff(heights, prepend=heights[0]).astype(int)
     return Track(tube, strip, shift, float(-turn @ strip.gain[u, cell + cells]), 0)
