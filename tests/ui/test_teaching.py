@@ -233,6 +233,15 @@ def test_a_thumbnail_takes_its_reading_and_leads_back(user):
     assert panel.isVisible() and panel.isEnabled()
 
 
+def test_another_geometry_or_channel_is_read_afresh(user):
+    user.open(user.write(np.dstack([AMBIGUOUS, AMBIGUOUS, AMBIGUOUS + 9])))
+    for choice, value in ((user.space.picture.channel, "red"), (user.space.fit.geometry_choice, "outline")):
+        user.press("Reading 1")
+        assert user.fit.settings.reading != "auto"
+        user.choose(choice, value)
+        assert (choice.value, user.fit.settings.reading) == (value, "auto")
+
+
 def test_a_plain_image_shows_no_readings_margins_or_doubt(user):
     user.open_scene()
     parts = user.space.readings, user.space.options.ignored, user.space.fit.doubt

@@ -90,7 +90,8 @@ class PicturePanel(Panel):
 
     def _set_channel(self, name: str) -> None:
         document = self.session.document
-        reading, settings = replace(document.reading, channel=name), replace(document.settings, levels=None)
+        reading = replace(document.reading, channel=name)
+        settings = replace(document.settings, levels=None, reading="auto")
         self.session.edit("Channel", reading=reading, settings=settings, data=None)
 
     def _set_size(self, place: int, value: float | None) -> None:

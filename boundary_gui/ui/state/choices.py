@@ -46,7 +46,9 @@ def rule(name: str) -> Changes:
 
 
 def geometry(settings: Settings, name: str) -> Changes:
-    return {"geometry": name} | (family(settings, "auto") if refusal(settings.family, geometry=name) else {})
+    """Each geometry has readings of its own, so none is carried over."""
+    unfit = refusal(settings.family, geometry=name)
+    return {"geometry": name, "reading": "auto"} | (family(settings, "auto") if unfit else {})
 
 
 def marking(settings: Settings) -> Changes:
