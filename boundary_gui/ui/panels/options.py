@@ -35,7 +35,7 @@ STEERING: dict[str, Callable[[Settings], str]] = {
     "exclude": lambda s: "" if s.exclude is None else "Part of the picture is ignored",
     "reading": lambda s: "" if s.reading == "auto" else "Another reading was taken",
     "keep_margins": lambda s: "Margins are fitted too" if s.keep_margins else "",
-    "marks": lambda s: "" if s.marks is None else "Your marks are obeyed",
+    "marks": lambda s: "" if s.marks is None else "This image has your marks",
     "force": lambda s: "A boundary is forced" if s.force else "",
 }
 
