@@ -14,11 +14,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Array
+from ..base import TINY, Array
 from ..geometry.curves import expand
 from ..geometry.tables import chunks
 
-STAIRS = 256  # along a whole curve, which places it to about a tenth of the noise in one column
+STAIRS = 1024  # along a whole curve: with fewer, the search gains on the stairs more than on the data
 FEWEST_STAIRS = 4  # to a side
 TRIED = np.arange(-3, 4)  # moves, in steps
 PASSES = 6
@@ -106,6 +106,9 @@ def _gain(table: Array, path: Array, shift: Array, tried: Array) -> Array:
         nodes[..., 0], nodes[..., -1] = part(path)[:, :1], part(path)[:, -1:]
         places.append(nodes)
     (x, y), (rows, columns) = places, table.shape
-    column = ((x[..., 1:] + x[..., :-1] + 1) / 2).clip(0, columns - 1).astype(np.intp)
-    row = (y + 0.5).clip(0, rows - 1).astype(np.intp) * columns
+    # A stair stands where the path meets the middle of the rows that it passes, which for one row is exact.
+    passed = np.floor(y + 0.5)
+    share = ((passed[..., 1:] + passed[..., :-1]) / 2 - y[..., :-1]) / (np.diff(y) + np.float32(TINY))
+    column = (x[..., :-1] + share.clip(0, 1) * np.diff(x) + 0.5).clip(0, columns - 1).astype(np.intp)
+    row = passed.clip(0, rows - 1).astype(np.intp) * columns
     return np.asarray((table.take(row[..., 1:] + column) - table.take(row[..., :-1] + column)).sum(axis=2))
