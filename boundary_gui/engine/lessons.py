@@ -8,6 +8,7 @@ from .base import Array
 
 Exposure = tuple[float, float, float]  # the ends of an image's range, and the mean step between its pixels
 LEAST_TRUST = 0.05  # so that a look no better than a coin still breaks ties
+COIN = 0.25  # the squared error of a probability of one half
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,4 +37,4 @@ class Lesson:
     @property
     def trust(self) -> float:
         """From 0 for a vote no better than a coin, to 1 for one that tells every held-out stroke."""
-        return max(1 - 4 * self.error, LEAST_TRUST)
+        return max(1 - self.error / COIN, LEAST_TRUST)

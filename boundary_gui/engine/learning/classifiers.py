@@ -15,6 +15,8 @@ RIDGE = 0.005  # on standardised features; from 0.002 to 0.05 the errors on real
 NEWTON_STEPS = 6  # from zero; enough for log-odds well past those that are ever used
 LEAST_VARIANCE = 0.02  # of the sample's, added to each phase's: a few strokes understate a phase's variety
 FREEDOM = 4  # degrees of the Student density: the usual choice for tails that forgive outliers
+LEAST_SPREAD = 1e-4  # of a feature that is all but constant
+CONSTANT_RIDGE = RIDGE / 50  # the constant is all but free
 
 
 def fit(kind: str, features: Array, first: Array, weights: Array) -> Array:
@@ -25,7 +27,7 @@ def fit(kind: str, features: Array, first: Array, weights: Array) -> Array:
     (folds, 2, d, d + 1) to each phase's whitened coordinates.
     """
     centre = features @ weights[-1]
-    spread = np.sqrt((features - centre[:, None]) ** 2 @ weights[-1]) + 1e-4
+    spread = np.sqrt((features - centre[:, None]) ** 2 @ weights[-1]) + LEAST_SPREAD
     standardise = np.diag(np.r_[1 / spread, 1])
     standardise[:-1, -1] = -centre / spread
     design = standardise @ np.vstack([features, np.ones(len(first))])
@@ -44,7 +46,7 @@ def log_odds(kind: str, coefficients: Array, features: Array) -> Array:
 
 
 def _logistic(design: Array, first: Array, weights: Array) -> Array:
-    ridge = np.diag([RIDGE] * (len(design) - 1) + [RIDGE / 50])  # the constant is all but free
+    ridge = np.diag([RIDGE] * (len(design) - 1) + [CONSTANT_RIDGE])
     beta = np.zeros((len(weights), len(design)))
     for _ in range(NEWTON_STEPS):
         chance = expit(beta @ design)

@@ -28,6 +28,7 @@ COARSENESS = 0.02  # held-out error charged for each step of scale, since stroke
 TOLERANCE = 0.04  # excess of held-out error that divides a weight by e...
 RELATIVE_TOLERANCE = 0.3  # ...with this share of the least error
 FAINTEST = 0.1  # of the best weight, below which a classifier is not worth computing
+LEFT_IN = 1e-9  # the weight that a held-out cell keeps, since a phase of one cell cannot be left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +131,6 @@ def _weights(marked: MarkedCells) -> Array:
     sizes = np.bincount(marked.fold)
     weights = (marked.fold != np.arange(len(sizes) + 1)[:, None]) / np.sqrt(sizes[marked.fold])
     for side in (marked.first, ~marked.first):
-        weights[:, side] += 1e-9  # a phase of one cell cannot be left out
+        weights[:, side] += LEFT_IN
         weights[:, side] /= 2 * weights[:, side].sum(axis=1, keepdims=True)
     return np.asarray(weights)

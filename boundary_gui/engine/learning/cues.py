@@ -21,6 +21,8 @@ DRIFT = 0.1  # of the range, and twice that of the noise, within which an exposu
 DARK = 0.05  # of the range; added to the brightness under a colour ratio, which black leaves undefined
 QUIET = 1e-5, 1e-6  # squared slopes between pixels and between cells that rounding to 8 bits gives
 CALM = 0.7  # cells of smoothing before a slope is taken: the least that makes it alike in all directions
+UNSEEN = 1e-4  # the weight of an ignored cell, so that a mean far from any other is still defined
+TRUNCATE = 3  # standard deviations of a smoothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +77,11 @@ class Cues:
         """The Gaussian mean of the valid cells nearby."""
         report()
         if self.valid is None:
-            return np.asarray(ndimage.gaussian_filter(cells, width, truncate=3))
-        weight = self.seen + 1e-4
-        total, count = (ndimage.gaussian_filter(a, width, truncate=3) for a in (cells * weight, weight))
+            return np.asarray(ndimage.gaussian_filter(cells, width, truncate=TRUNCATE))
+        weight = self.seen + UNSEEN
+        total, count = (
+            ndimage.gaussian_filter(a, width, truncate=TRUNCATE) for a in (cells * weight, weight)
+        )
         return np.asarray(total / count)
 
     @cached_property

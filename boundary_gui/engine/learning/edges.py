@@ -21,6 +21,7 @@ from .strokes import OBJECT
 BESIDE = 1, 5  # cells from the boundary between which the sides are compared; nearer ones may be mixed
 DISTINCT = 2.0  # standard deviations between the sides, once smoothed, at which a cue tells them apart
 SMOOTHING = SCALES["medium"][0]
+RIDGE = 1e-6  # keeps the discriminant defined where channels are copies of each other
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,7 @@ def edge(division: Phases, phase: int = OBJECT, other: int | None = None) -> Pla
         smooth = np.array([cues.smooth(plane, SMOOTHING) for plane in coarse])
         step = smooth[:, high].mean(axis=1) - smooth[:, low].mean(axis=1)
         scatter = sum(np.cov(smooth[:, side], bias=True) for side in (high, low)) / 2
-        direction = np.linalg.solve(scatter + 1e-6 * np.eye(len(planes)), step)
+        direction = np.linalg.solve(scatter + RIDGE * np.eye(len(planes)), step)
         separation = float(np.sqrt(step @ direction))
         direction = (direction / (np.abs(direction).sum() or 1)).astype(np.float32)
         cue, means = (sum(w * plane for w, plane in zip(direction, some)) for some in (planes, coarse))

@@ -9,15 +9,16 @@ from __future__ import annotations
 import numpy as np
 from scipy import ndimage
 
-from ..base import Array
+from ..base import TINY, Array
 from ..progress import report
-from .cues import Cues
+from .cues import UNSEEN, Cues
 
 WINDOW = 9  # cells, applied twice; narrower leaves halos on nuclei, wider eats into what fades at its rim
 RAREST = 0.025  # share of a window below which a phase is not there
 CLEAREST = 20.0  # the most that a squared contrast over variance counts for, since the model errs more
 LEAST_VARIANCE = 1e-5  # about that of rounding to 8 bits
 ABSENT = -30.0  # log-likelihood of a phase that is not there; more than anything else can make up
+UNLIKELIEST = ABSENT / 3  # of a phase that is there
 
 
 def likelihoods(cues: Cues, members: Array) -> Array:
@@ -26,8 +27,8 @@ def likelihoods(cues: Cues, members: Array) -> Array:
     Each phase has its own local mean, about which all share a local variance.
     """
     shares = _pooled(members.astype(np.float32))
-    weights = members * (cues.seen + 1e-4)
-    counts = (shares if cues.valid is None else _pooled(weights)).clip(1e-9)
+    weights = members * (cues.seen + UNSEEN)
+    counts = (shares if cues.valid is None else _pooled(weights)).clip(TINY)
     parts = counts / counts.sum(axis=0)
     total = np.zeros_like(shares)
     # Brightness and differences from it are nearer to independent than the channels are.
@@ -38,7 +39,7 @@ def likelihoods(cues: Cues, members: Array) -> Array:
         contrast = np.abs(means - (parts * means).sum(axis=0)) * (shares > RAREST)
         total -= squares / (2 * np.maximum(within + LEAST_VARIANCE, contrast.max(axis=0) ** 2 / CLEAREST))
     total[shares <= RAREST] = -np.inf
-    return np.where(shares > RAREST, (total - total.max(axis=0)).clip(ABSENT / 3) * cues.seen, ABSENT)
+    return np.where(shares > RAREST, (total - total.max(axis=0)).clip(UNLIKELIEST) * cues.seen, ABSENT)
 
 
 def _pooled(cells: Array) -> Array:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import ndimage
 
-from ..base import Array, InputError
+from ..base import TINY, Array, InputError
 from ..progress import report
 from .cues import Cues
 
@@ -13,6 +13,10 @@ OBJECT, REST = 1, 2
 TOUCHING = np.ones((3, 3), bool)
 TILES = 3  # a side; the rest is presumed in each, so that it is seen in its variety
 UNLIKE = 0.5  # share of the way from the marks' likeness to the least like, beyond which a cell is the rest
+VARIETY = 0.25  # of the image's variance, added to that of one phase's marks
+STEADY = 7  # cells a side over which a place must stay unlike the marks
+FARTHEST = 0.9  # the quantile of the distances from the marks that counts as wholly unlike
+DABS = 40  # radii of a presumed dab to the image's longer side
 
 
 def checked(marks: Array, shape: tuple[int, ...], valid: Array | None) -> Array:
@@ -66,11 +70,11 @@ def with_presumed(cues: Cues, marks: Array) -> Array:
     features = cues.features(("medium brightness", "medium colour", "medium texture"))
     # Against the image's spread as well as the marks', since one stroke understates its phase's variety.
     distance = np.sqrt(
-        sum((f - f[own].mean()) ** 2 / (f[own].var() + f[seen].var() / 4 + 1e-12) for f in features)
+        sum((f - f[own].mean()) ** 2 / (f[own].var() + VARIETY * f[seen].var() + TINY) for f in features)
     )
     # Edges are unlike anything, so only what stays unlike over a few cells counts.
-    distance = ndimage.minimum_filter(distance, 7)
-    near, far = np.median(distance[own]), np.quantile(distance[seen], 0.9)
+    distance = ndimage.minimum_filter(distance, STEADY)
+    near, far = np.median(distance[own]), np.quantile(distance[seen], FARTHEST)
     unlike = (distance > near + UNLIKE * (far - near)) & seen & ~own
     depth = ndimage.distance_transform_edt(unlike)
     rows, columns = (np.arange(n) * TILES // n for n in marks.shape)
@@ -78,5 +82,5 @@ def with_presumed(cues: Cues, marks: Array) -> Array:
     for tile in range(TILES**2):
         report()
         dabs.flat[(depth * (tiles == tile)).argmax()] |= unlike[tiles == tile].any()
-    dabs = ndimage.binary_dilation(dabs, iterations=max(marks.shape) // 40 + 1, mask=unlike)
+    dabs = ndimage.binary_dilation(dabs, iterations=max(marks.shape) // DABS + 1, mask=unlike)
     return np.where(dabs, other(int(marks.max())), marks).astype(np.uint8)

@@ -24,6 +24,7 @@ SHYNESS = 1.5  # a step of the usual size is taken exp(-this) times as readily a
 SEEPAGE = 1e-3  # how readily the highest step is taken
 FRAME = 0.03  # how readily the frame is crossed, where all beyond it is known to be the rest
 RANGE = 1.0  # in sides of the image: about how far a walk goes on level ground before it is lost
+UNDERFLOW = 1e-300  # a flow between far strokes can be this small
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ def walk(cues: Cues, marks: Array, scores: Array, trust: float, enclosed: bool) 
     # With a stroke left out, a walk from it ends on each of the others as current would flow to them.
     flow = -ends[:, :-1].T @ (laplacian @ ends[:, :-1])
     np.fill_diagonal(flow, 0)
-    miss = 1 - (flow * (phase[:, None] == phase)).sum(axis=1) / (flow.sum(axis=1) + 1e-300)
+    miss = 1 - (flow * (phase[:, None] == phase)).sum(axis=1) / (flow.sum(axis=1) + UNDERFLOW)
     error = float(np.mean([np.mean(miss[phase == one] ** 2) for one in np.unique(phase)]))
     return Diffusion(nodes, side, marks.shape, stroke, phase, ends, error)
 

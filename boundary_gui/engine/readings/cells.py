@@ -12,6 +12,9 @@ from ..base import Array
 from ..progress import report
 
 CELLS = 200 * 200  # enough to show what a person sees in a thumbnail, and few enough to try many masks
+FEWEST = 16  # cells across a narrow image
+TRUNCATE = 3  # standard deviations of a smoothing
+UNCOVERED = 1e-6  # share of a cell that stands in for none
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +26,7 @@ class Cells:
     @cached_property
     def shape(self) -> tuple[int, int]:
         side = max(np.sqrt(self.valid.size / CELLS), 1)
-        rows, columns = (max(round(n / side), min(n, 16)) for n in self.valid.shape)
+        rows, columns = (max(round(n / side), min(n, FEWEST)) for n in self.valid.shape)
         return rows, columns
 
     @cached_property
@@ -38,7 +41,7 @@ class Cells:
 
     def mean(self, image: Array) -> Array:
         """Each cell's mean over its valid pixels. An unknown cell repeats the nearest known one."""
-        means = self._shrunk(np.where(self.valid, image, 0)) / np.maximum(self._cover, 1e-6)
+        means = self._shrunk(np.where(self.valid, image, 0)) / np.maximum(self._cover, UNCOVERED)
         return np.asarray(means[self._nearest])
 
     def spread(self, values: Array) -> Array:
@@ -74,4 +77,4 @@ def _tents(pixels: int, cells: int) -> sparse.csr_array:
 def blur(values: Array, width: float) -> Array:
     """Gaussian smoothing."""
     report()
-    return np.asarray(ndimage.gaussian_filter(values, width, output=np.float32, truncate=3))
+    return np.asarray(ndimage.gaussian_filter(values, width, output=np.float32, truncate=TRUNCATE))

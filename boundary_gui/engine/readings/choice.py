@@ -14,7 +14,7 @@ from .judge import Judgement
 from .proposals import Proposal, propose
 
 MOST = 4  # readings
-PILOT, CROWD = "pilot", "crowd"  # the names of the two readings that are made on pixels, not on the grid
+PILOT, CROWD = "two levels", "crowd"  # the names of the two readings that are made on pixels, not on the grid
 PILOT_PRIOR = 1.5  # log-odds for them: they have seen every pixel. Fitted with the judge's weights
 SMALLEST = 24  # pixels a side, below which there is no clutter to judge a step against
 FEWEST = 96 * 96  # pixels, below which long-tailed noise was taken for structure in simulations

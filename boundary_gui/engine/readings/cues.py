@@ -18,6 +18,9 @@ GRAIN_FLOOR = 0.1  # of the mean grain, so that the logarithm finds no pattern a
 EDGE_WIDTH = 2.0  # cells of smoothing at which a step is told from a ramp
 LINE_WIDTH = 2.5  # cells of smoothing at which thin lines are sought
 LEAST_COLOUR = 0.02  # spread of the hue over that of the brightness, below which it is rounding
+# For levels and for texture: the `widths` and the `smoothings` of a `Cue`.
+LEVEL_SCALES, TEXTURE_SCALES = ((1, 2, 4, 8), (0.5, 2)), ((2, 5), (1, 4))
+GRADIENT = 3  # pixels that one gradient is made of
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +58,7 @@ def cues_of(planes: Array, grid: Cells) -> list[Cue]:
 
 
 def _level(name: str, pixels: Array, grid: Cells) -> Cue:
-    return Cue(name, pixels, grid.mean(pixels), 1, (1, 2, 4, 8), (0.5, 2))
+    return Cue(name, pixels, grid.mean(pixels), 1, *LEVEL_SCALES)
 
 
 def _texture(grey: Array, grid: Cells) -> Cue:
@@ -67,7 +70,7 @@ def _texture(grey: Array, grid: Cells) -> Cue:
         size = np.where(whole, size, grid.spread(Cells(whole).mean(size)))
     pooled = blur(grid.mean(size), POOLING)
     floor = GRAIN_FLOOR * pooled.mean() or 1
-    return Cue("texture", np.sqrt(size), np.log(pooled + floor), 3, (2, 5), (1, 4))
+    return Cue("texture", np.sqrt(size), np.log(pooled + floor), GRADIENT, *TEXTURE_SCALES)
 
 
 def _hue(planes: Array, grey: Array, grid: Cells) -> Array:

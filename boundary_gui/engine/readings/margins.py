@@ -29,6 +29,10 @@ WIDE = 0.42  # least radius of a field of view, over the image's shorter side
 CENTRED = 0.1  # of the shorter side, that its centre may be off the image's
 ROUND = 0.01  # of its radius, that its edge may stray
 FRINGE = 3  # pixels of a round field that its soft edge darkens
+RIPPLE = 0.25  # of the scene's own steps between pixels, that compression leaves in a flat area
+DEEPER = 4  # pixels inside a scene's edge, where any blur has ended
+PATCHES = 16  # to the shorter side: the size of the corners that show a surround's level
+DISTINCT = 4  # of their deviations, by which the middle must differ from them
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +107,7 @@ def _strip(lines: Array) -> tuple[int, str]:
     The strip is mostly of one value, and ends all at once: a flat line, then lines that are not.
     """
     some = np.linspace(0, lines.shape[1] - 1, min(SAMPLES, lines.shape[1])).round().astype(int)
-    # Compression leaves ripples in a flat area, but smaller ones than the scene's own.
-    ripple = np.median(np.abs(np.diff(lines[len(lines) // 2, some].astype(np.float32)))) / 4
+    ripple = RIPPLE * np.median(np.abs(np.diff(lines[len(lines) // 2, some].astype(np.float32))))
     if _flatness(lines[:4, some], ripple)[1].max() < FLAT:
         return 0, ""
     lines = lines[: int(DEEPEST * len(lines)), some].astype(np.float32)
@@ -147,10 +150,10 @@ def _corners(grey: Array) -> Array | None:
     reached = np.count_nonzero(gaps <= REACH * np.repeat(grey.shape, 2))
     if reached < 2:  # an object on a clipped ground
         return None
-    if reached == 4 and len(fills) > 2:
+    if reached == len(gaps) and len(fills) > 2:
         return outside
     # A burnt-out sky over a straight horizon has this shape too, but fades into the scene.
-    deeper = ndimage.binary_dilation(outside, iterations=4) & ~outside & ~first
+    deeper = ndimage.binary_dilation(outside, iterations=DEEPER) & ~outside & ~first
     near, far = (np.abs(grey[band] - float(fill)).mean() for band in (first, deeper))
     return outside if near > ABRUPT * far else None
 
@@ -158,14 +161,14 @@ def _corners(grey: Array) -> Array | None:
 def _surround(grey: Array) -> Array | None:
     """The pixels outside a wide, central and exact circle, beyond which the image is even."""
     small = plain.sampled(grey)
-    size = max(min(small.shape) // 16, 2)
+    size = max(min(small.shape) // PATCHES, 2)
     corners = np.array(
         [small[::down, ::across][:size, :size] for down in (1, -1) for across in (1, -1)], float
     )
     level, spread = corners.mean(), corners.std()
     middle = small[tuple(slice(n // 4, n - n // 4) for n in small.shape)]
     contrast = float(np.median(middle[::4, ::4])) - level
-    if abs(contrast) <= 4 * spread:
+    if abs(contrast) <= DISTINCT * spread:
         return None
     if not (circle := _circle(masks.as_outline(~_from_corners((small - level) / contrast < 0.5)))):
         return None

@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from ..base import Array
 from . import masks
-from .cells import blur
+from .cells import UNCOVERED, blur
 from .outline import CellOutline
 from .steps import abruptness
 
@@ -26,6 +26,7 @@ ERRORS = 3  # standard errors by which a statistic must pass its limit
 BIMODAL = 0.76  # share of the variance between two classes: 0.64 if Gaussian, 0.75 if uniform
 ALIKE = 0.5  # correlation of neighbouring pixels, which is 0 for tossed coins
 KURTOSIS = 3.3  # of slopes: 3 in any Gaussian field, more where there are edges
+BRIDGE = 3  # blocks over which ignored ones are filled in from the rest
 
 
 def sampled(image: Array) -> Array:
@@ -80,7 +81,7 @@ def has_step(planes: Array, valid: Array, high: Array) -> bool:
     channels, _, valid, high = _surveyed(planes, valid, high)
     side = max(_block(valid) // 2, 1)
     total, cover = _blocks(channels.mean(axis=0), side), _blocks(valid, side)
-    cells = total + (1 - cover) * blur(total, 3) / np.maximum(blur(cover, 3), 1e-6)
+    cells = total + (1 - cover) * blur(total, BRIDGE) / np.maximum(blur(cover, BRIDGE), UNCOVERED)
     outline = CellOutline.of(_blocks(high, side) > 0.5, cover == 1)
     if not len(outline.length):  # finer than any light
         return True

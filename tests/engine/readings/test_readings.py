@@ -31,7 +31,7 @@ def test_noise_and_smooth_light_have_no_reading(image):
 
 def test_a_pilot_that_explains_the_image_is_the_only_reading():
     (reading,) = read(DISC + noise(), pilot=DISC)
-    assert reading.name == "pilot" and reading.mask is DISC and not reading.doubt
+    assert reading.name == "two levels" and reading.mask is DISC and not reading.doubt
 
 
 def test_a_pilot_through_a_glow_is_dropped():
