@@ -88,12 +88,12 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
     if not isinstance(like, Learned | None) or not isinstance(s.reading, str):
         raise InputError("`like` must be an earlier fit, and `reading` the name of a reading.")
     s = replace(s, like=like, marks=None if s.marks is None else _marks(s.marks))
-    if (s.marks is not None or (like and like.lesson)) and (len(s.trace) or s.levels or s.texture):
+    if s.taught and (len(s.trace) or s.levels or s.texture):
         raise InputError(
             "Marks choose the cue and its levels, so they cannot go with traces, levels or texture."
         )
     if isinstance(data, Points):
-        if s.exclude is not None or s.steered or s.texture or s.marks is not None or (like and like.lesson):
+        if s.exclude is not None or s.steered or s.texture or s.taught:
             raise InputError("Excluding, tracing, mending, marks and texture apply to images, not to points.")
     else:
         s = replace(s, exclude=None if s.exclude is None else _mask(s.exclude, data.shape))
@@ -101,7 +101,7 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
             raise InputError("The marks must have the same size as the image.")
         if any(np.abs(xy).max() > FARTHEST * max(data.shape) for xy in (*s.trace, *s.mend)):
             raise InputError("A stroke runs far outside the image: give its places in pixels.")
-    if (s.steered or s.marks is not None) and family.chart != "tubes":
+    if (s.steered or s.taught) and family.chart != "tubes":
         free = ", ".join(name for name, entry in registry.FAMILIES.items() if entry.chart == "tubes")
         raise InputError(f"The family {name} cannot follow a trace, a mend or marks; use one of {free}.")
     return s

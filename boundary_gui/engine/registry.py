@@ -145,7 +145,7 @@ def family_for(settings: Settings, geometry: str) -> str:
         return settings.family
     if settings.degree is not None:
         return "polynomial"
-    return "steps" if geometry == "horizon" and not settings.steered and settings.marks is None else "polygon"
+    return "steps" if geometry == "horizon" and not (settings.steered or settings.taught) else "polygon"
 
 
 def family_in_view(fit: Fit) -> str | None:

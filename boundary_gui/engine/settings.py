@@ -45,9 +45,7 @@ class Settings:
     holdout_share: float = 0.35
     folds: int = 5
     seed: int = 0
-    marks: Array | None = (
-        None  # integer image: 0 unmarked, 1 on the object, 2 off it, 3 and up further phases
-    )
+    marks: Array | None = None  # integer image: 0 unmarked, 1 on the object, 2 off it, 3 and up other phases
     like: Learned | None = None  # an earlier fit is taken as what it has `learned`
     reading: str = "auto"  # the name of one of the image's readings
     keep_margins: bool = False  # fit borders, data bars and the like as part of the scene
@@ -56,6 +54,11 @@ class Settings:
     def steered(self) -> bool:
         """Whether strokes say where the curves go."""
         return bool(len(self.trace) or len(self.mend))
+
+    @property
+    def taught(self) -> bool:
+        """Whether marks, on this image or an earlier one, say what the object looks like."""
+        return self.marks is not None or bool(self.like and self.like.lesson)
 
 
 def usual_width(shape: tuple[int, ...]) -> float:

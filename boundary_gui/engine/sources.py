@@ -85,7 +85,7 @@ class Pixels:
         Traces, levels and texture say what to fit, and an image of two values has no other cue.
         """
         plain, origin = Problem(self.sample, s), Origin(self.ignored)
-        if s.marks is not None or (s.like and s.like.lesson):
+        if s.taught:
             return self._taught(s, origin)
         if len(s.trace) or s.levels or s.texture or self.sample.binary:
             return plain, origin
@@ -96,7 +96,7 @@ class Pixels:
         named = [each for each in fair if name in ("auto", each.name)]
         if not named and name != "auto":
             named = readings.find_readings(self.planes, self.valid, s.geometry, pilot, name)
-        if not named and s.reading != "auto":
+        if not named and s.reading not in ("auto", readings.PILOT, readings.CROWD):
             known = ", ".join(repr(each.name) for each in fair) or "none"
             raise InputError(f"This image has no reading called {s.reading!r}; its fair ones are: {known}.")
         if not named:

@@ -54,7 +54,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FrameResult:
     rows: list[Row]
     exports: Sequence[bytes] = ()  # one for each of the job's outputs, if the frame was fitted
     source: str | None = None  # the image that a project was made from
@@ -160,7 +160,7 @@ def _save_rois(path: Path, group: list[Frame], sets: dict[Frame, bytes]) -> None
         stream.write(gather((number, sets[frame]) for number, frame in enumerate(group, 1) if frame in sets))
 
 
-def _fit(job: Job, kinds: list[str], frame: Frame) -> Outcome:
+def _fit(job: Job, kinds: list[str], frame: Frame) -> FrameResult:
     try:
         document = _document(job, frame)
         from ..engine.fitting import Fitter
@@ -180,7 +180,7 @@ def _fit(job: Job, kinds: list[str], frame: Frame) -> Outcome:
     if isinstance(document.data, Picture) and document.data.time is not None:
         known["time"] = document.data.time
     first, *others = measured or [{}]
-    return Outcome(
+    return FrameResult(
         [known | first | {"note": _note(fit)}, *(known | row for row in others)], exports, document.source
     )
 
@@ -230,5 +230,5 @@ def _heading(frame: Frame) -> Row:
     return {"frame": frame.number, "file": frame.path.name, "page": frame.page}
 
 
-def _failure(frame: Frame, reason: str) -> Outcome:
-    return Outcome([_heading(frame) | {"status": "failed", "note": reason}])
+def _failure(frame: Frame, reason: str) -> FrameResult:
+    return FrameResult([_heading(frame) | {"status": "failed", "note": reason}])

@@ -102,7 +102,7 @@ def report(
 def _warm_up() -> None:
     """Import what the first fit and the first plot need, while the user is still choosing."""
     from ..engine import explain  # noqa: F401
-    from .widgets import chart  # noqa: F401
+    from .widgets import graph  # noqa: F401
 
 
 class _Finder(QObject):

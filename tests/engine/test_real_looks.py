@@ -87,6 +87,22 @@ def test_what_marks_taught_finds_the_like_in_another_image():
     assert (boundary_gui.fit(painted(moved, 5), like=taught).mask != moved).sum() < 20
 
 
+def test_a_taught_front_is_fitted_by_hand_as_the_marked_one_was():
+    below = Y > 100 + 20 * np.sin(X / 40)
+    marks = strokes((1, 20, 170, 240, 173), (2, 20, 20, 240, 23))
+    taught = boundary_gui.fit(below + noise(0.3), marks=marks, geometry="horizon", pieces=12)
+    other = boundary_gui.fit(below + noise(0.3, 1), like=taught, pieces=12)
+    assert other.chosen.family == taught.chosen.family == "polygon"
+    with pytest.raises(boundary_gui.InputError, match="cannot follow"):
+        boundary_gui.fit(below + noise(0.3, 1), like=taught, family="steps")
+
+
+def test_two_levels_may_be_asked_of_an_image_that_has_none():
+    assert not boundary_gui.fit(noise(1), reading="two levels").found
+    with pytest.raises(boundary_gui.InputError, match="no reading called"):
+        boundary_gui.fit(noise(1), reading="tartan")
+
+
 def test_given_levels_pick_the_brightest_of_three_phases():
     spot = np.hypot(X - 130, Y - 100) < 12
     fit = boundary_gui.fit(120 * DISC + 120 * spot + noise(8), levels=(120, 240))

@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from boundary_gui.engine.fitting import Fitter
 from boundary_gui.files.project import load_project
 from boundary_gui.ui import app
-from boundary_gui.ui.widgets.controls import Choice
+from boundary_gui.ui.widgets.controls import Dropdown
 
 CRASH = """
 import os, pathlib, sys
@@ -62,7 +62,7 @@ def test_work_comes_back_after_the_image_has_moved(user):
 def test_a_reopened_simulation_can_still_be_changed(user, points):
     def reply(dialog):
         if points:
-            QTest.keyClick(dialog.findChildren(Choice)[1], Qt.Key.Key_Down)
+            QTest.keyClick(dialog.findChildren(Dropdown)[1], Qt.Key.Key_Down)
         user.press("OK", dialog)
 
     user.answer(reply)

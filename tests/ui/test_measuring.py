@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from boundary_gui import cli
 from boundary_gui.engine import simulation
 from boundary_gui.ui.dialogs.batch import BatchDialog
-from boundary_gui.ui.widgets.controls import Choice
+from boundary_gui.ui.widgets.controls import Dropdown
 from boundary_gui.ui.widgets.numbers import NumberBox
 
 WIDTHS = (40, 32, 24)  # pixels
@@ -128,7 +128,7 @@ def test_ambiguous_columns_are_asked_for(user):
     np.savetxt(user.folder / "t.csv", np.c_[a, b, c, c > 0.5], "%.4f", ",", header="a,<b>b,c,ok", comments="")
 
     def reply(dialog):
-        for choice in dialog.findChildren(Choice):
+        for choice in dialog.findChildren(Dropdown):
             choice.display({"x": "<b>b", "y": "c", "Label": "ok"}[choice.accessibleName()])
         user.press("OK", dialog)
 

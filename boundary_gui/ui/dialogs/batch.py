@@ -29,7 +29,7 @@ from ..state.exporting import ending
 from ..state.filing import Filing
 from ..state.paging import count_pages, turn
 from ..widgets.browsing import ask_files, ask_folder
-from ..widgets.controls import Choice, PathLabel, button, label
+from ..widgets.controls import Dropdown, PathLabel, button, label
 from ..widgets.layout import Part, column, dress, row
 from .report import Report
 
@@ -50,7 +50,7 @@ class BatchDialog(Report):
         self._waiting: Callable[[], object] = bool  # what follows once they are
         self.source, self.target = PathLabel("Nothing chosen"), PathLabel("No folder chosen")
         self.exports = {name: QCheckBox(exporter.label) for name, exporter in EXPORTERS.items()}
-        self.quantity = Choice(tip="The measurement to plot")
+        self.quantity = Dropdown(tip="The measurement to plot")
         self.quantity.setAccessibleName("Measurement to plot")
         self.quantity.setEnabled(False)
         self.quantity.chosen.connect(self._plot)

@@ -15,12 +15,12 @@ from ...files.plot import save_plot
 from ...files.table import Table
 from ..state.worker import Worker
 from ..widgets.browsing import ask_target
-from ..widgets.chart import Chart
 from ..widgets.controls import button, label
-from ..widgets.grid import Grid
+from ..widgets.graph import Graph
 from ..widgets.layout import Part, column, dress, holding, row, rule
 from ..widgets.progress import Progress
 from ..widgets.prompts import ask_to_save
+from ..widgets.sheet import Sheet
 
 SIZE = (1040, 620)
 SIDE_WIDTH = 40  # digits
@@ -39,7 +39,7 @@ class Report(QDialog):
         self.inputs: Sequence[Path] = ()
         self.table = Table((), ())
         self.unsaved = False  # whether the table is kept nowhere else
-        self.chart, self.grid = Chart("Plot of the results", tall=True), Grid("Table of the results")
+        self.chart, self.grid = Graph("Plot of the results", tall=True), Sheet("Table of the results")
         self.go = button("Run", self._run_or_cancel)
         self.go.setObjectName("primary")
         self.state, self.progress = label(wrap=True), Progress()

@@ -8,7 +8,7 @@ from ...engine import simulation
 from ...engine.simulation import SHAPES, Noise
 from ...files.document import Document
 from ..state.examples import POINTS, POINTS_NOISE, POINTS_SIZE, SIZE, blank
-from ..widgets.controls import Choice, Form, label
+from ..widgets.controls import Dropdown, Form, label
 from ..widgets.layout import holding, row
 from ..widgets.numbers import NumberBox
 from ..widgets.prompts import ask_form
@@ -17,9 +17,9 @@ SIDES = (8, 8192)  # pixels along a side of a new drawing
 
 
 def ask_scene(parent: QWidget) -> Document | None:
-    shape = Choice({None: "Nothing: I will draw"} | {name: name.capitalize() for name in SHAPES})
+    shape = Dropdown({None: "Nothing: I will draw"} | {name: name.capitalize() for name in SHAPES})
     shape.display("wave")
-    kind = Choice({None: "An image", POINTS: "Labelled points"})
+    kind = Dropdown({None: "An image", POINTS: "Labelled points"})
     width, height = (NumberBox(name, whole=True, limits=SIDES) for name in ("Width", "Height"))
     width.display(SIZE[1])
     height.display(SIZE[0])

@@ -11,7 +11,7 @@ from ...engine import study
 from ...engine.registry import FAMILIES, RULES, refusal
 from ...engine.simulation import SHAPES
 from ...files.study import study_plot, study_table
-from ..widgets.controls import Choice, Form, label
+from ..widgets.controls import Dropdown, Form, label
 from ..widgets.layout import column, dress
 from ..widgets.numbers import NumberBox
 from .report import Report
@@ -26,10 +26,10 @@ class StudyDialog(Report):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Study")
         usual = study.Study()
-        self.shape = Choice({name: name.capitalize() for name in SHAPES})
-        self.points = Choice({False: "An image", True: "Labelled points"})
-        self.vary = Choice({"size": "The sample size", "margin": "The margin"})
-        self.family = Choice()
+        self.shape = Dropdown({name: name.capitalize() for name in SHAPES})
+        self.points = Dropdown({False: "An image", True: "Labelled points"})
+        self.vary = Dropdown({"size": "The sample size", "margin": "The margin"})
+        self.family = Dropdown()
         self.repeats, self.seed = (
             NumberBox(whole=True, limits=REPEATS),
             NumberBox(whole=True, limits=SEEDS),

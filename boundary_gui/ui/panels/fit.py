@@ -9,7 +9,7 @@ from ...engine import registry
 from ...engine.registry import FAMILIES, RULES, refusal
 from ..state import choices
 from ..state.session import Session
-from ..widgets.controls import Choice, Form, button, label
+from ..widgets.controls import Dropdown, Form, button, label
 from ..widgets.dial import Dial
 from ..widgets.numbers import NumberBox
 from .base import Panel
@@ -35,7 +35,7 @@ class FitPanel(Panel):
         self.auto.setCheckable(True)
         self.auto.clicked.connect(self.refresh)
         self.pin = button("Pin", pin.trigger, "pin", pin.toolTip())
-        self.geometry_choice, self.family, self.rule = Choice(), Choice(), Choice()
+        self.geometry_choice, self.family, self.rule = Dropdown(), Dropdown(), Dropdown()
         self.geometry_choice.offer(*({key: each[k] for key, each in GEOMETRIES.items()} for k in (0, 1)))
         self.pieces = Dial("Partition size", NumberBox(whole=True, optional=True), log=True, compact=False)
         self.constant = Dial("Penalty constant", NumberBox(optional=True), log=True, compact=False)

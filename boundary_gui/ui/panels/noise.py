@@ -14,7 +14,7 @@ from ...engine.simulation import NOISES, Noise
 from ...files.picture import Picture
 from ..state.scene import high_side
 from ..state.session import Session
-from ..widgets.controls import Choice, Form, button, label
+from ..widgets.controls import Dropdown, Form, button, label
 from ..widgets.dial import Dial
 from ..widgets.numbers import NumberBox
 from .base import Panel
@@ -39,7 +39,7 @@ def add_noise(session: Session) -> None:
 class NoisePanel(Panel):
     def __init__(self, session: Session, renew: QAction) -> None:
         super().__init__(session)
-        self.kind = Choice({name: kind.label for name, kind in NOISES.items()})
+        self.kind = Dropdown({name: kind.label for name, kind in NOISES.items()})
         self.count = Dial("Points", NumberBox(whole=True, limits=(COUNTS[0], MAX_POINTS)), log=True)
         self.levels = [
             Dial(f"Level {side}", tip=f"The mean {side} the drawing") for side in ("outside", "inside")

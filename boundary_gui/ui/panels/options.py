@@ -15,7 +15,7 @@ from ...engine.settings import Settings
 from ...files.document import Document
 from ..state import choices
 from ..state.session import Session
-from ..widgets.controls import Choice, Form, button, icon_button, label
+from ..widgets.controls import Dropdown, Form, button, icon_button, label
 from ..widgets.layout import holding, row
 from ..widgets.numbers import NumberBox
 from .base import Panel
@@ -65,8 +65,8 @@ class OptionsPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.levels = [NumberBox(name, optional=True) for name in ("Low level", "High level")]
-        self.side = Choice(tip="The side that outlines, measurements and exports are of")
-        self.degree = Choice(tip="The degree of each piece, or the order of a net's differences")
+        self.side = Dropdown(tip="The side that outlines, measurements and exports are of")
+        self.degree = Dropdown(tip="The degree of each piece, or the order of a net's differences")
         self.boxes = {
             "holdout_share": ("Held out", NumberBox(), "The share of the data that scores the candidates"),
             "folds": ("Folds", NumberBox(whole=True), "V: the number of parts, each held out in turn"),
@@ -106,7 +106,7 @@ class OptionsPanel(Panel):
         session, settings, fit = self.session, self.session.settings, self.session.fit
         points = bool(session.scene and not session.scene.raster)
         if fit or not session.scene:
-            self._estimated = fit.levels if fit else None
+            self._estimated = fit.levels if fit and fit.origin.cue == "brightness" else None
             sides = (
                 {"dark": "Class 0", "bright": "Class 1"}
                 if points

@@ -13,7 +13,7 @@ from ...files.picture import Picture
 from ..canvas.layers import Layers
 from ..dialogs.length import LENGTHS, unit_box
 from ..state.session import Session
-from ..widgets.controls import Choice, Form, label
+from ..widgets.controls import Dropdown, Form, label
 from ..widgets.dial import Dial
 from ..widgets.layout import dress, holding, row
 from ..widgets.numbers import NumberBox
@@ -28,7 +28,7 @@ class PicturePanel(Panel):
         super().__init__(session)
         self.layers = layers
         self.dimensions = label(style="faint")
-        self.channel = Choice(tip="The channel, or the mix of them, that is shown and fitted")
+        self.channel = Dropdown(tip="The channel, or the mix of them, that is shown and fitted")
         self.texture = dress(QCheckBox("Texture, not brightness"), toolTip="For regions that differ in grain")
         self.sizes = [
             NumberBox(f"Pixel {side}", optional=True, limits=LENGTHS) for side in ("width", "height")

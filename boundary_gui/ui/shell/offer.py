@@ -7,7 +7,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from ..state.recovery import Orphan, Recovery
-from ..widgets.controls import Choice, button, icon_button, label
+from ..widgets.controls import Dropdown, button, icon_button, label
 from ..widgets.layout import row
 
 LIST_WIDTH = 40  # characters
@@ -22,7 +22,7 @@ class Offer(QFrame):
     def __init__(self, recovery: Recovery) -> None:
         super().__init__()
         self.setObjectName("offer")
-        self.recovery, self.text, self.copies = recovery, label(), Choice()
+        self.recovery, self.text, self.copies = recovery, label(), Dropdown()
         self.copies.setAccessibleName("Copy of unsaved work")
         self.copies.setMinimumContentsLength(LIST_WIDTH)
         restore = button("Restore", lambda: recovery.restore(self.copies.value))

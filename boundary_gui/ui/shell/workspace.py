@@ -30,7 +30,7 @@ from ..panels.pins import PinsPanel
 from ..panels.readings import ReadingsPanel
 from ..state.session import Session
 from ..widgets import icons
-from ..widgets.controls import Choice, label
+from ..widgets.controls import Dropdown, label
 from ..widgets.layout import column, dress, holding, row, rule
 from .actions import Actions
 
@@ -50,7 +50,7 @@ class Workspace(QWidget):
         self.layers = self.canvas.layers
         self.hint = label(style="faint")
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.shading = Choice(SHADINGS, "Colour laid over the picture")
+        self.shading = Dropdown(SHADINGS, "Colour laid over the picture")
         self.shading.setAccessibleName("Shading")
         self.shading.setMinimumContentsLength(11)
         self.shading.chosen.connect(lambda kind: self.layers.adjust(shading=kind, overlay=True))

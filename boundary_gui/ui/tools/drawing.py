@@ -13,7 +13,7 @@ from ...engine.evidence.points import Points
 from ...files.picture import Picture
 from ..canvas.tool import CLICK, Tool
 from ..widgets import theme
-from ..widgets.controls import Choice
+from ..widgets.controls import Dropdown
 from .stencil import Stamp, Stencil, Width
 
 if TYPE_CHECKING:
@@ -164,7 +164,7 @@ class PlacePoints(Tool):
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
-        self.options = self.label = Choice({1: "Class 1 (blue)", 0: "Class 0 (red)"})
+        self.options = self.label = Dropdown({1: "Class 1 (blue)", 0: "Class 0 (red)"})
         self.label.setAccessibleName("Class of new points")
         self.label.setMinimumContentsLength(12)
 

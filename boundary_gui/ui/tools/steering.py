@@ -12,7 +12,7 @@ from ...engine.geometry.curves import length
 from ...engine.settings import usual_width
 from ..canvas.tool import box_of
 from ..widgets import theme
-from ..widgets.controls import Choice
+from ..widgets.controls import Dropdown
 from ..widgets.layout import holding, row
 from .stencil import Stamp, Stencil, Width
 
@@ -33,7 +33,7 @@ class Exclude(_OnImage):
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
-        self.width, self.mode = Width("Width"), Choice({"paint": "Paint", "box": "Box"})
+        self.width, self.mode = Width("Width"), Dropdown({"paint": "Paint", "box": "Box"})
         bar = self.width.bar
         self.mode.setAccessibleName("Way to exclude")
         self.mode.setMinimumContentsLength(5)

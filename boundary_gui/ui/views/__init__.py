@@ -2,11 +2,11 @@
 
 from .base import View
 from .candidates import Candidates
-from .curves import Measurements, Profile
+from .curves import Measurements, ProfileView
 from .selection import Constant, HeldOut, Size, Slope
-from .theory import Margin, Rules
+from .theory import MarginView, Rules
 
 __all__ = ["FURTHER", "USUAL", "View"]
 
-USUAL: tuple[type[View], ...] = (Size, Constant, Candidates, Profile, Measurements)
-FURTHER: tuple[type[View], ...] = (Slope, HeldOut, Rules, Margin)  # shown only when chosen
+USUAL: tuple[type[View], ...] = (Size, Constant, Candidates, ProfileView, Measurements)
+FURTHER: tuple[type[View], ...] = (Slope, HeldOut, Rules, MarginView)  # shown only when chosen

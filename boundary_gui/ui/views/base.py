@@ -14,11 +14,11 @@ from ...engine.result import Fit
 from ..canvas.layers import Layers
 from ..state.session import Session
 from ..widgets.controls import label
-from ..widgets.grid import Grid
+from ..widgets.sheet import Sheet
 
 if TYPE_CHECKING:
     from ...engine.fitting import Fitter
-    from ..widgets.chart import Chart
+    from ..widgets.graph import Graph
 
 T = TypeVar("T")
 PACE = 100  # ms between redraws while a slider is dragged, which leaves the picture its frame rate
@@ -47,19 +47,19 @@ class View(QWidget):
         (session.explained if self.explains else session.fitted).connect(self.outdate)
 
     @cached_property
-    def chart(self) -> Chart:
-        from ..widgets.chart import Chart
+    def chart(self) -> Graph:
+        from ..widgets.graph import Graph
 
-        self.pages.addWidget(chart := Chart(self.about))
+        self.pages.addWidget(chart := Graph(self.about))
         self.prepare(chart)
         return chart
 
     @cached_property
-    def grid(self) -> Grid:
-        self.pages.addWidget(grid := Grid(self.about))
+    def grid(self) -> Sheet:
+        self.pages.addWidget(grid := Sheet(self.about))
         return grid
 
-    def prepare(self, chart: Chart) -> None:
+    def prepare(self, chart: Graph) -> None:
         """Connect to a chart that has just been made."""
 
     def draw(self, fit: Fit) -> None:

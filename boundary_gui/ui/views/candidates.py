@@ -12,8 +12,8 @@ from ...files.table import Table
 from ..canvas.layers import Layers
 from ..state import choices
 from ..state.session import Session
-from ..widgets.grid import Grid
 from ..widgets.layout import holding, row
+from ..widgets.sheet import Sheet
 from .base import View
 
 SCORES = ("Classifier", "Held-out error", "Vote")
@@ -30,7 +30,7 @@ class Candidates(View):
         self._data = session.scene
         session.opened.connect(self._forget)
         self._curve: tuple[int, ...] = ()
-        self.classifiers = Grid(
+        self.classifiers = Sheet(
             "The classifiers that your marks taught, and their errors on held-out strokes"
         )
         self.classifiers.setToolTip(

@@ -23,7 +23,7 @@ class _InUnits(View):
             self.outdate()
 
 
-class Profile(_InUnits):
+class ProfileView(_InUnits):
     title, about = "Profile", "The selected curve, or the longest, unrolled with its band"
 
     def __init__(self, session: Session, layers: Layers) -> None:

@@ -16,7 +16,7 @@ from .base import View
 
 if TYPE_CHECKING:
     from ...engine.explain import Explanation
-    from ..widgets.chart import Chart
+    from ..widgets.graph import Graph
 
 HEADROOM = 2.5  # times the least sum: enough to see the valley, where the whole range would flatten it
 MEDIAN_ROOM = 1.2  # times the median loss, which is in view however deep the valley
@@ -59,7 +59,7 @@ class _Explaining(View):
 class Size(_Explaining):
     title, about = "Size", "Contrast, penalty and their sum against size"
 
-    def prepare(self, chart: Chart) -> None:
+    def prepare(self, chart: Graph) -> None:
         chart.clicked.connect(self.pick_size)
         chart.graph.setToolTip("Click to see that size. The fitting loss is drawn less its least value.")
 
@@ -84,7 +84,7 @@ class HeldOut(_Explaining):
     title, about = "Held-out", "Training and held-out error against size"
     rules = tuple(name for name, rule in RULES.items() if rule.splits)
 
-    def prepare(self, chart: Chart) -> None:
+    def prepare(self, chart: Graph) -> None:
         chart.clicked.connect(self.pick_size)
 
     def draw(self, fit: Fit) -> None:
@@ -109,7 +109,7 @@ class HeldOut(_Explaining):
 class Constant(_Explaining):
     title, about = "Constant", "The chosen size against the penalty constant"
 
-    def prepare(self, chart: Chart) -> None:
+    def prepare(self, chart: Graph) -> None:
         chart.grabbed.connect(self.session.hold)
         chart.dropped.connect(self.session.release)
         for signal in (chart.dragged, chart.clicked):

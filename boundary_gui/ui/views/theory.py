@@ -55,7 +55,7 @@ class Rules(View):
         self.pages.setCurrentWidget(self.grid)
 
 
-class Margin(View):
+class MarginView(View):
     title, about = "Margin", "The margin, and the rate that it implies"
 
     def __init__(self, session: Session, layers: Layers) -> None:

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from ...files.readers import AmbiguousColumns
 from ...files.table import Table
-from .controls import Choice, Form, label
-from .grid import Grid
+from .controls import Dropdown, Form, label
 from .prompts import ask_form
+from .sheet import Sheet
 
 
 def ask_columns(parent: QWidget, error: AmbiguousColumns) -> tuple[str, str, str] | None:
@@ -17,12 +17,12 @@ def ask_columns(parent: QWidget, error: AmbiguousColumns) -> tuple[str, str, str
     names = [
         name if error.names.count(name) == 1 and name else str(k) for k, name in enumerate(error.names, 1)
     ]
-    preview = Grid("First rows")
+    preview = Sheet("First rows")
     preview.display(Table(tuple(names), [dict(zip(names, cells)) for cells in error.rows]))
     preview.setMinimumWidth(460)
     preview.setFixedHeight(150)
     preview.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    roles = {role: Choice({name: name for name in names}) for role in ("x", "y", "Label")}
+    roles = {role: Dropdown({name: name for name in names}) for role in ("x", "y", "Label")}
     for choice, place in zip(roles.values(), (0, 1, -1)):
         choice.display(names[place])
 

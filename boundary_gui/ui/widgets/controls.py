@@ -70,7 +70,7 @@ class Form(QFormLayout):
             field.setAccessibleName(field.accessibleName() or name)
 
 
-class Choice(QComboBox):
+class Dropdown(QComboBox):
     """A list of values. `chosen` fires only for the user's own choice, and the wheel never makes one."""
 
     chosen = Signal(object)

@@ -89,7 +89,7 @@ class _Model(QAbstractTableModel):
         return self.heading(section) if wanted else None
 
 
-class Grid(QTableView):
+class Sheet(QTableView):
     picked = Signal(int)  # a row, by a click or by Enter
     marked = Signal()  # the selection changed
 

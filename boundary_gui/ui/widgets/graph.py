@@ -45,7 +45,7 @@ class _Ticks(pg.AxisItem):  # type: ignore[misc]
         return [f"{10**value if self.logarithmic else round(value, 12):.7g}" for value in values]
 
 
-class Chart(QWidget):
+class Graph(QWidget):
     """Shows a `Plot`, with upright markers and perhaps one that can be dragged."""
 
     clicked = Signal(float)  # at this x
