@@ -57,6 +57,7 @@ class Posed:
     origin: Origin
     collections: dict[Hashable, Collection] = field(default_factory=dict)
     patches: dict[bytes, Piece | None] = field(default_factory=dict)  # by mending stroke
+    fits: dict[Hashable, Latest[Fit]] = field(default_factory=dict)  # the last of each kind
 
 
 class Fitter:
@@ -68,15 +69,13 @@ class Fitter:
 
     def __init__(self, data: Array | Points, planes: Array | None = None) -> None:
         self.data, self.planes = checked_data(data), planes
-        self._source, self._posed, self._automatic = Latest[Pixels | Sample](), Latest[Posed](), Latest[Fit]()
+        self._source, self._posed = Latest[Pixels | Sample](), Latest[Posed]()
 
     def fit(self, settings: Settings) -> Fit:
+        """A slider needs three fits at each step, so each is kept: Auto, a rule and the one set by hand."""
         s = checked_settings(settings, self.data)
-        if not registry.is_automatic(s):
-            return self._fit(s)
-        fit = self._automatic.get(
-            (self.posed(s), s.rule, s.folds, s.mend, s.delete, s.side), partial(self._fit, s)
-        )
+        kind = registry.is_automatic(s), s.pieces is None and s.constant is None
+        fit = self.posed(s).fits.setdefault(kind, Latest()).get((*vars(s).values(),), partial(self._fit, s))
         return fit if fit.settings is s else replace(fit, settings=s)
 
     def _fit(self, s: Settings) -> Fit:

@@ -76,7 +76,7 @@ class Runs:
         sums = []
         for image in images:
             # The mask's own running sum: that of the runs already closed, and the open one so far.
-            signed = image.before(self.changes) * np.resize([-1, 1], len(self.changes))
+            signed = image.before(self.changes) * (np.arange(len(self.changes)) % 2 * 2 - 1)
             closed, whole = np.concatenate([[0], signed.cumsum()]), image.before(ends)
             masked = closed[passed] + whole * (passed % 2)
             change = np.where(added[run] > 0, whole[1] - whole[0], 0) - (masked[1] - masked[0])
