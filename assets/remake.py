@@ -81,7 +81,7 @@ def main(folder):
     shoot(window, MANUAL / "welcome.png")
     show(window, "A noisy horizon")
     shoot(window, ASSETS / "screenshot.png")
-    session.configure("Partition size", pieces=9)
+    session.steer("Partition size", pieces=5)
     shoot(window, MANUAL / "sliders.png")
     show(window, "One layer of many")
     x = np.linspace(2, 382, 40)

@@ -11,7 +11,7 @@ from .settings import Settings
 
 @dataclass(frozen=True)
 class Family:
-    label: str
+    name: str  # as it stands within a sentence
     noun: str  # what its size counts
     formula: str
     chart: str  # what it sees: "rigid", one horizon in fixed coordinates; "tubes", any curves; or the "plane"
@@ -24,6 +24,10 @@ class Family:
     lacks: tuple[str, ...] = ()  # the optional complexities that it cannot state
     degrees: tuple[int, ...] = ()  # what `degree` may be; the first is the default at a given size
     reaches: tuple[int, ...] = ()  # the same for `reach`
+
+    @property
+    def label(self) -> str:
+        return self.name[0].upper() + self.name[1:]
 
 
 @dataclass(frozen=True)
@@ -46,33 +50,33 @@ NEEDS = {
 
 # fmt: off
 FAMILIES = {
-    "steps": Family("Equal steps", "pieces", "Constant on m equal pieces. D = m.", "rigid", 65536, 4.5),
-    "adaptive-steps": Family("Free steps", "pieces", "Constant on m pieces with free breaks. D = m.",
+    "steps": Family("equal steps", "pieces", "Constant on m equal pieces. D = m.", "rigid", 65536, 4.5),
+    "adaptive-steps": Family("free steps", "pieces", "Constant on m pieces with free breaks. D = m.",
                              "rigid", 256, 4.5, nested=True),
-    "polynomial": Family("Polynomial pieces", "pieces", "Degree r on m equal pieces. D = m(r + 1).",
+    "polynomial": Family("polynomial pieces", "pieces", "Degree r on m equal pieces. D = m(r + 1).",
                          "rigid", 256, 4.5, degrees=(1, 2, 3)),
-    "net": Family("Smoothness net", "pieces",
+    "net": Family("smoothness net", "pieces",
                   "Lattice heights on m pieces, with first or second differences of k steps at most. D = m.",
                   "rigid", 128, 1, degrees=(1, 2), reaches=(4, 2, 1)),
-    "smooth": Family("Smooth curve", "knots", "A spline with m knots' freedom, spent where it bends. D = m.",
+    "smooth": Family("smooth curve", "knots", "A spline with m knots' freedom, spent where it bends. D = m.",
                      "tubes", 1024, 3, patience=math.inf),
-    "conic": Family("Conic", "terms", "An ellipse or another conic, plus m − 5 waves. D = m.",
+    "conic": Family("conic", "terms", "An ellipse or another conic, plus m − 5 waves. D = m.",
                     "tubes", 32, 4.5, nested=True, patience=8),
     "fourier": Family("Fourier curve", "harmonics", "A circle and its m − 1 strongest harmonics. D = 2m + 1.",
                       "tubes", 16, 4.5, nested=True, patience=8),
-    "polygon": Family("Polygon", "corners", "Straight between m free corners. D = 2m.",
+    "polygon": Family("polygon", "corners", "Straight between m free corners. D = 2m.",
                       "tubes", 1024, 4.5, nested=True, patience=8),
-    "random-walk": Family("Random walk", "grades of roughness",
+    "random-walk": Family("random walk", "grades of roughness",
                           "A random walk whose steps spread more at each grade. D is its effective freedom.",
                           "tubes", 9, 2, patience=2),
-    "rough": Family("Rough curve", "knots", "Straight between m even knots. D = m.", "tubes", 4096, 4.5),
-    "histogram": Family("Grid", "cells a side", "The mean in each cell of an m × m grid. D = m².",
+    "rough": Family("rough curve", "knots", "Straight between m even knots. D = m.", "tubes", 4096, 4.5),
+    "histogram": Family("grid", "cells a side", "The mean in each cell of an m × m grid. D = m².",
                         "plane", 256, 1.6),
-    "tree": Family("Tree", "leaves", "The mean in m cells made by halving. D = m.", "plane", 1024, 4),
-    "kernel": Family("Local mean", "windows a side",
+    "tree": Family("tree", "leaves", "The mean in m cells made by halving. D = m.", "plane", 1024, 4),
+    "kernel": Family("local mean", "windows a side",
                      "The mean under a Gaussian window, 1/m of the frame wide. D is the smoother's trace.",
                      "plane", 128, 2, lacks=("vc", "parameters", "signs")),
-    "network": Family("Neural network", "hidden units",
+    "network": Family("neural network", "hidden units",
                       "A sum of k sigmoids with bounded weights, by least squares. D = 4k + 1.",
                       "plane", 16, 2, lacks=("vc", "signs")),
 }

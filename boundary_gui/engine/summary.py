@@ -47,7 +47,7 @@ def of(
             return NOTHING
         words = [f"{name(chosen)}, as set."]
     elif is_automatic(settings) and len(curves) > 1 and len(choice.rankings) > 1:
-        families = Counter(FAMILIES[curve.chosen.family].label.lower() for curve in curves if curve.chosen)
+        families = Counter(FAMILIES[curve.chosen.family].name for curve in curves if curve.chosen)
         kinds = ", ".join(f"{label}: {count}" for label, count in families.most_common())
         words = [f"{len(curves)} curves ({kinds}). Each {choice.reason}."]
     else:

@@ -118,7 +118,7 @@ def test_a_new_family_is_one_module_and_one_entry(monkeypatch):
     module = types.SimpleNamespace(sizes=lambda chart, model: (1, 1), suggest=suggest, propose=propose)
     monkeypatch.setitem(sys.modules, "boundary_gui.engine.families.level", module)
     monkeypatch.setitem(
-        registry.FAMILIES, "level", registry.Family("Level", "lines", "", "tubes", 1, 4, patience=8)
+        registry.FAMILIES, "level", registry.Family("level", "lines", "", "tubes", 1, 4, patience=8)
     )
     image, truth = scene(Y > 60.2)
     fitter = Fitter(image)

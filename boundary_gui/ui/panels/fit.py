@@ -96,9 +96,7 @@ class FitPanel(Panel):
         # A size or a constant on its own implies a family and a rule, which these boxes then name.
         manual, rule = not registry.is_automatic(settings), registry.rule_for(settings)
         implied = manual and settings.family == "auto"
-        self.family.setItemText(
-            0, f"Default: {FAMILIES[self.session.family].label.lower()}" if implied else "Auto"
-        )
+        self.family.setItemText(0, f"Default: {FAMILIES[self.session.family].name}" if implied else "Auto")
         implied = manual and settings.rule == "auto"
         text = f"Default: {RULES[rule].label.lower()}" if rule else "None: the size is given"
         self.rule.setItemText(0, text if implied else "Auto")

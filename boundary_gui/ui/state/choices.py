@@ -89,5 +89,5 @@ def ignored(fit: Fit) -> str:
 def describe(fit: Fit) -> str:
     """A short name for a fit, such as "Equal steps, 12 pieces"."""
     if registry.is_automatic(fit.settings) or not fit.chosen:
-        return "Auto" if not fit.chosen else f"Auto: {FAMILIES[fit.chosen.family].label.lower()}"
+        return "Auto" if not fit.chosen else f"Auto: {FAMILIES[fit.chosen.family].name}"
     return f"{FAMILIES[fit.chosen.family].label}, {extent(fit.chosen)}"

@@ -74,9 +74,7 @@ class Size(_Explaining):
         if penalty.any():
             series += [Series("penalty", size, penalty), Series("sum", size, loss + penalty)]
         top = float(max(HEADROOM * (loss + penalty).min(), MEDIAN_ROOM * np.median(loss))) or 1
-        plot = Plot(
-            "", f"{noun} ({FAMILIES[explanation.family].label.lower()})", "loss", tuple(series), log_x=True
-        )
+        plot = Plot("", f"{noun} ({FAMILIES[explanation.family].name})", "loss", tuple(series), log_x=True)
         self.chart.display(plot, self.size_markers(explanation), y_span=(-BELOW * top, top))
 
 
