@@ -67,6 +67,10 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
     for name in ("texture", "force", "keep_margins"):
         if not isinstance(getattr(s, name), Integral | np.bool_):
             raise InputError(f"`{name}` must be True or False, not {getattr(s, name)!r}.")
+    like = getattr(s.like, "learned", s.like)
+    if not isinstance(like, Learned | None) or not isinstance(s.reading, str):
+        raise InputError("`like` must be an earlier fit, and `reading` the name of a reading.")
+    s = replace(s, like=like, marks=None if s.marks is None else _marks(s.marks))
     name = registry.family_for(s, s.geometry)
     family = registry.FAMILIES[name]
     for what, value, allowed in (("degree", s.degree, family.degrees), ("reach", s.reach, family.reaches)):
@@ -84,10 +88,6 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
     s = replace(s, trace=_strokes("trace", s.trace), mend=_strokes("mend", s.mend))
     places = _coordinates("`delete` must be a list of finite (x, y) places", s.delete, 0)
     s = replace(s, delete=tuple(map(tuple, places.tolist())))
-    like = getattr(s.like, "learned", s.like)
-    if not isinstance(like, Learned | None) or not isinstance(s.reading, str):
-        raise InputError("`like` must be an earlier fit, and `reading` the name of a reading.")
-    s = replace(s, like=like, marks=None if s.marks is None else _marks(s.marks))
     if s.taught and (len(s.trace) or s.levels or s.texture):
         raise InputError(
             "Marks choose the cue and its levels, so they cannot go with traces, levels or texture."
