@@ -91,7 +91,7 @@ def test_a_taught_front_is_fitted_by_hand_as_the_marked_one_was():
     below = 100 + 20 * np.sin(X / 40) < Y
     marks = strokes((1, 20, 170, 240, 173), (2, 20, 20, 240, 23))
     taught = boundary_gui.fit(below + noise(0.3), marks=marks, geometry="horizon", pieces=12)
-    other = boundary_gui.fit(below + noise(0.3, 1), like=taught, pieces=12)
+    other = boundary_gui.fit(below + noise(0.3, 1), like=taught, geometry="horizon", pieces=12)
     assert other.chosen.family == taught.chosen.family == "polygon"
     with pytest.raises(boundary_gui.InputError, match="cannot follow"):
         boundary_gui.fit(below + noise(0.3, 1), like=taught, family="steps")
