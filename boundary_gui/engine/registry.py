@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 from .result import Candidate, Fit
 from .settings import Settings
@@ -110,10 +111,10 @@ RULES = {
 # fmt: on
 
 FALLBACK, EXACT = "smooth", "polygon"  # the family that follows any edge, and that of a noiseless outline
-IMAGE_RULE, POINTS_RULE = (
-    "leave-one-out",
-    "vfold",
-)  # Auto's. Its families are all those that the rule can score
+# Auto's rules. Its families are all those that the rule can score.
+IMAGE_RULE, POINTS_RULE = "leave-one-out", "vfold"
+AUTOMATIC: dict[str, Any] = {"family": "auto", "rule": "auto"}  # the settings that leave the model to Auto
+AUTOMATIC |= dict.fromkeys(("pieces", "degree", "reach", "constant"))
 
 
 def refusal(family: str, rule: str = "auto", geometry: str = "auto", binary: bool = True) -> str | None:
@@ -177,7 +178,7 @@ def rule_for(settings: Settings, points: bool = False) -> str | None:
 
 def automatic(settings: Settings) -> Settings:
     """The settings with the model left to Auto."""
-    return replace(settings, family="auto", rule="auto", pieces=None, degree=None, reach=None, constant=None)
+    return replace(settings, **AUTOMATIC)
 
 
 def showing(settings: Settings, candidate: Candidate) -> Settings:

@@ -199,12 +199,18 @@ class Fit:
         )
         return winding.fill(rings, self.frame, self.shape, numbers.astype(np.int32))
 
+    @property
+    def ribbons(self) -> list[Array]:
+        """The ring round each curve's band."""
+        bands = [curve.band for curve in self.curves if curve.band is not None]
+        return [np.concatenate([low, high[::-1], low[:1]]) for low, high in bands]
+
     @cached_property
     def band(self) -> Array:
         """The pixels in view whose centres lie inside the pointwise 95% band."""
-        bands = [curve.band for curve in self.curves if curve.band is not None]
-        ribbons = [np.concatenate([low, high[::-1], low[:1]]) for low, high in bands]
-        inside, seen = (winding.fill(rings, self.frame, self.shape) for rings in (ribbons, self.view.parts))
+        inside, seen = (
+            winding.fill(rings, self.frame, self.shape) for rings in (self.ribbons, self.view.parts)
+        )
         return np.asarray(inside & seen)
 
     def predict(self, x: ArrayLike, y: ArrayLike) -> Array:

@@ -13,8 +13,6 @@ from .checks import FEWEST
 from .evidence import images
 from .evidence.sample import Sample
 from .evidence.texture import texture
-from .geometry import winding
-from .geometry.curves import frame_ring
 from .initial.masks import RoughMask
 from .learning.strokes import OBJECT
 from .readings import Interpretation
@@ -89,7 +87,8 @@ class Pixels:
             return self._taught(s, origin)
         if len(s.trace) or s.levels or s.texture or self.sample.binary:
             return plain, origin
-        pilot, name = self._mask(plain), s.like.reading if s.like and s.reading == "auto" else s.reading
+        pilot = self.sample.inside(plain.first[0].curves) if plain.first else None
+        name = s.like.reading if s.like and s.reading == "auto" else s.reading
         if s.geometry not in self._readings:
             self._readings[s.geometry] = readings.find_readings(self.planes, self.valid, s.geometry, pilot)
         fair = self._readings[s.geometry]
@@ -131,15 +130,6 @@ class Pixels:
         learned, vagueness = Learned(lesson=lesson, geometry=geometry), edge.slack * (edge.name not in SHARP)
         origin = replace(origin, learned=learned, cue=edge.name, vagueness=vagueness, dark=self._darker(high))
         return Problem(sample, replace(s, force=True), mask), origin
-
-    def _mask(self, problem: Problem) -> Array | None:
-        """The high side of a problem's first curves."""
-        if not problem.first:
-            return None
-        frame = problem.sample.lattice
-        return winding.fill(
-            winding.outlines(problem.first[0].curves, frame_ring(frame)), frame, problem.sample.shape
-        )
 
     def _darker(self, side: Array) -> bool:
         """Whether one side of a mask is darker than the other."""

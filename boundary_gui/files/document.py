@@ -92,7 +92,7 @@ class Document:
     @property
     def is_taught(self) -> bool:
         """Whether marks, here or elsewhere, say what the object is."""
-        return bool(self.marks or (self.settings.like and self.settings.like.lesson))
+        return self.settings.taught or any(edits.marks is not None for edits in self.other_edits.values())
 
     def edited(self, recipe: Settings, edits: Mapping[int, Edits]) -> Document:
         """The document with this recipe, and these edits by page."""

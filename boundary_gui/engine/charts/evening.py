@@ -10,8 +10,7 @@ import numpy as np
 
 from ..base import TINY, Array
 from ..evidence.sample import Sample
-from ..geometry import tables, winding
-from ..geometry.curves import frame_ring
+from ..geometry import tables
 from ..geometry.tube import STEP, around
 from ..initial.first import FirstCurves
 from ..solvers.propagation import lay_out
@@ -28,8 +27,7 @@ def by_light(first: FirstCurves) -> Evening | None:
 
     @cache
     def evened(sample: Sample) -> Sample:
-        rings = winding.outlines(first.curves, frame_ring(sample.lattice))
-        high, sums = winding.fill(rings, sample.lattice, sample.shape), np.empty(sample.shape, np.float32)
+        high, sums = sample.inside(first.curves), np.empty(sample.shape, np.float32)
         y, x = (np.arange(n) + 0.5 for n in sample.shape)
         for part in tables.chunks(*sample.shape):
             low, contrast = light.over(x, y[part])
@@ -68,6 +66,6 @@ def beside(
         sums[rows, columns] = (other.sums[rows, columns] - departure) * seen[rows, columns]
         return replace(other, sums=sums, seen=seen, binary=False)
 
-    high = winding.fill(winding.outlines(curves, frame_ring(sample.lattice)), sample.lattice, sample.shape)
+    high = sample.inside(curves)
     high[rows, columns] = v > 0
     return evened, high

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..base import Array, Frame
-from ..geometry import tables
+from ..geometry import tables, winding
+from ..geometry.curves import frame_ring
 from ..geometry.runs import RunningSum
 from ..geometry.surface import Surface, centres
 
@@ -119,6 +120,10 @@ class Sample:
                 count = np.outer(tall.astype(np.float32), wide.astype(np.float32))
             self._blocks[side] = total, count
         return self._blocks[side]
+
+    def inside(self, curves: Sequence[Array]) -> Array:
+        """The cells on the high side of curves that are in the lattice's coordinates."""
+        return winding.fill(winding.outlines(curves, frame_ring(self.lattice)), self.lattice, self.shape)
 
     def to_frame(self, xy: Array) -> Array:
         if not self.scattered:

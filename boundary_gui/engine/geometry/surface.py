@@ -69,3 +69,13 @@ def extend(values: Array, known: Array) -> Array:
         return values
     nearest = ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)
     return np.asarray(values[tuple(nearest)])
+
+
+def rim(cells: Array) -> Array:
+    """The values along the frame."""
+    return np.concatenate([cells[0], cells[-1], cells[:, 0], cells[:, -1]])
+
+
+def count_edges(mask: Array) -> int:
+    """How many pairs of neighbouring cells lie on different sides."""
+    return int(np.count_nonzero(mask[1:] != mask[:-1]) + np.count_nonzero(mask[:, 1:] != mask[:, :-1]))

@@ -12,7 +12,7 @@ from ..evidence.sample import Sample
 from ..evidence.sides import Evidence
 from ..geometry.contours import contours
 from ..geometry.curves import is_closed
-from ..geometry.surface import extend
+from ..geometry.surface import count_edges, extend
 from ..progress import report
 from . import topology
 from .first import FirstCurves
@@ -43,8 +43,7 @@ def _noisy(high: Array, valid: Array | None) -> bool:
     seen = np.broadcast_to(True, high.shape) if valid is None else valid
     if _ragged(high, seen) and _ragged(high.T, seen.T):
         return True
-    edges = np.count_nonzero(high[1:] != high[:-1]) + np.count_nonzero(high[:, 1:] != high[:, :-1])
-    return bool(_lone(high, valid) > LONE * edges)
+    return bool(_lone(high, valid) > LONE * count_edges(high))
 
 
 def _ragged(high: Array, seen: Array) -> bool:

@@ -13,6 +13,7 @@ from ..evidence.noise import LEAST_VARIANCE, NoiseProfile
 from ..evidence.sample import Sample
 from ..evidence.sides import Evidence
 from ..geometry.contours import contours
+from ..geometry.surface import count_edges
 from ..geometry.tube import STEP, around
 from . import topology
 from .first import Corridor, FirstCurves
@@ -41,8 +42,7 @@ def outlines(sample: Sample, noise: NoiseProfile, mask: RoughMask, geometry: str
     low, top = (float(side.mean(dtype=float)) for side in sides)
     bright = high[noise.xy[:, 1], noise.xy[:, 0]]
     variances, grain, whitening = (noise.within(~bright), noise.within(bright)), noise.grain, noise.whitening
-    edges = np.count_nonzero(high[1:] != high[:-1]) + np.count_nonzero(high[:, 1:] != high[:, :-1])
-    if CROWDED * noise.grain * edges > min(np.count_nonzero(high), np.count_nonzero(~high)):
+    if CROWDED * noise.grain * count_edges(high) > min(np.count_nonzero(high), np.count_nonzero(~high)):
         # The regions are no wider than the supposed noise's grain, so it is they that were measured.
         # Objects differ from each other too, so the noise is read on the quieter side.
         variances = (max(min(float(side.var()) for side in sides), LEAST_VARIANCE),) * 2

@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from ..base import MEDIAN_DEVIATION, Array
 from ..evidence.noise import NoiseProfile
+from ..geometry.surface import rim
 from ..geometry.tube import Facing
 from .grid import Grid, border
 
@@ -73,17 +74,13 @@ def constrain(high: Array, excess: Array, geometry: str) -> Array:
         return as_horizon(high)[0]
     if geometry != "outline" or high.all() or not high.any():
         return high
-    bright = _on_frame(high).mean() <= 0.5
+    bright = rim(high).mean() <= 0.5
     objects, _ = ndimage.label(high == bright)
     gains = np.bincount(objects.ravel(), excess.ravel() * (1 if bright else -1))
     best = objects == 1 + gains[1:].argmax()
     rest, _ = ndimage.label(~best, ndimage.generate_binary_structure(2, 2))
-    ground = rest == 1 + np.bincount(_on_frame(rest), minlength=2)[1:].argmax()
+    ground = rest == 1 + np.bincount(rim(rest), minlength=2)[1:].argmax()
     return np.asarray(ground != bright)
-
-
-def _on_frame(cells: Array) -> Array:
-    return np.concatenate([cells[0], cells[-1], cells[:, 0], cells[:, -1]])
 
 
 def facing_of(xy: Array, shape: tuple[int, ...]) -> Facing | None:

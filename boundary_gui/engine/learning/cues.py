@@ -9,6 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..base import Array, InputError
+from ..geometry.surface import extend
 from ..lessons import Exposure
 from ..progress import report
 from .cells import shrink
@@ -124,8 +125,7 @@ def read(planes: Array, valid: Array | None, side: int, taught: Exposure | None 
     valid = usable(planes, valid)
     if valid is not None:  # an ignored pixel copies the nearest valid one, and so makes no edge
         report()
-        nearest = ndimage.distance_transform_edt(~valid, return_distances=False, return_indices=True)
-        planes = planes[tuple(nearest)]
+        planes = extend(planes, valid)
     sample = planes[::side, ::side]
     if valid is not None and valid[::side, ::side].any():
         sample = sample[valid[::side, ::side]]

@@ -12,14 +12,13 @@ import numpy as np
 
 from ..base import Array, InputError
 from ..lessons import Lesson
+from ..settings import GEOMETRIES
 from . import levels, strokes, transfer, walker
 from .cells import enlarge, squared_steps
 from .contest import LOUDEST
 from .cues import Cues, read
 from .lesson import scores_of
 from .shapes import Constraint, leads, members
-
-GEOMETRIES = ("auto", "horizon", "outline", "regions")
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-from scipy import ndimage
 
 from ..base import Array, InputError
+from ..geometry.surface import extend
 from ..lessons import Lesson
 from . import contest, strokes
 from .cues import Cues, read, usable
@@ -84,9 +84,8 @@ def _layout(phases: tuple[int, ...], marks: list[Array]) -> Array:
     layout = np.zeros((len(phases), LAYOUT, LAYOUT), np.float32)
     whole = [cells for cells in marks if strokes.phases_of(cells) == phases]
     for cells in whole:
-        nearest = ndimage.distance_transform_edt(cells == 0, return_distances=False, return_indices=True)
         rows, columns = ((2 * np.arange(LAYOUT) + 1) * n // (2 * LAYOUT) for n in cells.shape)
-        layout += cells[tuple(nearest)][np.ix_(rows, columns)] == np.reshape(phases, (-1, 1, 1))
+        layout += extend(cells, cells > 0)[np.ix_(rows, columns)] == np.reshape(phases, (-1, 1, 1))
     return layout / max(len(whole), 1)
 
 

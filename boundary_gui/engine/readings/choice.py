@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base import Array
-from . import judge, masks, plain
+from ..geometry.surface import rim
+from . import judge, plain
 from .cells import Cells, blur
 from .cues import across_line, cues_of
 from .judge import Judgement
@@ -99,7 +100,7 @@ def _judged(
 
 def _leaves(high: Array) -> bool:
     """Whether a mask's outline meets the frame."""
-    return bool(0 < masks.rim(high).mean() < 1)
+    return bool(0 < rim(high).mean() < 1)
 
 
 def _too_fine(planes: Array, grid: Cells, high: Array) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import ndimage, special
 
 from ..base import Array
+from ..geometry.surface import rim
 from . import masks
 from .cells import blur
 from .cues import Cue
@@ -109,7 +110,7 @@ def _merits(verdicts: list[Judgement]) -> Array:
         return merits
     # Whatever else outlines the ring shares its due, or one object would beat that object and its like.
     ring = verdicts[max(rings, key=merits.__getitem__)].proposal.high
-    inside = ring ^ (masks.rim(ring).mean() > 0.5)
+    inside = ring ^ (rim(ring).mean() > 0.5)
     collar = ~inside & (ndimage.distance_transform_edt(~inside) <= COLLAR)
     contrasts = [abs(v.proposal.high[inside].mean() - v.proposal.high[collar].mean()) for v in verdicts]
     return np.asarray(merits + OBJECT_WEIGHT * np.interp(contrasts, OUTLINED, (0, 1)))

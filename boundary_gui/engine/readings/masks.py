@@ -61,8 +61,3 @@ def as_front(mask: Array) -> Array:
         lead = np.pad(np.where(turned, -1, 1).cumsum(axis=0), ((1, 0), (0, 0)))
         options.append(np.rot90(np.arange(len(turned))[:, None] >= lead.argmax(axis=0), -turns))
     return np.asarray(min(options, key=lambda option: int((option != mask).sum())))
-
-
-def rim(cells: Array) -> Array:
-    """The values along the frame."""
-    return np.concatenate([cells[0], cells[-1], cells[:, 0], cells[:, -1]])

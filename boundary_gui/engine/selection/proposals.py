@@ -151,7 +151,7 @@ class Proposals:
             found |= {
                 m: picture
                 for m, picture in zip(series, self._descending(pictures))
-                if m not in self._pictures | found
+                if m not in self._pictures and m not in found
             }
         return found
 

@@ -67,9 +67,7 @@ def draw(ax: Axes, document: Document, fit: Fit) -> Axes:
         _image(ax, sample if colours is None else colours, document.units, document.span)
         _scale_bar(ax, sample.shape, document.units)
     colour = INK if document.has_points else CURVE
-    bands = [
-        np.vstack([c.band[0], c.band[1][::-1]]) for c in fit.curves if c.band is not None and not fit.doubt
-    ]
+    bands = [] if fit.doubt else fit.ribbons
     width = max(LINE_WIDTHS[0], LINE_WIDTHS[1] * np.sqrt(FEW_CURVES / max(len(fit.curves), FEW_CURVES)))
     lines = LineCollection([curve.xy for curve in fit.curves], colors=colour, linewidths=width)
     lines.set(joinstyle="round", capstyle="round")

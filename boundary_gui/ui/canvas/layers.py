@@ -11,9 +11,9 @@ from PySide6.QtGui import QColor, QPainter
 
 from ...engine.base import Array, Frame
 from ...engine.evidence.points import Points
-from ...engine.registry import is_automatic
+from ...engine.registry import automatic, is_automatic
 from ...engine.result import Candidate, Fit
-from ..state.choices import AUTOMATIC, ignored
+from ..state.choices import ignored
 from ..state.scene import Scene
 from ..state.session import Session
 from ..widgets import theme
@@ -178,8 +178,7 @@ class Layers(QObject):
         else:
             self.margins = None
         if fit and not is_automatic(fit.settings):
-            automatic = replace(fit.settings, **AUTOMATIC)
-            self.session.ask(lambda fitter, _: fitter.fit(automatic), self._take_auto)
+            self.session.ask(lambda fitter, _: fitter.fit(automatic(fit.settings)), self._take_auto)
         else:
             self.auto = Polylines.of([])
         self.look_changed.emit()

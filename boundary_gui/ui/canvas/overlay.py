@@ -69,7 +69,6 @@ class Outline:
 
     @staticmethod
     def of(fit: Fit) -> Outline:
-        bands = [curve.band for curve in fit.curves if curve.band is not None and not fit.doubt]
         breaks = [curve.breaks for curve in fit.curves if curve.breaks is not None]
         across = None
         if (
@@ -82,7 +81,7 @@ class Outline:
             across = int(np.abs(ends[1] - ends[0]).argmax())
         return Outline(
             Polylines.of([curve.xy for curve in fit.curves]),
-            Polylines.of([np.concatenate([low, high[::-1], low[:1]]) for low, high in bands]),
+            Polylines.of([] if fit.doubt else fit.ribbons),
             np.concatenate([np.empty((0, 2)), *breaks]),
             across,
         )

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
 from ...engine import registry
-from ...engine.registry import FAMILIES, RULES, refusal
+from ...engine.registry import AUTOMATIC, FAMILIES, RULES, refusal
 from ..state import choices
 from ..state.session import Session
 from ..widgets.controls import Dropdown, Form, button, label
@@ -24,8 +24,8 @@ SUMMARY_LINES, SUMMARY_PADDING = 3, 14
 
 
 def return_to_auto(session: Session) -> None:
-    if choices.model(session.settings) != choices.AUTOMATIC:
-        session.configure("Auto", **choices.AUTOMATIC)
+    if choices.model(session.settings) != AUTOMATIC:
+        session.configure("Auto", **AUTOMATIC)
 
 
 class FitPanel(Panel):

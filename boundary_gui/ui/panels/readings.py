@@ -9,11 +9,10 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
-from ...engine.registry import automatic
+from ...engine.registry import AUTOMATIC, automatic
 from ...engine.result import Fit
 from ..canvas.layers import Layers
 from ..canvas.overlay import FIT
-from ..state.choices import AUTOMATIC
 from ..state.session import Session
 from ..widgets.controls import label
 from ..widgets.layout import dress, row

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ...engine import registry, summary
-from ...engine.registry import FAMILIES, RULES, refusal
+from ...engine.registry import AUTOMATIC, FAMILIES, RULES, refusal
 from ...engine.result import Candidate, Fit
 from ...engine.settings import Settings
 
@@ -13,9 +13,6 @@ if TYPE_CHECKING:
     from ...engine.explain import Explanation
 
 Changes = dict[str, Any]
-AUTOMATIC: Changes = {"family": "auto", "rule": "auto"} | dict.fromkeys(
-    ("pieces", "degree", "reach", "constant")
-)
 USUAL_CONSTANTS = (1e-3, 1e3)  # the slider's range until the data give one
 WIDEST_RATIO = 1e6  # of its ends
 

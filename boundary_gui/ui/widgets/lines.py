@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
-from ...engine.base import Array
+from ...engine.base import TINY, Array
 from .viewport import Viewport
 
 GRAIN = 2.0  # screen pixels: of the vertices that stay within one such cell, only the first is drawn
@@ -25,7 +25,6 @@ CASING_WIDTH = 1.6  # screen pixels more than the line within it
 LONGEST_SMOOTH = 9 * LONGEST  # of hairlines that are antialiased
 LONGEST_FILLED = 3 * LONGEST  # among more curves no band could be made out, and Qt would crawl
 CELLS_DOWN = 1 << 16  # more than any screen has, so that each cell gets its own number
-TINY = 1e-12  # keeps a step of no length from dividing by zero
 
 
 @dataclass(frozen=True, eq=False)
