@@ -18,10 +18,8 @@ from .settings import Settings
 NEAREST = 0.05  # the share of points so near the fitted boundary that their side is in doubt
 GROUPS = 40  # of points, by their distance from the boundary
 POWERS = np.geomspace(0.2, 3, 25)  # values of kappa - 1 that are tried
-KNEES, TOPS = (
-    np.linspace(0.25, 1, 7),
-    np.linspace(0, 1, 51),
-)  # and of where the margin levels off, and how high
+# And of where the margin levels off, and how high.
+KNEES, TOPS = np.linspace(0.25, 1, 7), np.linspace(0, 1, 51)
 PRECISION = 1 / 500  # of the frame, to which distances from the boundary are taken
 EVIDENCE = 4.0  # nats by which a vanishing margin must beat a steady one: about 2% by chance
 MOST_POINTS = 100_000  # these give the margin to a few thousandths
@@ -32,9 +30,8 @@ class MarginEstimate:
     h: float  # the least |2P - 1|, which is 0 if P passes smoothly through 1/2; for an image, b - a
     kappa: float  # Tsybakov's exponent, 1 when h is positive
     exponent: float  # the excess risk of a fixed model falls like n to this power
-    remainder: (
-        float  # what hold-out may lose beyond three times the best candidate's excess risk; NaN without it
-    )
+    # What hold-out may lose beyond three times the best candidate's excess risk; NaN without it.
+    remainder: float
     text: str
 
 

@@ -104,9 +104,8 @@ class Origin:
     cue: str = "brightness"
     doubt: str = ""
     others: tuple[str, ...] = ()  # the names of its other fair readings
-    vagueness: float = (
-        0  # pixels by which the cue's edge may lie off the image's, which no band is narrower than
-    )
+    # Pixels by which the cue's edge may lie off the image's, which no band is narrower than.
+    vagueness: float = 0
     dark: bool = False  # whether the high side is the darker one, as a marked object may be
 
 

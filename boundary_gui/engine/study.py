@@ -32,10 +32,8 @@ class Study:
     values: tuple[float, ...] = ()  # sides of the image, numbers of points, or margins; () for the usual ones
     family: str = "steps"
     rules: tuple[str, ...] = ("penalty", "slope", "holdout", "vc")
-    levels: tuple[float, float] = (
-        0.4,
-        0.6,
-    )  # as the size varies: so faint that pieces stay wider than pixels
+    # As the size varies: so faint that pieces stay wider than pixels.
+    levels: tuple[float, float] = 0.4, 0.6
     side: int = 128  # while the margin varies: the image's side, or the root of the number of points
     points: bool = False
     repeats: int = 10

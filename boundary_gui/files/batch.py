@@ -42,9 +42,8 @@ class Job:
     outputs: Sequence[tuple[str | None, str]] = ()  # each an exporter's name, and a path that may hold {stem}
     page: int | None = None  # the one page to fit of each file, if not all
     crop: tuple[int, int, int, int] | None = None  # left, top, right, bottom: all else is excluded
-    overrides: tuple[
-        str, ...
-    ] = ()  # an input that is a project keeps its settings and reading, but for these
+    # An input that is a project keeps its settings and reading, but for these.
+    overrides: tuple[str, ...] = ()
     protect: tuple[str, ...] = ()  # other files that must not be overwritten
     reserved: tuple[str, ...] = ()  # files that the caller will write afterwards, checked with the exports
     overwrite: bool = False  # whether files that Boundary did not write may be replaced

@@ -26,9 +26,8 @@ from ..settings import Settings
 from . import edits, pieces
 from .pieces import Piece
 
-Listed = tuple[
-    tuple[Candidate, ...], Candidate
-]  # a curve's candidates as a fit shows them, and the chosen one
+# A curve's candidates as a fit shows them, and the chosen one.
+Listed = tuple[tuple[Candidate, ...], Candidate]
 
 
 @dataclass(frozen=True, eq=False)

@@ -95,9 +95,8 @@ def centred(first: FirstCurves, seen: Array | None, force: bool) -> Bundle | Non
         report()
         tube = around(bundle.curves, spacing).eased(round(EASINGS * (scale / spacing) ** 2))
         bundle = replace(bundle, curves=[bundle.clipped(xy) for xy in tube.drawn(tube.xy, np.inf, 0)])
-    beyond = (
-        2 * STEP if first.snap == np.inf else 0
-    )  # a front must still cross the frame; a stroke must not grow
+    # A front must still cross the frame; a stroke must not grow.
+    beyond = 2 * STEP if first.snap == np.inf else 0
     for done, penalties in enumerate(CENTRING, 1):
         report(PROGRESS * done)
         tube, found = bundle.unrolled()[0], bundle.fitted(penalties)

@@ -22,19 +22,16 @@ TRUNCATE = 2.5  # standard deviations of a blur
 BARRIER = 2.0  # nats per bandwidth, against going where another stretch of curve is nearer
 AT_FRAME = 1.5  # pixels: a column whose last pixel is this near the frame was ended by it
 UNSURE = 0.25  # of the reach: nearer pixels may be on the wrong side, and say nothing of the levels
-POOLING, TRACED_POOLING = (
-    8,
-    2,
-)  # bandwidths along a curve over which its levels are read; a stroke's vary more
+# Bandwidths along a curve over which its levels are read; a stroke's vary more.
+POOLING, TRACED_POOLING = 8, 2
 LEVEL_ERRORS = 4  # standard errors by which a local level must differ, or a good global one would be lost
 FAINTEST = 0.2  # of the light's contrast, that a local one is kept above
 TEXTURE = 2.0  # times the noise's variance, beyond which the scatter beside a curve weakens its evidence
 QUIET = 8  # readings of no scatter that are added, so that a few columns cannot claim texture
 CURVE_ERROR = 0.7  # bandwidths by which a curve's own error softens the edge seen along it
 CLEAN = 0.2  # contrasts from the nearer level: where pixels usually lie nearer, in-between values stand out
-BETWEEN = (
-    0.06  # contrasts further from the levels that pixels on an edge must lie, for it to count as blurred
-)
+# Contrasts further from the levels that pixels on an edge must lie, for it to count as blurred.
+BETWEEN = 0.06
 SLIGHTEST = 0.5  # pixels: the blur of such an edge
 
 

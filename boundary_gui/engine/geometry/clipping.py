@@ -75,7 +75,8 @@ def untangle(curves: Sequence[Array], frame: Frame, inside: float | None, speck:
     kept = [(k, curves[k]) for k in sound.tolist()]
     if tangled.any():
         pieces = _coordinates(shapely.union_all(lines[tangled]))
-        joined = _joined([xy[::way] for xy, way in zip(pieces, _direction(pieces, rings, frame)) if way])
+        senses = _direction(pieces, rings, frame)
+        joined = _joined([xy[::sense] for xy, sense in zip(pieces, senses) if sense])
         joined = [xy for xy in joined if not is_closed(xy) or abs(area(xy)) > speck]
         kept += _carried(joined, curves, np.flatnonzero(tangled))
     return sorted(kept, key=lambda entry: entry[0])

@@ -20,9 +20,8 @@ LARGE = 1 << 20  # cells of a grid that is refined only while that still changes
 TRUNCATE = 3  # standard deviations of the smoothing window
 KNOWN = 0.25  # of a full window's pixels, from which a local mean is trusted
 BOX_VARIANCE = 1 / 12  # of a uniform spread over one cell, which the blocks have smoothed by already
-CROSSINGS = (
-    4 / np.pi
-)  # cell edges that a curve crosses for each cell of its length, on average over directions
+# Cell edges that a curve crosses for each cell of its length, on average over directions.
+CROSSINGS = 4 / np.pi
 FIT_CELLS = 4096  # block means that the light is fitted to
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import ndimage
 
 from ..base import Array
-from .cut import Way, cut
+from .cut import Direction, cut
 
-WAYS = ((0, 1), (0, -1), (1, 1), (1, -1))
+DIRECTIONS = ((0, 1), (0, -1), (1, 1), (1, -1))
 CHEAPEST = 0.1  # share of the charge on length that is paid along the strongest edge
 OBEYED = 200.0  # log-odds of a marked cell: more than its whole outline can cost
 TIE = 0.1  # the most that a cell's own gain adds to its share: too little to overrule a cut
@@ -29,13 +29,13 @@ class Constraint:
         """The shares of the phases, each cut against all the others."""
         charge = self.length * (CHEAPEST + 1 / (1 + steps[0] + steps[1]))
         inside, outside = self.marked[0], np.asarray(self.marked[1:].any(axis=0))
-        way = _best_way(gains[0], inside, outside) if self.geometry == "horizon" else None
+        direction = _best_direction(gains[0], inside, outside) if self.geometry == "horizon" else None
         gains = np.where(self.marked.any(axis=0), np.where(self.marked, OBEYED, -OBEYED), gains)
         gains = gains.astype(np.float32)
         if self.geometry == "outline":  # running along the frame is no way to save on length
             gains[0, [0, -1]] -= self.length
             gains[0, 1:-1, [0, -1]] -= self.length
-        first = cut(gains[0], charge, way)
+        first = cut(gains[0], charge, direction)
         if len(gains) == 2:
             shares = np.array([first, 1 - first])
         else:  # where no phase or several claim a cell, its gains decide
@@ -60,20 +60,22 @@ def members(shares: Array) -> Array:
     return np.asarray(shares.argmax(axis=0) == np.arange(len(shares))[:, None, None])
 
 
-def _best_way(gain: Array, inside: Array, outside: Array) -> Way | None:
+def _best_direction(gain: Array, inside: Array, outside: Array) -> Direction | None:
     """Where the object lies if it is a horizon; None if no horizon has these cells inside and outside."""
 
-    def from_object(cells: Array, way: Way) -> Array:
-        axis, sign = way
+    def from_object(cells: Array, direction: Direction) -> Array:
+        axis, sign = direction
         return np.moveaxis(cells, axis, 0)[::-sign]
 
-    def allowed(way: Way) -> bool:
-        return not (np.logical_or.accumulate(from_object(outside, way)) & from_object(inside, way)).any()
+    def allowed(direction: Direction) -> bool:
+        return not (
+            np.logical_or.accumulate(from_object(outside, direction)) & from_object(inside, direction)
+        ).any()
 
-    def worth(way: Way) -> float:
-        return float(from_object(gain, way).cumsum(axis=0).max(axis=0, initial=0).sum())
+    def worth(direction: Direction) -> float:
+        return float(from_object(gain, direction).cumsum(axis=0).max(axis=0, initial=0).sum())
 
-    return max(filter(allowed, WAYS), key=worth, default=None)
+    return max(filter(allowed, DIRECTIONS), key=worth, default=None)
 
 
 def _without_islands(region: Array, inside: Array, outside: Array, largest: bool) -> Array:

@@ -40,7 +40,7 @@ def sampled(image: Array) -> Array:
 
 def is_even(planes: Array, valid: Array, high: Array) -> bool:
     """Whether each side of `high` is one level and noise, in every channel and in its grain."""
-    channels, grain, valid, high = _surveyed(planes, valid, high)
+    channels, grain, valid, high = _samples(planes, valid, high)
     side = _block(valid)
     kinds, pure = _kinds(valid, high, 2 * side), _runs(_kinds(valid, high, side))
     count = int(np.count_nonzero(kinds))
@@ -59,7 +59,7 @@ def is_even(planes: Array, valid: Array, high: Array) -> bool:
 
 def is_smooth(planes: Array, valid: Array, high: Array) -> bool:
     """Whether each side of `high` is smooth light and noise that is independent from pixel to pixel."""
-    channels, grain, valid, high = _surveyed(planes, valid, high)
+    channels, grain, valid, high = _samples(planes, valid, high)
     side = _block(valid)
     pure = {size: _runs(_kinds(valid, high, size)) for size in (max(side // 4, 1), side, 2 * side)}
     if (count := _count(pure[2 * side])) < FEWEST:
@@ -78,7 +78,7 @@ def is_smooth(planes: Array, valid: Array, high: Array) -> bool:
 
 def has_step(planes: Array, valid: Array, high: Array) -> bool:
     """Whether the brightness surely steps up across the outline of `high`, rather than only sloping."""
-    channels, _, valid, high = _surveyed(planes, valid, high)
+    channels, _, valid, high = _samples(planes, valid, high)
     side = max(_block(valid) // 2, 1)
     total, cover = _blocks(channels.mean(axis=0), side), _blocks(valid, side)
     cells = total + (1 - cover) * blur(total, BRIDGE) / np.maximum(blur(cover, BRIDGE), UNCOVERED)
@@ -91,7 +91,7 @@ def has_step(planes: Array, valid: Array, high: Array) -> bool:
 
 def explained(planes: Array, valid: Array, high: Array) -> float:
     """The share of the variance that two levels explain, once values beyond them are pulled back to them."""
-    channels, _, valid, high = _surveyed(planes, valid, high)
+    channels, _, valid, high = _samples(planes, valid, high)
     grey, high = channels.mean(axis=0)[valid], high[valid]
     if high.all() or not high.any():
         return 0
@@ -133,7 +133,7 @@ def has_edges(cells: Array, known: Array) -> bool:
     return bool(kurtosis > KURTOSIS + ERRORS * np.sqrt(24 / samples))
 
 
-def _surveyed(planes: Array, valid: Array, high: Array) -> tuple[Array, Array, Array, Array]:
+def _samples(planes: Array, valid: Array, high: Array) -> tuple[Array, Array, Array, Array]:
     """Samples of the (channels, rows, columns) values, of their grain, of `valid` and of `high`."""
     valid = sampled(valid)
     channels = np.where(valid, np.moveaxis(sampled(planes), 2, 0), 0).astype(np.float32)

@@ -45,12 +45,12 @@ def _fronts(cue: Cue, known: Array, geometry: str) -> Iterator[Proposal]:
     """Single fronts and, where two opposite ones do not cross, the band between them."""
     for scale, width in zip(SCALES, FRONT_WIDTHS):
         found = paths.fronts(steps(cue.cells, width) * known)
-        for way, high in found.items():
-            yield Proposal(f"{cue.name} {scale} {way}", cue, high)
-        for way, one, other in (("across", "below", "above"), ("down", "right", "left")):
+        for direction, high in found.items():
+            yield Proposal(f"{cue.name} {scale} {direction}", cue, high)
+        for direction, one, other in (("across", "below", "above"), ("down", "right", "left")):
             both, either = found[one] & found[other], found[one] | found[other]
             if geometry != "horizon" and (either.all() or not both.any()):
-                yield Proposal(f"{cue.name} {scale} band {way}", cue, both if either.all() else either)
+                yield Proposal(f"{cue.name} {scale} band {direction}", cue, both if either.all() else either)
 
 
 def _lines(brightness: Cue, known: Array) -> Iterator[Proposal]:

@@ -22,9 +22,8 @@ T = TypeVar("T")
 SIGN_DRAWS = 5  # the best fit to random signs is so concentrated that few are needed
 SIGNS_STREAM = 5  # keeps their random numbers apart from others of the same seed
 FEW_PARAMETERS = 0.05  # for each observation: a model with no more leaves the noise in its residuals
-TESTS = (
-    32 * math.e
-)  # in Goldberg and Jerrum's bound on a VC dimension, for two tests of degree 2 on each edge
+# In Goldberg and Jerrum's bound on a VC dimension, for two tests of degree 2 on each edge.
+TESTS = 32 * math.e
 
 
 class Collection:

@@ -29,9 +29,8 @@ from ..registry import FAMILIES
 from ..settings import Settings
 from .proposals import Proposals
 
-LIGHT_PRICE = (
-    800  # noise variances that uneven light must save a rigid chart; set on simulated faint horizons
-)
+# Noise variances that uneven light must save a rigid chart; set on simulated faint horizons.
+LIGHT_PRICE = 800
 
 
 class Problem:
@@ -141,7 +140,9 @@ class Problem:
         rings = [xy for xy in curves if is_closed(xy)]
         if wanted == "outline" and not rings:  # the object runs into the frame, or there is none
             border = frame_ring(self.sample.lattice)
-            rings = [min((winding.closed(xy[::way], border) for way in (1, -1)), key=area) for xy in curves]
+            rings = [
+                min((winding.closed(xy[::sense], border) for sense in (1, -1)), key=area) for xy in curves
+            ]
         return [*options, polar.about(rings, self.sample.shape)] if rings or wanted == "outline" else options
 
     def chart(self, family: str) -> Chart:

@@ -18,9 +18,8 @@ ROUNDS, LAST_ROUNDS = 4, 3  # of propagation for each number of corners, and fur
 
 # Set on simulated scenes.
 CORNER_CHARGE = 2.0  # nats for a corner's place, which was chosen on all the columns
-BEHIND = (
-    10  # nats behind the spline, beyond the corners' charges, from which dropping corners cannot catch up
-)
+# Nats behind the spline, beyond the corners' charges, from which dropping corners cannot catch up.
+BEHIND = 10
 SPIKE = 3  # edge lengths: neighbours that meet further off would make a spike
 GRAZING = 0.2  # the least cosine between a column and a side's normal
 MISSED = 4  # pixels of offset that a column would rather have than pass one pixel beyond a side's end
