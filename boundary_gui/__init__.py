@@ -22,6 +22,8 @@ from .files.project import is_project, load_project, open_document
 from .files.readers import Reading
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from matplotlib.axes import Axes
     from numpy.typing import ArrayLike
 
@@ -58,10 +60,16 @@ def load(path: FilePath, **reading: Any) -> Picture | Points:
     return data
 
 
-def fit(data: ArrayLike | Picture | Points | Document, **keywords: Any) -> Fit:
+def fit(
+    data: ArrayLike | Picture | Points | Document,
+    *,
+    classifiers: Mapping[str, Any] | None = None,
+    **keywords: Any,
+) -> Fit:
     """Find the boundary in a 2-D array, or in what `load` or `load_project` returns.
 
     The keywords are the fields of `Settings`. With none the fit is automatic, or a project's own.
+    `classifiers` names estimators with scikit-learn's `fit` and `predict`, to compete on points as families.
     Input that cannot be used raises `InputError`.
     """
     from .engine.fitting import Fitter
@@ -69,8 +77,9 @@ def fit(data: ArrayLike | Picture | Points | Document, **keywords: Any) -> Fit:
     if isinstance(data, Document):
         keywords = vars(data.settings) | keywords
         data = data.require_data()
-    given: Any = (data.values, data.colours) if isinstance(data, Picture) else (data,)
-    return Fitter(*given).fit(Settings(**_known(keywords, Settings)))
+    values: Any = data.values if isinstance(data, Picture) else data
+    planes = data.colours if isinstance(data, Picture) else None
+    return Fitter(values, planes, classifiers).fit(Settings(**_known(keywords, Settings)))
 
 
 def export(

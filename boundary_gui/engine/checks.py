@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from numbers import Integral, Real
 from os import PathLike
@@ -47,14 +48,37 @@ def checked_data(data: Any) -> Array | Points:
     return values.view(np.uint8) if values.dtype == bool else values
 
 
-def checked_settings(settings: Settings, data: Array | Points) -> Settings:
+def checked_classifiers(classifiers: Any, data: Array | Points) -> dict[str, Any]:
+    if classifiers is None:
+        return {}
+    if not isinstance(classifiers, Mapping):
+        raise InputError("`classifiers` must be a dictionary from names to estimators.")
+    if classifiers and not isinstance(data, Points):
+        raise InputError("`classifiers` apply to labelled points, not to images.")
+    for name, estimator in classifiers.items():
+        if not isinstance(name, str) or name in ("", "auto", registry.ALL, *registry.FAMILIES):
+            raise InputError(f"A classifier needs a name that no family has, not {name!r}.")
+        usable = all(callable(getattr(estimator, method, None)) for method in ("fit", "predict"))
+        if not usable or isinstance(estimator, type):
+            raise InputError(f"The classifier {name!r} must be an object with `fit` and `predict`.")
+    return dict(classifiers)
+
+
+def checked_settings(settings: Settings, data: Array | Points, classifiers: Collection[str] = ()) -> Settings:
     """The settings with their lists in a standard form, if they make sense for these data."""
-    s = settings
+    s = replace(settings, family=registry.ALL) if classifiers and settings.family == "auto" else settings
     for name, known in (("geometry", GEOMETRIES), ("side", SIDES)):
         if str(getattr(s, name)) not in known:
             raise InputError(f"The {name} must be one of {', '.join(known)}, not {getattr(s, name)!r}.")
-    if reason := registry.refusal(str(s.family), str(s.rule), s.geometry):
+    entered = str(s.family) in classifiers
+    if reason := registry.refusal(registry.ALL if entered else str(s.family), str(s.rule), s.geometry):
         raise InputError(reason)
+    if s.family == registry.ALL and any(each is not None for each in (s.pieces, s.degree, s.reach)):
+        raise InputError("A size, a degree or a reach belongs to one family: name it, or leave them out.")
+    rule = registry.rule_for(s)
+    if classifiers and (entered or s.family == registry.ALL) and rule and not registry.RULES[rule].splits:
+        held = ", ".join(name for name, each in registry.RULES.items() if each.splits)
+        raise InputError(f"Your classifiers need a rule that holds data out, not {rule}: use one of {held}.")
     _number("number of pieces", s.pieces, "a whole number, 1 or more", 0, whole=True, optional=True)
     _number("seed", s.seed, "a whole number, 0 or more", -1, whole=True)
     _number(
@@ -72,7 +96,7 @@ def checked_settings(settings: Settings, data: Array | Points) -> Settings:
         raise InputError("`like` must be an earlier fit, and `reading` the name of a reading.")
     s = replace(s, like=like, marks=None if s.marks is None else _marks(s.marks))
     name = registry.family_for(s, s.geometry)
-    family = registry.FAMILIES[name]
+    family = registry.family_named(name)
     for what, value, allowed in (("degree", s.degree, family.degrees), ("reach", s.reach, family.reaches)):
         if value is not None and not (isinstance(value, Integral) and value in allowed):
             choice = f"must be one of {', '.join(map(str, sorted(allowed)))}" if allowed else "cannot be set"

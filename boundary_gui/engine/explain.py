@@ -10,7 +10,6 @@ import numpy as np
 from . import registry, rules
 from .base import Array, InputError
 from .charts.plane import Candidates, Chart, Model
-from .checks import checked_settings
 from .evidence.sample import Sample
 from .fitting import Fitter
 from .progress import report
@@ -58,7 +57,7 @@ def _collection(fitter: Fitter, settings: Settings) -> Collection:
 
 
 def explain(fitter: Fitter, settings: Settings) -> Explanation:
-    s = checked_settings(settings, fitter.data)
+    s = fitter.checked(settings)
     collection, fit, rule = _collection(fitter, s), fitter.fit(s), fitter.rule(s)
     (family,), compared = collection.families, rule not in (None, registry.IMAGE_RULE)
     own = [candidate for candidate in fit.candidates if candidate.family == family]
@@ -104,7 +103,7 @@ def _constant_for(size: int, constants: Array, sizes: Array, default: float) -> 
 
 def split(fitter: Fitter, settings: Settings) -> Array:
     """Which pixels or points the rule holds out, if it holds any; under `vfold`, those of the first fold."""
-    s = checked_settings(settings, fitter.data)
+    s = fitter.checked(settings)
     problem, rule = fitter.problem(s), fitter.rule(s)
     out = np.zeros(fitter.data.shape if isinstance(fitter.data, np.ndarray) else len(fitter.data.x), bool)
     if registry.holds_out(s, problem.sample.scattered):
@@ -115,7 +114,7 @@ def split(fitter: Fitter, settings: Settings) -> Array:
 
 def compare(fitter: Fitter, settings: Settings, truth: Array | None = None) -> list[Verdict]:
     """Every rule that compares sizes, at its default constant. `truth` is a mask stretched over the frame."""
-    s = checked_settings(settings, fitter.data)
+    s = fitter.checked(settings)
     collection, s = _collection(fitter, s), replace(s, constant=None)
     (family,), sample = collection.families, collection.problem.sample
     held_out = dict(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,12 +15,12 @@ from . import assembly, registry, rules
 from .assembly.pieces import Piece, banded
 from .base import Array, InputError
 from .charts.plane import Model
-from .checks import checked_data, checked_settings
+from .checks import checked_classifiers, checked_data, checked_settings
 from .evidence import points
 from .evidence.points import Points
 from .evidence.sample import Sample
 from .initial import given_cut, strokes
-from .registry import FAMILIES
+from .registry import FAMILIES, family_named
 from .result import Fit, Origin
 from .rules.holdout import BLANK
 from .selection.collection import Collection
@@ -31,7 +31,7 @@ from .sources import Pixels
 
 T = TypeVar("T")
 
-# Among points every family competes, so each at fewer sizes: all up to here, then further apart.
+# Where every family competes, each does so at fewer sizes: all up to here, then further apart.
 EVERY = 10
 MOST_UNITS = 6  # larger networks would take as long as all the rest, and lose to the curves
 
@@ -64,16 +64,22 @@ class Fitter:
     """Fits one image or one set of points again and again, reusing what the settings leave unchanged.
 
     `planes` are an image's colours, as (rows, columns, channels). Arrays, in the data and the settings alike,
-    are known by their identity and must not be altered.
+    are known by their identity and must not be altered. `classifiers` are the user's own families, by name.
     """
 
-    def __init__(self, data: Array | Points, planes: Array | None = None) -> None:
+    def __init__(
+        self, data: Array | Points, planes: Array | None = None, classifiers: Mapping[str, Any] | None = None
+    ) -> None:
         self.data, self.planes = checked_data(data), planes
+        self.classifiers = checked_classifiers(classifiers, self.data)
         self._source, self._posed = Latest[Pixels | Sample](), Latest[Posed]()
+
+    def checked(self, settings: Settings) -> Settings:
+        return checked_settings(settings, self.data, self.classifiers)
 
     def fit(self, settings: Settings) -> Fit:
         """A slider needs three fits at each step, so each is kept: Auto, a rule and the one set by hand."""
-        s = checked_settings(settings, self.data)
+        s = self.checked(settings)
         kind = registry.is_automatic(s), s.pieces is None and s.constant is None
         fit = self.posed(s).fits.setdefault(kind, Latest()).get((*vars(s).values(),), partial(self._fit, s))
         return fit if fit.settings is s else replace(fit, settings=s)
@@ -81,12 +87,13 @@ class Fitter:
     def _fit(self, s: Settings) -> Fit:
         posed, rule = self.posed(s), self.rule(s)
         problem, origin, extent = posed.problem, posed.origin, self.extent(posed.problem.sample)
-        if registry.is_automatic(s):
-            collection = self._everything(s)
+        family = registry.ALL if registry.is_contest(s) else registry.family_for(s, problem.geometry)
+        reason = registry.refusal(family, rule or "auto", s.geometry, problem.sample.binary)
+        if reason and family not in self.classifiers:
+            raise InputError(reason)
+        if family == registry.ALL:
+            collection = self.contest(s)
         else:
-            family = registry.family_for(s, problem.geometry)
-            if reason := registry.refusal(family, rule or "auto", s.geometry, problem.sample.binary):
-                raise InputError(reason)
             collection = self.collection(s, family) if rule else _single(problem, family, s)
         if collection is None:
             fit = assembly.blank(problem, extent, s)
@@ -106,14 +113,14 @@ class Fitter:
 
     def family(self, settings: Settings) -> str:
         """The family of the curves in view, which the sliders drive."""
-        s = checked_settings(settings, self.data)
-        if registry.is_automatic(s) and (family := registry.family_in_view(self.fit(s))):
+        s = self.checked(settings)
+        if registry.is_contest(s) and (family := registry.family_in_view(self.fit(s))):
             return family
         return registry.family_for(s, self.problem(s).geometry)
 
     def sizes(self, settings: Settings) -> tuple[int, int]:
         """The least and the greatest size of that family."""
-        s, family = checked_settings(settings, self.data), self.family(settings)
+        s, family = self.checked(settings), self.family(settings)
         proposals = self.problem(s).proposals(family)
         return proposals.sizes(family, s.degree) if proposals else (1, 1)
 
@@ -140,9 +147,9 @@ class Fitter:
         like = s.like and (s.like.reading, s.like.side, s.like.lesson, s.like.geometry)
 
         def pose() -> Posed:
-            return (
-                Posed(*source.posed(s)) if isinstance(source, Pixels) else Posed(Problem(source, s), Origin())
-            )
+            if isinstance(source, Pixels):
+                return Posed(*source.posed(s))
+            return Posed(Problem(source, s, classifiers=self.classifiers), Origin())
 
         return self._posed.get((source, like, *given), pose)
 
@@ -153,20 +160,21 @@ class Fitter:
             known[key] = Collection(problem, [family], partial(proposals.models, *key))
         return known.get(key)
 
-    def _everything(self, s: Settings) -> Collection | None:
-        """Auto's families: all that its rule can score, and that have something to fit."""
+    def contest(self, s: Settings) -> Collection | None:
+        """All the families that the rule can score, and that have something to fit."""
         problem, known, rule = self.problem(s), self.posed(s).collections, self.rule(s) or "auto"
         one_curve = s.geometry in ("horizon", "outline")
-        found = {
-            family: proposals
+        names = [
+            family
             for family, entry in FAMILIES.items()
             if not registry.refusal(family, rule, s.geometry)
             and (entry.chart != "plane" or not one_curve or family == BLANK.family)
-            and (proposals := problem.proposals(family))
-        }
-        if rule not in known and found:
-            known[rule] = Collection(problem, list(found), partial(_contest, found, one_curve))
-        return known.get(rule)
+            and (entry.chart == "tubes" or not (s.steered or s.taught))
+        ]
+        found = {name: each for name in (*names, *self.classifiers) if (each := problem.proposals(name))}
+        if (key := tuple(found)) not in known and found:
+            known[key] = Collection(problem, key, partial(_contest, found, one_curve))
+        return known.get(key)
 
     def _patch(self, s: Settings, stroke: Array) -> Piece | None:
         """Auto's fit of the edge under a mending stroke, which is in the lattice's coordinates."""
@@ -186,7 +194,7 @@ class Fitter:
 
 def _single(problem: Problem, family: str, s: Settings) -> Collection | None:
     """The one model whose size is given."""
-    entry, proposals = FAMILIES[family], problem.proposals(family)
+    entry, proposals = family_named(family), problem.proposals(family)
     if proposals is None:
         return None
     degree, reach = s.degree or next(iter(entry.degrees), None), s.reach or next(iter(entry.reaches), None)
@@ -197,7 +205,7 @@ def _single(problem: Problem, family: str, s: Settings) -> Collection | None:
 
 
 def _contest(families: dict[str, Proposals], one_curve: bool) -> list[Model]:
-    """The models of Auto's contest among points: sizes up to the root of their number."""
+    """The models of a contest among families: sizes up to the root of the number of data."""
     models = []
     for family, proposals in families.items():
         most = max(math.isqrt(proposals.chart.sample.n), proposals.sizes(family)[0], 2)

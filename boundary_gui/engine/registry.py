@@ -111,20 +111,27 @@ RULES = {
 # fmt: on
 
 FALLBACK, EXACT = "smooth", "polygon"  # the family that follows any edge, and that of a noiseless outline
+ALL = "all"  # as a family: every one that the rule can score
+EVERY = Family("all models", "", "Every model that the rule can score competes under it.", "", 0, 0)
 # Auto's rules. Its families are all those that the rule can score.
 IMAGE_RULE, POINTS_RULE = "leave-one-out", "vfold"
 AUTOMATIC: dict[str, Any] = {"family": "auto", "rule": "auto"}  # the settings that leave the model to Auto
 AUTOMATIC |= dict.fromkeys(("pieces", "degree", "reach", "constant"))
 
 
+def family_named(name: str) -> Family:
+    """A registered family, or else that of a user's own classifier, which states no complexity."""
+    return FAMILIES.get(name) or Family(name, "models", "", "plane", 1, 1, lacks=tuple(NEEDS))
+
+
 def refusal(family: str, rule: str = "auto", geometry: str = "auto", binary: bool = True) -> str | None:
     """Why this choice has no meaning, or None if it has one. Labelled points count as `binary`."""
-    for what, name, known in (("family", family, FAMILIES), ("rule", rule, RULES)):
+    for what, name, known in (("family", family, (ALL, *FAMILIES)), ("rule", rule, RULES)):
         if name != "auto" and name not in known:
             return f"There is no {what} called {name!r}; choose from auto, {', '.join(known)}."
     if rule != "auto" and RULES[rule].binary and not binary:
         return f"The rule {rule} needs labels of 0 and 1, and this image is grey."
-    if family == "auto":
+    if family in ("auto", ALL):
         return None
     if FAMILIES[family].chart == "rigid" and geometry == "regions":
         return f"The family {family} fits one horizon or one star-shaped outline, not several regions."
@@ -144,9 +151,14 @@ def is_automatic(settings: Settings) -> bool:
     )
 
 
+def is_contest(settings: Settings) -> bool:
+    """Whether several families compete."""
+    return settings.family == ALL or is_automatic(settings)
+
+
 def family_for(settings: Settings, geometry: str) -> str:
-    """The family of a fit that is not automatic, on data of this geometry."""
-    if settings.family != "auto":
+    """The family of a fit that is no contest, on data of this geometry."""
+    if settings.family not in ("auto", ALL):
         return settings.family
     if settings.degree is not None:
         return "polynomial"

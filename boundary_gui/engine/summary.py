@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .registry import FAMILIES, is_automatic
+from .registry import FAMILIES, family_named, is_automatic
 from .result import Candidate, Curve, Origin
 from .settings import Settings
 
@@ -25,15 +25,17 @@ NOTHING = "No boundary found: nothing stands out from the noise."
 
 def extent(candidate: Candidate) -> str:
     """Its size in words, such as "1 cell a side"."""
-    noun, *rest = FAMILIES[candidate.family].noun.split()
+    noun, *rest = family_named(candidate.family).noun.split()
     if candidate.size == 1:
         noun = noun.replace("leaves", "leaf").removesuffix("s")
     return " ".join([str(candidate.size), noun, *rest])
 
 
 def name(candidate: Candidate) -> str:
+    if candidate.family not in FAMILIES:
+        return f"The classifier {candidate.family!r}"
     degree = f" of degree {candidate.degree}" if candidate.degree else ""
-    return f"{FAMILIES[candidate.family].label} with {extent(candidate)}{degree}"
+    return f"{family_named(candidate.family).label} with {extent(candidate)}{degree}"
 
 
 def of(
@@ -43,11 +45,11 @@ def of(
     if found and not curves:
         return "Every curve has been deleted."
     if not choice.reason:
-        if is_automatic(settings):
+        if settings.pieces is None:
             return NOTHING
         words = [f"{name(chosen)}, as set."]
     elif is_automatic(settings) and len(curves) > 1 and len(choice.rankings) > 1:
-        families = Counter(FAMILIES[curve.chosen.family].name for curve in curves if curve.chosen)
+        families = Counter(family_named(curve.chosen.family).name for curve in curves if curve.chosen)
         kinds = ", ".join(f"{label}: {count}" for label, count in families.most_common())
         words = [f"{len(curves)} curves ({kinds}). Each {choice.reason}."]
     else:

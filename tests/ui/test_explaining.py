@@ -149,3 +149,24 @@ def test_a_study_runs_cancels_and_exports(user):
         user.press(text, dialog)
         user.settle()
         assert (user.folder / name).read_bytes().startswith(start)
+
+
+def test_a_rule_for_points_keeps_all_the_families_in_and_a_slider_carries_on_from_the_winner(user):
+    open_points(user)
+    panel = user.space.fit
+    for rule in ("holdout", "likelihood-holdout"):
+        user.choose(panel.rule, rule)
+        assert (panel.family.value, user.fit.settings.rule) == ("all", rule)
+        assert {candidate.family for candidate in user.tab("Candidates").listed} == set(FAMILIES)
+    winner = user.fit.chosen.family
+    assert user.session.explanation.chosen.size == user.fit.chosen.size
+    (fit,) = user.slide(panel.pieces, 0.5)
+    assert (fit.settings.family, fit.chosen.family) == (winner, winner)
+
+
+def test_all_models_can_be_chosen_for_an_image(user):
+    user.open_scene(size=(24, 32))
+    user.enter(user.space.fit.pieces.box, "4")
+    user.choose(user.space.fit.rule, "penalty")
+    user.choose(user.space.fit.family, "all")
+    assert {candidate.family for candidate in user.fit.candidates} == set(FAMILIES)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeVar
@@ -61,6 +61,7 @@ class Chart:
     found: bool = True  # whether the data show a boundary
     evening: Evening | None = None
     seed: int = 0
+    classifiers: Mapping[str, Any] = field(default_factory=dict)  # the user's own, by name
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False)
     _losses: dict[Candidates, Array] = field(default_factory=dict, init=False)
 

@@ -56,7 +56,7 @@ def sample_of(points: Points) -> Sample:
         (share * side).clip(0, side - 1).astype(np.intp)
         for share in ((x - x0) / (x1 - x0), (y - y0) / (y1 - y0))
     )
-    return replace(gathered(row * side + column, label, side, (x0, y0, x1, y1)), source=kept)
+    return replace(gathered(row * side + column, label, side, (x0, y0, x1, y1)), source=kept, xy=np.c_[x, y])
 
 
 def originals(points: Points) -> Array:

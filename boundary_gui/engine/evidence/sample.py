@@ -36,6 +36,7 @@ class Sample:
     span: float = 1
     cell: Array | None = None  # for points, the flat index of the cell of each
     label: Array | None = None
+    xy: Array | None = None  # and its place, in the data's own coordinates
     source: Any = ...  # the index that takes its pixels or points from all that were given
     unrolled: dict[Hashable, tuple[Array, Array]] = field(
         default_factory=dict, init=False
@@ -99,6 +100,8 @@ class Sample:
 
     def under(self, surface: Surface) -> tuple[Array, Array, Array]:
         """For each cell of a surface that holds values: their sum, their number and the surface's mean."""
+        if surface.exact and self.xy is not None and self.label is not None:
+            return self.label.astype(float), np.ones(self.n), surface.exact(self.xy)
         grid, means = (surface.rows, surface.columns), surface.means
         if surface.smooth and max(means.shape) < min(FINE, max(self.shape)):
             grid = self.edges(FINE)
@@ -150,9 +153,10 @@ class Sample:
 
     def part(self, keep: Array) -> Sample:
         """The pixels or points that `keep` marks."""
-        if self.cell is None or self.label is None:
+        if self.cell is None or self.label is None or self.xy is None:
             return replace(self, sums=self.sums * keep, seen=self.counts & keep)
-        return gathered(self.cell[keep], self.label[keep], self.shape[0], self.frame)
+        part = gathered(self.cell[keep], self.label[keep], self.shape[0], self.frame)
+        return replace(part, xy=self.xy[keep])
 
     def relabelled(self, rng: np.random.Generator) -> Sample:
         """The same places, with labels that are tosses of a coin."""

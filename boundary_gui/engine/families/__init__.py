@@ -1,6 +1,6 @@
 """Families propose: each fits its models to a chart, and knows nothing of how one will be chosen.
 
-A family is the module here that bears its name in `registry.FAMILIES`.
+A family is the module here that bears its name in `registry.FAMILIES`. Any other name is an `entrant`'s.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any, Protocol, cast
 
 from ..charts.plane import Model
+from ..registry import FAMILIES
 from ..result import Candidate
 
 
@@ -30,4 +31,5 @@ class Proposer(Protocol):
 
 
 def proposer(family: str) -> Proposer:
-    return cast(Proposer, import_module(f".{family.replace('-', '_')}", __name__))
+    module = family.replace("-", "_") if family in FAMILIES else "entrant"
+    return cast(Proposer, import_module(f".{module}", __name__))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,8 @@ class Surface:
     rows: Array
     columns: Array
     smooth: bool = False
+    # The function itself, if the grid only samples it: of (N, 2) places in the data's own coordinates.
+    exact: Callable[[Array], Array] | None = None
 
     def at(self, x: Array, y: Array) -> Array:
         from scipy import ndimage

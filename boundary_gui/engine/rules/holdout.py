@@ -11,7 +11,7 @@ from ..charts.plane import Model
 from ..selection.collection import Collection
 from ..selection.validation import Split
 from ..settings import Settings
-from .choice import Choice, together
+from .choice import TIE, Choice, least, together
 
 THETA = 0.5  # trades the factor on the best risk against the remainder
 # The constants of Massart's Theorems 8.7 and 8.9, and of (8.60) at that theta.
@@ -33,6 +33,9 @@ def _held_out(
     where = f"over {split.folds} held-out folds" if split.folds else f"on the {split.share:.0%} held out"
     reason = f"has the least {'' if penalty is None else 'penalized '}{NAMES[loss]} {where}"
     penalty = np.zeros(len(held_out)) if penalty is None else penalty
+    if best is None:  # error rates on few points often tie, and the contrast then decides
+        tied = held_out + penalty <= (held_out + penalty).min() + TIE
+        best = least(np.where(tied, scores.held_out.contrast, np.inf))
     return together(collection, held_out, penalty, reason, best=best, held_out=held_out, trained=trained)
 
 

@@ -17,7 +17,7 @@ ENTROPY_FACTORS = 4, 4.1  # of the two terms in (8.14)
 def shaped(collection: Collection, constant: float, source: str) -> Choice:
     """Contrast plus the constant times the shape. Both add over curves, so each takes its own best size."""
     reason = f"has the least contrast plus penalty at K = {constant:.3g}{source}"
-    if collection.chart.curves == 1:
+    if collection.chart.curves == 1 or len(collection.families) > 1:
         return together(collection, collection.losses.contrast, constant * collection.shape, reason, constant)
     options, added, shapes = collection.shared(_by_curve)
     best = [least(own + constant * shape) for own, shape in zip(added, shapes)]

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..base import Array
 from ..charts.plane import Candidates, Chart, Losses, Model
-from ..registry import FAMILIES
+from ..registry import family_named
 from ..result import Candidate
 from .problem import Problem
 from .proposals import Proposals
@@ -29,7 +29,7 @@ TESTS = 32 * math.e
 class Collection:
     """Its rows are whole pictures, and are fitted when first read. Every family must have something to fit.
 
-    With several families, what is said of the levels and the noise is that of the first.
+    With several families, what is said of the levels, the noise and the constant is that of the first.
     """
 
     def __init__(self, problem: Problem, families: Sequence[str], models: Callable[[], list[Model]]) -> None:
@@ -98,17 +98,22 @@ class Collection:
     @cached_property
     def weight(self) -> Array:
         """x: the dimension, plus the log of the number of models that share it."""
-        shared = Counter(self.dimension)
-        return np.asarray(self.dimension + self.choices + np.log([shared[d] for d in self.dimension]))
+        dimension = np.nan_to_num(
+            self.dimension, nan=1
+        )  # a user's classifier is one model, of no stated size
+        shared = Counter(dimension)
+        return np.asarray(dimension + self.choices + np.log([shared[d] for d in dimension]))
 
     def gap(self, family: str) -> float:
         """b - a. A surface has no two levels, so its gap is the whole scale."""
         low, high = self.proposals(family).chart.levels
-        return 1 if FAMILIES[family].chart == "plane" or high <= low else high - low
+        return 1 if family_named(family).chart == "plane" or high <= low else high - low
 
     def shape_of(self, candidate: Candidate) -> float:
-        """The `penalty` rule's penalty at a constant of 1."""
-        return (candidate.complexity.shape or candidate.dimension) / (self.n * self.gap(candidate.family))
+        """The `penalty` rule's penalty at a constant of 1. Families pay in the ratio of their prices."""
+        first = self.families[0]
+        ratio = family_named(candidate.family).price / family_named(first).price
+        return ratio * (candidate.complexity.shape or candidate.dimension) / (self.n * self.gap(first))
 
     @cached_property
     def shape(self) -> Array:
@@ -142,12 +147,12 @@ class Collection:
 
     @property
     def default_constant(self) -> float:
-        return FAMILIES[self.families[0]].price * self.variance * self.gap(self.families[0])
+        return family_named(self.families[0]).price * self.variance * self.gap(self.families[0])
 
     @property
     def classifies(self) -> bool:
         """Whether hold-out judges these models by their error rate rather than their contrast."""
-        return self.problem.sample.scattered or FAMILIES[self.families[0]].chart == "plane"
+        return self.problem.sample.scattered or family_named(self.families[0]).chart == "plane"
 
     def scores(self, split: Split) -> Scores:
         if split not in self._shared:
@@ -162,8 +167,11 @@ class Collection:
         Signs times errors are best met by fitting labels that the signs have flipped, and those are coin
         tosses; so this is how far below 1/2 a model's error rate gets on coin tosses.
         """
-        errors = []
-        for draw in range(SIGN_DRAWS):
-            chart = self.chart.relabelled(np.random.default_rng([self.chart.seed, SIGNS_STREAM, draw]))
-            errors.append(Losses(*chart.losses(Proposals(chart).pictures(self.models)).T).error / self.n)
-        return np.asarray(np.maximum(0.5 - np.mean(errors, axis=0), 0))
+
+        def errors(family: str, draw: int) -> Array:
+            chart = self.proposals(family).chart
+            chart = chart.relabelled(np.random.default_rng([chart.seed, SIGNS_STREAM, draw]))
+            return Losses(*chart.losses(Proposals(chart).pictures(self._of(family))).T).error / self.n
+
+        draws = [np.concatenate([errors(family, k) for family in self.families]) for k in range(SIGN_DRAWS)]
+        return np.asarray(np.maximum(0.5 - np.mean(draws, axis=0), 0))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from ..initial import first_curves
 from ..initial.first import FirstCurves
 from ..initial.masks import RoughMask
 from ..progress import report
-from ..registry import FAMILIES
+from ..registry import family_named
 from ..settings import Settings
 from .proposals import Proposals
 
@@ -37,9 +38,15 @@ class Problem:
     """`settings` must give the trace width. A training part shares the field of view of the `whole`."""
 
     def __init__(
-        self, sample: Sample, settings: Settings, mask: RoughMask | None = None, whole: Problem | None = None
+        self,
+        sample: Sample,
+        settings: Settings,
+        mask: RoughMask | None = None,
+        whole: Problem | None = None,
+        classifiers: Mapping[str, Any] | None = None,
     ) -> None:
         self.sample, self.settings, self.mask, self._whole = sample, settings, mask, whole
+        self.classifiers = classifiers or {}
         low, high = ((level - sample.offset) / sample.span for level in settings.levels or (0, 0))
         self.levels = settings.levels and (low, high)  # if they are given
         self.cut = settings.cut if sample.scattered and not settings.levels else None
@@ -92,6 +99,7 @@ class Problem:
             found=bool(first),
             evening=evening.by_light(first) if first else None,
             seed=self.settings.seed,
+            classifiers=self.classifiers,
         )
 
     @cached_property
@@ -152,7 +160,7 @@ class Problem:
 
     def proposals(self, family: str) -> Proposals | None:
         """The candidates in a family's kind of chart, or None if that has nothing to fit."""
-        kind = FAMILIES[family].chart
+        kind = family_named(family).chart
         if kind not in self._proposals:
             chart: Chart | None = getattr(self, kind)
             self._proposals[kind] = Proposals(chart) if chart else None

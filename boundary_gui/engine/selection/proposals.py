@@ -16,7 +16,7 @@ from ..charts.tubes import TubeChart
 from ..families import proposer
 from ..geometry.curves import length
 from ..progress import report
-from ..registry import EXACT, FALLBACK, FAMILIES
+from ..registry import EXACT, FALLBACK, FAMILIES, family_named
 from ..result import Candidate
 
 EVERY = 64  # sizes up to here are all tried
@@ -44,12 +44,12 @@ class Proposals:
         if model not in self._limits:
             least, most = proposer(family).sizes(self.chart, model)
             exact = isinstance(self.chart, TubeChart) and self.chart.exact and family == EXACT
-            self._limits[model] = least, most if exact else min(most, FAMILIES[family].largest)
+            self._limits[model] = least, most if exact else min(most, family_named(family).largest)
         return self._limits[model]
 
     def models(self, family: str, degree: int | None, reach: int | None, every: int = EVERY) -> list[Model]:
         """Those that a rule tries, the smallest first. Every degree and reach is among them, unless given."""
-        entry, found = FAMILIES[family], []
+        entry, found = family_named(family), []
         degrees = (degree,) if degree or not entry.degrees else entry.degrees
         reaches = (reach,) if reach or not entry.reaches else entry.reaches
         for r, k in itertools.product(degrees, reaches):
@@ -64,13 +64,13 @@ class Proposals:
         n = self.chart.sample.n
         if isinstance(self.chart, TubeChart):
             return min(max(int(length(self.chart.centre(0)) / SHORTEST), 2 * least), n // 2)
-        return math.isqrt(n) if FAMILIES[family].noun.endswith("a side") else n // 2
+        return math.isqrt(n) if family_named(family).noun.endswith("a side") else n // 2
 
     def suggestions(self, families: Sequence[str]) -> list[list[Candidate]]:
         """For each curve, each family's fit at the size that it finds best, in order of merit."""
         chart = self.chart
         assert isinstance(chart, TubeChart)
-        left, found = {family: FAMILIES[family].patience for family in families}, []
+        left, found = {family: family_named(family).patience for family in families}, []
         for curve in range(chart.curves):
             report()
             bundle, k = chart.members[curve]
@@ -82,7 +82,7 @@ class Proposals:
             ):
                 offers = [offer]
             found.append(sorted(offers, key=lambda offer: -offer.nats.merit))
-            left |= {f: FAMILIES[f].patience if f == found[-1][0].family else left[f] - 1 for f in rivals}
+            left |= {f: family_named(f).patience if f == found[-1][0].family else left[f] - 1 for f in rivals}
         return found
 
     @cached_property
@@ -94,7 +94,9 @@ class Proposals:
     def _auto_size(self, family: str, curve: int) -> int | None:
         """The size that Auto gives a curve, if it gives it this family."""
         return (
-            self.auto[curve].size if FAMILIES[family].patience and self.auto[curve].family == family else None
+            self.auto[curve].size
+            if family_named(family).patience and self.auto[curve].family == family
+            else None
         )
 
     def pictures(self, models: Sequence[Model]) -> list[Candidates]:
@@ -105,7 +107,9 @@ class Proposals:
         )
         for family in dict.fromkeys(model.family for model in new):
             own = [model for model in new if model.family == family]
-            self._pictures.update(self._nested(own) if FAMILIES[family].nested else zip(own, self._fit(own)))
+            self._pictures.update(
+                self._nested(own) if family_named(family).nested else zip(own, self._fit(own))
+            )
         return [self._pictures[model] for model in allowed]
 
     def _allowed(self, model: Model) -> Model:

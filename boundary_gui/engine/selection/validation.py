@@ -57,6 +57,7 @@ def without(problem: Problem, lots: tuple[float, float]) -> Problem:
         replace(problem.settings, force=True),
         problem.mask,
         problem,
+        problem.classifiers,
     )
 
 

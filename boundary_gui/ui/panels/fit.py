@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
 from ...engine import registry
-from ...engine.registry import AUTOMATIC, FAMILIES, RULES, refusal
+from ...engine.registry import ALL, AUTOMATIC, FAMILIES, RULES, refusal
 from ..state import choices
 from ..state.session import Session
 from ..widgets.controls import Dropdown, Form, button, label
@@ -85,7 +85,7 @@ class FitPanel(Panel):
             families = [name for name in families if FAMILIES[name].chart == "tubes"]
         rules = [name for name in RULES if not refusal(settings.family, name, settings.geometry, binary)]
         for choice, table, names, now in (
-            (self.family, FAMILIES, families, settings.family),
+            (self.family, {ALL: registry.EVERY, **FAMILIES}, [ALL, *families], settings.family),
             (self.rule, RULES, rules, settings.rule),
         ):
             offered = {name: each for name, each in table.items() if name in names or name == now}

@@ -124,7 +124,7 @@ class OptionsPanel(Panel):
         self.side.display(settings.side)
         for place in (0, 1):  # marks say what the levels and the object are
             self.form.setRowVisible(place, not session.document.is_taught)
-        degrees = FAMILIES[settings.family].degrees if settings.family != "auto" else ()
+        degrees = FAMILIES[settings.family].degrees if settings.family in FAMILIES else ()
         self.degree.offer({None: "Auto"} | {degree: str(degree) for degree in degrees})
         self.degree.display(settings.degree)
         self.form.setRowVisible(self.degree, bool(degrees))

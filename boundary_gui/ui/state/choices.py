@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ...engine import registry, summary
-from ...engine.registry import AUTOMATIC, FAMILIES, RULES, refusal
+from ...engine.registry import ALL, AUTOMATIC, FAMILIES, RULES, refusal
 from ...engine.result import Candidate, Fit
 from ...engine.settings import Settings
 
@@ -27,7 +27,7 @@ def constant(settings: Settings, value: float | None) -> Changes:
 
 
 def family(settings: Settings, name: str) -> Changes:
-    too_many = name != "auto" and (settings.pieces or 0) > FAMILIES[name].largest
+    too_many = name == ALL or (name in FAMILIES and (settings.pieces or 0) > FAMILIES[name].largest)
     return {
         "family": name,
         "degree": None,
@@ -50,7 +50,7 @@ def geometry(settings: Settings, name: str) -> Changes:
 
 def marking(settings: Settings) -> Changes:
     """What gives way to marks, which choose the cue, its levels and the object themselves."""
-    follows = settings.family != "auto" and FAMILIES[settings.family].chart == "tubes"
+    follows = settings.family in FAMILIES and FAMILIES[settings.family].chart == "tubes"
     return {"levels": None, "texture": False, "side": "auto", "reading": "auto"} | (
         {} if follows else AUTOMATIC
     )

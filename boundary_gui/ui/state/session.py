@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ...engine.base import InputError
 from ...engine.measures import Scale
-from ...engine.registry import holds_out, is_automatic, refusal
+from ...engine.registry import ALL, holds_out, is_automatic, is_contest, refusal
 from ...engine.result import Fit
 from ...engine.settings import Settings
 from ...files.document import Document
@@ -168,10 +168,17 @@ class Session(QObject):
         self.change(text, lambda old: replace(old, settings=replace(old.settings, **fields)))
 
     def steer(self, text: str, /, **fields: Any) -> None:
-        """Change the size, the constant or the rule. From Auto, that carries on in the family in view."""
-        leaves_auto = is_automatic(self.settings) and not is_automatic(replace(self.settings, **fields))
-        if leaves_auto and not refusal(self.family, fields.get("rule", "auto"), self.settings.geometry):
-            fields["family"] = self.family
+        """Change the size, the constant or the rule. From a contest, that carries on in the family in view.
+
+        A new rule, though, keeps all the families in if they were asked for, or are Auto's for points.
+        """
+        now, changed = self.settings, replace(self.settings, **fields)
+        if is_contest(now) and not is_automatic(changed) and "family" not in fields:
+            points = bool(self.scene and not self.scene.raster)
+            if changed.pieces is None and changed.constant is None and (points or now.family == ALL):
+                fields["family"] = ALL
+            elif not refusal(self.family, changed.rule, now.geometry):
+                fields["family"] = self.family
         self.configure(text, **fields)
 
     def hold(self, gesture: object = None) -> None:

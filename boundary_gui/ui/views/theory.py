@@ -27,7 +27,10 @@ class Rules(View):
     def __init__(self, session: Session, layers: Layers) -> None:
         super().__init__(session, layers)
         self._rules: list[str] = []
-        self.grid.picked.connect(lambda row: session.steer("Rule", **choices.rule(self._rules[row])))
+        self.grid.picked.connect(self._pick)
+
+    def _pick(self, row: int) -> None:
+        self.session.configure("Rule", family=self.session.family, **choices.rule(self._rules[row]))
 
     def draw(self, fit: Fit) -> None:
         document = self.session.document
