@@ -13,7 +13,7 @@ import numpy as np
 
 from . import assembly, registry, rules
 from .assembly.pieces import Piece, banded
-from .base import Array, InputError
+from .base import Array, Frame, InputError
 from .charts.plane import Model
 from .checks import checked_classifiers, checked_data, checked_settings
 from .evidence import points
@@ -63,14 +63,19 @@ class Posed:
 class Fitter:
     """Fits one image or one set of points again and again, reusing what the settings leave unchanged.
 
-    `planes` are an image's colours, as (rows, columns, channels). Arrays, in the data and the settings alike,
-    are known by their identity and must not be altered. `classifiers` are the user's own families, by name.
+    `planes` are an image's colours, as (rows, columns, channels), and `scan` is the part of it that its file
+    calls picture. `classifiers` are the user's own families, by name. Arrays, in the data and the settings
+    alike, are known by their identity and must not be altered.
     """
 
     def __init__(
-        self, data: Array | Points, planes: Array | None = None, classifiers: Mapping[str, Any] | None = None
+        self,
+        data: Array | Points,
+        planes: Array | None = None,
+        classifiers: Mapping[str, Any] | None = None,
+        scan: Frame | None = None,
     ) -> None:
-        self.data, self.planes = checked_data(data), planes
+        self.data, self.planes, self.scan = checked_data(data), planes, scan
         self.classifiers = checked_classifiers(classifiers, self.data)
         self._source, self._posed = Latest[Pixels | Sample](), Latest[Posed]()
 
@@ -104,7 +109,7 @@ class Fitter:
 
     def _rereading(self, s: Settings) -> Callable[[str], Fit]:
         """Auto's fit of another reading, by a fitter of its own that shares only the image's readings."""
-        other = Fitter(self.data, self.planes)
+        other = Fitter(self.data, self.planes, scan=self.scan)
         other._source = copy(self._source)
         return lambda name: other.fit(replace(registry.automatic(s), reading=name))
 
@@ -138,7 +143,7 @@ class Fitter:
         read = (
             partial(points.sample_of, data)
             if isinstance(data, Points)
-            else partial(Pixels.of, data, self.planes, s)
+            else partial(Pixels.of, data, self.planes, s, self.scan)
         )
         source = self._source.get((s.exclude, s.texture, s.keep_margins), read)
         if isinstance(source, Pixels):

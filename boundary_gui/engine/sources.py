@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from . import learning, readings
-from .base import Array, InputError
+from .base import Array, Frame, InputError
 from .checks import FEWEST
 from .evidence import images
 from .evidence.sample import Sample
@@ -35,7 +35,7 @@ class Pixels:
     _readings: dict[str, list[Interpretation]] = field(default_factory=dict, init=False)  # by geometry
 
     @staticmethod
-    def of(values: Array, planes: Array | None, s: Settings) -> Pixels:
+    def of(values: Array, planes: Array | None, s: Settings, scan: Frame | None = None) -> Pixels:
         whole = Pixels(
             values, values[..., None] if planes is None else planes, None, images.box_of(None, values.shape)
         )
@@ -43,13 +43,9 @@ class Pixels:
         if values.dtype.kind == "f" and not (finite := np.isfinite(values)).all():
             valid = finite if valid is None else valid & finite
         image = whole._within(valid)
-        if margins := [] if s.keep_margins else readings.find_margins(image.planes, image.valid):
-            ignored = tuple(replace(each, pixels=np.zeros(values.shape, bool)) for each in margins)
-            for placed, margin in zip(ignored, margins):
-                placed.pixels[image.box] = margin.pixels
-            image = replace(
-                image._within(~np.any([each.pixels for each in margins], axis=0)), ignored=ignored
-            )
+        if not s.keep_margins:
+            image = image._without(_round_scan(scan, values.shape, image.box), values.shape)
+            image = image._without(readings.find_margins(image.planes, image.valid), values.shape)
         if s.texture:
             image = replace(image, values=texture(image.values, image.valid))
             return image._within(np.isfinite(image.values))
@@ -57,6 +53,16 @@ class Pixels:
         if level is image.planes:
             return image
         return replace(image, values=image.values + (level - image.planes).mean(axis=2), planes=level)
+
+    def _without(self, margins: list[readings.Margin], shape: tuple[int, ...]) -> Pixels:
+        """The margins lie over the box, in an image of this shape."""
+        if not margins:
+            return self
+        ignored = tuple(replace(each, pixels=np.zeros(shape, bool)) for each in margins)
+        for placed, margin in zip(ignored, margins):
+            placed.pixels[self.box] = margin.pixels
+        kept = ~np.any([each.pixels for each in margins], axis=0)
+        return replace(self._within(kept), ignored=(*self.ignored, *ignored))
 
     def _within(self, kept: Array | None) -> Pixels:
         if kept is None:
@@ -136,6 +142,16 @@ class Pixels:
         sample = self.sample
         side = side & sample.counts
         return bool(sample.sums.sum(where=side, dtype=float) < sample.mean * np.count_nonzero(side))
+
+
+def _round_scan(scan: Frame | None, shape: tuple[int, ...], box: images.Box) -> list[readings.Margin]:
+    """What lies in the box but outside the scan, if anything does."""
+    if scan is None:
+        return []
+    left, top, right, bottom = map(int, scan)
+    outside = np.ones(shape, bool)
+    outside[top:bottom, left:right] = False
+    return [readings.Margin("data bar", outside[box])] if outside[box].any() else []
 
 
 def _names(found: list[Interpretation]) -> tuple[str, ...]:
