@@ -37,7 +37,7 @@ SOME_FAILED, REFUSED, INTERRUPTED = 1, 2, 130  # exit statuses
 
 HELP = {
     "geometry": "one curve across the image, one closed curve, or any number of regions",
-    "family": f"auto, {', '.join(FAMILIES)}",
+    "family": f"auto, all (they compete under the rule), {', '.join(FAMILIES)}",
     "rule": f"auto, {', '.join(RULES)}",
     "pieces": "the partition size; it fixes the model, so no rule runs",
     "degree": "of a polynomial, or the order of a net's differences",

@@ -1,14 +1,19 @@
 """Every family under one rule, and the user's own classifiers among them."""
 
+import json
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import boundary_gui
-from boundary_gui import InputError, Points
+from boundary_gui import InputError, Points, cli
 from boundary_gui.engine import explain, registry, simulation
 from boundary_gui.engine.fitting import Fitter
 from boundary_gui.engine.selection import collection
 from boundary_gui.engine.settings import Settings
+from boundary_gui.files.document import Document
+from boundary_gui.files.project import save_project
 
 IMAGE = simulation.noisy(simulation.region("wave", (24, 32)), (0.1, 0.9))
 X, Y = np.random.default_rng(0).random((2, 120)) * [[900], [0.02]]
@@ -129,3 +134,19 @@ def test_hold_out_among_all_on_ripley(data):
     train, test = (boundary_gui.load(data / f"points/ripley_{part}.csv") for part in ("train", "test"))
     fits = [boundary_gui.fit(train, family="all", rule="holdout", seed=seed) for seed in range(10)]
     assert np.mean([fit.predict(test.x, test.y) != test.label for fit in fits]) <= 0.11
+
+
+def test_a_users_classifier_predicts_as_it_does_itself():
+    fit = boundary_gui.fit(STRIPES, classifiers={"mine": Stripes()}, family="mine")
+    x = np.random.default_rng(1).uniform(-500, 2000, (20, 30))
+    assert (fit.predict(x, 0.01) == x // 50 % 2).all()
+
+
+def test_all_survives_a_project_and_the_command_line(tmp_path):
+    settings = Settings(family="all", rule="penalty")
+    save_project(tmp_path / "a.boundary", replace(Document.of(IMAGE), settings=settings))
+    assert boundary_gui.load_project(tmp_path / "a.boundary").settings.family == "all"
+    words = ["--family", "all", "--rule", "vc", "--out", str(tmp_path / "a.json")]
+    assert cli.main(["fit", str(tmp_path / "a.boundary"), *words]) == 0
+    listed = json.loads((tmp_path / "a.json").read_text())["candidates"]
+    assert {"steps", "polygon", "tree"} <= {candidate["family"] for candidate in listed}

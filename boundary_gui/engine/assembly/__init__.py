@@ -156,6 +156,8 @@ def _curve(piece: Piece, listed: Listed, breaks: Array | None, sample: Sample) -
 
 def _mean(surface: Surface, sample: Sample) -> Callable[[Array, Array], Array]:
     """A surface in the data's own coordinates and units. It keeps no hold on the data."""
+    if exact := surface.exact:
+        return lambda x, y: exact(np.c_[x.ravel(), y.ravel()]).reshape(x.shape)
     (x0, y0, x1, y1), (rows, columns), offset, span = sample.frame, sample.shape, sample.offset, sample.span
     return lambda x, y: (
         offset + span * surface.at((x - x0) * (columns / (x1 - x0)), (y - y0) * (rows / (y1 - y0)))

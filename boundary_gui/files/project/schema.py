@@ -13,7 +13,7 @@ import numpy as np
 from ...engine.evidence.points import Points
 from ...engine.lessons import Classifier, Lesson
 from ...engine.measures import Scale
-from ...engine.registry import FAMILIES, RULES
+from ...engine.registry import ALL, FAMILIES, RULES
 from ...engine.settings import GEOMETRIES, SIDES, Learned, Settings
 from ...engine.simulation import NOISES, Noise
 from ..document import Document, Edits, Pin
@@ -174,7 +174,7 @@ def _check(document: Document) -> None:
     for name, known in (
         (settings.geometry, GEOMETRIES),
         (settings.side, SIDES),
-        (settings.family, ("auto", *FAMILIES)),
+        (settings.family, ("auto", ALL, *FAMILIES)),
         (settings.rule, ("auto", *RULES)),
         ((document.noise or Noise()).kind, tuple(NOISES)),
     ):
