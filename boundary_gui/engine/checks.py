@@ -14,7 +14,7 @@ import numpy as np
 from . import registry
 from .base import Array, InputError
 from .evidence.points import Points
-from .settings import GEOMETRIES, SIDES, Learned, Settings
+from .settings import FOLLOWS, GEOMETRIES, SIDES, Learned, Settings
 
 MAX_PIXELS = 256_000_000
 FEWEST = 4  # pixels or points: two to fit and two to hold out
@@ -88,7 +88,7 @@ def checked_settings(settings: Settings, data: Array | Points, classifiers: Coll
     _number("hold-out share", s.holdout_share, "a number between 0 and 1", 0, 1)
     _number("cut", s.cut, "a probability between 0 and 1", 0, 1)
     _number("trace width", s.trace_width, "a positive number of pixels", 0, optional=True)
-    for name in ("texture", "force", "keep_margins"):
+    for name in ("texture", "force", "keep_margins", "trace_adds"):
         if not isinstance(getattr(s, name), Integral | np.bool_):
             raise InputError(f"`{name}` must be True or False, not {getattr(s, name)!r}.")
     like = getattr(s.like, "learned", s.like)
@@ -109,7 +109,7 @@ def checked_settings(settings: Settings, data: Array | Points, classifiers: Coll
                 f"The first level must be below the second, not {levels[0]:g} and {levels[1]:g}."
             )
         s = replace(s, levels=(float(levels[0]), float(levels[1])))
-    s = replace(s, trace=_strokes("trace", s.trace), mend=_strokes("mend", s.mend))
+    s = _per_trace(replace(s, trace=_strokes("trace", s.trace), mend=_strokes("mend", s.mend)))
     places = _coordinates("`delete` must be a list of finite (x, y) places", s.delete, 0)
     s = replace(s, delete=tuple(map(tuple, places.tolist())))
     if s.taught and (len(s.trace) or s.levels or s.texture):
@@ -176,6 +176,22 @@ def _coordinates(complaint: str, value: Any, fewest: int) -> Array:
     if pairs.shape[1:] != (2,) or len(pairs) < fewest or not np.isfinite(pairs).all():
         raise InputError(f"{complaint}.")
     return pairs
+
+
+def _per_trace(s: Settings) -> Settings:
+    """A lone value holds for every trace."""
+
+    def listed(value: Any) -> tuple[Any, ...]:
+        return tuple(value) if np.iterable(value) and not isinstance(value, str) else (value,) * len(s.trace)
+
+    widths, follows = listed(s.trace_widths), listed(s.trace_follows)
+    if max(len(widths), len(follows)) > len(s.trace):
+        raise InputError(f"There are more `trace_widths` or `trace_follows` than the {len(s.trace)} traces.")
+    for width in widths:
+        _number("trace width", width, "a positive number of pixels", 0)
+    if unknown := [each for each in follows if str(each) not in FOLLOWS]:
+        raise InputError(f"What a trace follows must be one of {', '.join(FOLLOWS)}, not {unknown[0]!r}.")
+    return replace(s, trace_widths=widths, trace_follows=follows)
 
 
 def _strokes(name: str, strokes: Any) -> tuple[Array, ...]:

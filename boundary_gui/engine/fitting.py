@@ -12,21 +12,21 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from . import assembly, registry, rules
-from .assembly.pieces import Piece, banded
+from .assembly import by_hand
+from .assembly.pieces import Piece
 from .base import Array, Frame, InputError
 from .charts.plane import Model
 from .checks import checked_classifiers, checked_data, checked_settings
 from .evidence import points
 from .evidence.points import Points
 from .evidence.sample import Sample
-from .initial import given_cut, strokes
 from .registry import FAMILIES, family_named
 from .result import Fit, Origin
 from .rules.holdout import BLANK
 from .selection.collection import Collection
 from .selection.problem import Problem
 from .selection.proposals import Proposals
-from .settings import Settings, usual_width
+from .settings import Settings, Trace, usual_width
 from .sources import Pixels
 
 T = TypeVar("T")
@@ -55,8 +55,9 @@ class Posed:
 
     problem: Problem
     origin: Origin
+    plain: Sample  # the data themselves, whatever the problem's cue
     collections: dict[Hashable, Collection] = field(default_factory=dict)
-    patches: dict[bytes, Piece | None] = field(default_factory=dict)  # by mending stroke
+    strokes: dict[Hashable, Piece | None] = field(default_factory=dict)  # those that are fitted on their own
     fits: dict[Hashable, Latest[Fit]] = field(default_factory=dict)  # the last of each kind
 
 
@@ -100,11 +101,8 @@ class Fitter:
             collection = self.contest(s)
         else:
             collection = self.collection(s, family) if rule else _single(problem, family, s)
-        if collection is None:
-            fit = assembly.blank(problem, extent, s)
-        else:
-            choice = rules.choose(rule, collection, s)
-            fit = assembly.assemble(problem, choice, extent, s, origin, partial(self._patch, s))
+        choice = rules.choose(rule, collection, s) if collection else None
+        fit = assembly.assemble(problem, choice, extent, s, origin, partial(self._stroked, s))
         return replace(fit, origin=origin, reread=self._rereading(s) if origin.others else None)
 
     def _rereading(self, s: Settings) -> Callable[[str], Fit]:
@@ -148,13 +146,14 @@ class Fitter:
         source = self._source.get((s.exclude, s.texture, s.keep_margins), read)
         if isinstance(source, Pixels):
             s = replace(s, trace_width=s.trace_width or usual_width(self.extent(source.sample).shape))
-        given = s.geometry, s.levels, s.trace, s.trace_width, s.force, s.cut, s.seed, s.marks, s.reading
+        traces = s.only_traced and (s.trace, s.trace_width, s.trace_widths, s.trace_follows)
+        given = s.geometry, s.levels, traces, s.force, s.cut, s.seed, s.marks, s.reading
         like = s.like and (s.like.reading, s.like.side, s.like.lesson, s.like.geometry)
 
         def pose() -> Posed:
             if isinstance(source, Pixels):
-                return Posed(*source.posed(s))
-            return Posed(Problem(source, s, classifiers=self.classifiers), Origin())
+                return Posed(*source.posed(s), source.sample)
+            return Posed(Problem(source, s, classifiers=self.classifiers), Origin(), source)
 
         return self._posed.get((source, like, *given), pose)
 
@@ -181,20 +180,13 @@ class Fitter:
             known[key] = Collection(problem, key, partial(_contest, found, one_curve))
         return known.get(key)
 
-    def _patch(self, s: Settings, stroke: Array) -> Piece | None:
-        """Auto's fit of the edge under a mending stroke, which is in the lattice's coordinates."""
-        problem, known = self.problem(s), self.posed(s).patches
-        if stroke.tobytes() not in known:
-            sample, noise = problem.sample, problem.noise
-            assert noise is not None
-            first = strokes.snap(
-                sample, noise, sample.to_frame(stroke), problem.settings, given_cut(sample, s), True
-            )
-            chart = problem.chart_of([first], None)
-            known[stroke.tobytes()] = (
-                banded(chart, Proposals(chart).auto[0], problem.variance) if chart else None
-            )
-        return known[stroke.tobytes()]
+    def _stroked(self, s: Settings, trace: Trace, mends: bool) -> Piece | None:
+        """A mend follows the cue of the curve that it mends, and a trace the image itself."""
+        posed, key = self.posed(s), (trace.xy.tobytes(), trace.width, trace.follows, mends)
+        if key not in posed.strokes:
+            problem = posed.problem if mends else Problem(posed.plain, posed.problem.settings)
+            posed.strokes[key] = by_hand.piece(problem, trace, directed=mends)
+        return posed.strokes[key]
 
 
 def _single(problem: Problem, family: str, s: Settings) -> Collection | None:

@@ -167,7 +167,7 @@ def family_for(settings: Settings, geometry: str) -> str:
 
 def family_in_view(fit: Fit) -> str | None:
     """The family of a fit's curves or, if Auto gave them several, one that can follow them all."""
-    families = {curve.chosen.family for curve in fit.curves if curve.chosen}
+    families = {curve.chosen.family for curve in fit.curves if curve.chosen and curve.candidates}
     return FALLBACK if len(families) > 1 else next(iter(families), None)
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 from .base import Array
 from .lessons import Lesson
 
 GEOMETRIES = ("auto", "horizon", "outline", "regions")
 SIDES = ("auto", "dark", "bright")
+FOLLOWS = ("edge", "line", "exact")  # what a trace may follow: a step, a thin line, or only the hand
 WIDTH, LEAST_WIDTH = 1 / 30, 8.0  # of a trace, unless it is given: a share of the longer side, and pixels
 
 
@@ -24,6 +26,13 @@ class Learned:
 
 
 @dataclass(frozen=True, eq=False)
+class Trace:
+    xy: Array
+    width: float  # how far from the stroke, in pixels, its curve may lie
+    follows: str = "edge"
+
+
+@dataclass(frozen=True, eq=False)
 class Settings:
     geometry: str = "auto"
     family: str = "auto"
@@ -34,7 +43,7 @@ class Settings:
     constant: float | None = None
     levels: tuple[float, float] | None = None
     exclude: Array | None = None  # boolean image of the pixels to ignore
-    trace: Sequence[Array] = ()  # rough (N, 2) curves; only the edges that they snap to are fitted
+    trace: Sequence[Array] = ()  # rough (N, 2) curves, each of which snaps to an edge
     mend: Sequence[Array] = ()  # rough strokes, each replacing the stretch of curve between its ends
     trace_width: float | None = None  # how far from a stroke, in pixels, its edge may lie
     delete: Sequence[tuple[float, float]] = ()  # a curve that passes by one of these points is dropped
@@ -49,6 +58,23 @@ class Settings:
     like: Learned | None = None  # an earlier fit is taken as what it has `learned`
     reading: str = "auto"  # the name of one of the image's readings
     keep_margins: bool = False  # fit borders, data bars and the like as part of the scene
+    trace_widths: Sequence[float] = ()  # for each trace in turn, in place of `trace_width`
+    trace_follows: Sequence[str] = ()  # for each trace in turn, in place of "edge"
+    trace_adds: bool = False  # whether the traces join the curves that are found without them
+
+    @property
+    def only_traced(self) -> bool:
+        """Whether the traces are all the curves that there are."""
+        return bool(len(self.trace)) and not self.trace_adds
+
+    def traces(self, usual: float) -> list[Trace]:
+        """Each trace with what holds for it. `usual` is the width of one that has no other."""
+        widths = chain(self.trace_widths, repeat(self.trace_width or usual))
+        return list(map(Trace, self.trace, widths, chain(self.trace_follows, repeat("edge"))))
+
+    def charted(self, trace: Trace) -> bool:
+        """Whether families and rules fit a trace. Any other is fitted on its own, and added."""
+        return self.only_traced and trace.follows == "edge"
 
     @property
     def steered(self) -> bool:

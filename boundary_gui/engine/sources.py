@@ -91,7 +91,7 @@ class Pixels:
         plain, origin = Problem(self.sample, s), Origin(self.ignored)
         if s.taught:
             return self._taught(s, origin)
-        if len(s.trace) or s.levels or s.texture or self.sample.binary:
+        if s.only_traced or s.levels or s.texture or self.sample.binary:
             return plain, origin
         pilot = self.sample.inside(plain.first[0].curves) if plain.first else None
         name = s.like.reading if s.like and s.reading == "auto" else s.reading

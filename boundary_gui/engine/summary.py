@@ -20,6 +20,7 @@ CUES = {
     "line": "a thin line",
     "classifiers": "their vote",
 }
+APART = {"edge": "added, and fitted by Auto", "line": "fitted to a thin line", "exact": "kept as drawn"}
 NOTHING = "No boundary found: nothing stands out from the noise."
 
 
@@ -39,27 +40,42 @@ def name(candidate: Candidate) -> str:
 
 
 def of(
-    curves: Sequence[Curve], chosen: Candidate, choice: Choice, settings: Settings, origin: Origin, found: int
+    curves: Sequence[Curve],
+    chosen: Candidate | None,
+    choice: Choice | None,
+    settings: Settings,
+    origin: Origin,
+    found: int,
 ) -> str:
-    """`found` curves were there before any was deleted."""
+    """`found` curves were there before any was deleted. There is no `choice` if all are the user's own."""
     if found and not curves:
         return "Every curve has been deleted."
-    if not choice.reason:
-        if settings.pieces is None:
-            return NOTHING
-        words = [f"{name(chosen)}, as set."]
-    elif is_automatic(settings) and len(curves) > 1 and len(choice.rankings) > 1:
-        families = Counter(family_named(curve.chosen.family).name for curve in curves if curve.chosen)
-        kinds = ", ".join(f"{label}: {count}" for label, count in families.most_common())
-        words = [f"{len(curves)} curves ({kinds}). Each {choice.reason}."]
-    else:
-        words = [choice.caveat, f"{chosen.note.capitalize() or name(chosen)} {choice.reason}."]
+    if choice and not choice.reason and settings.pieces is None:
+        choice = None
+    if not (choice or curves):
+        return NOTHING
+    words = [] if curves else ["No boundary found."]
+    if choice and chosen:
+        words += _chosen([curve for curve in curves if curve.candidates], chosen, choice, settings)
     if origin.learned.lesson:
         words.append(f"The marks taught the sides, and {CUES[origin.cue]} placed the edge.")
     elif origin.cue != "brightness":
         words.append(f"It follows {CUES[origin.cue]}, not brightness.")
+    apart = Counter(trace.follows for trace in settings.traces(0) if not settings.charted(trace))
+    for follows, count in apart.items():
+        words.append(f"{'One trace is' if count == 1 else f'{count} traces are'} {APART[follows]}.")
     if deleted := found - len(curves):
         words.append(f"{deleted} more {'was' if deleted == 1 else 'were'} deleted.")
     if len(settings.mend) and curves:
         words.append("Mended stretches are fitted by Auto.")
-    return " ".join(filter(None, ["" if curves else "No boundary found.", *words, choice.picture[0].caveat]))
+    return " ".join(filter(None, [*words, choice.picture[0].caveat if choice else ""]))
+
+
+def _chosen(curves: Sequence[Curve], chosen: Candidate, choice: Choice, settings: Settings) -> list[str]:
+    if not choice.reason:
+        return [f"{name(chosen)}, as set."]
+    if is_automatic(settings) and len(curves) > 1 and len(choice.rankings) > 1:
+        families = Counter(family_named(curve.chosen.family).name for curve in curves if curve.chosen)
+        kinds = ", ".join(f"{label}: {count}" for label, count in families.most_common())
+        return [f"{len(curves)} curves ({kinds}). Each {choice.reason}."]
+    return [choice.caveat, f"{chosen.note.capitalize() or name(chosen)} {choice.reason}."]

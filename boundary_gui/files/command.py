@@ -97,21 +97,21 @@ def _option(name: str, value: Any) -> Iterator[str]:
     elif isinstance(value, str):
         yield from [f"{option(name)}={value}"] if value.startswith("-") else [option(name), value]
     elif np.ndim(value[0] if isinstance(value, list) else value) == 0:
-        yield from (option(name), *map(_number, value if isinstance(value, list) else [value]))
+        yield from (option(name), *map(_word, value if isinstance(value, list) else [value]))
     else:
         for item in value:  # a point as two words, and a stroke as one
             stroke = np.ndim(item) == 2
             yield option(name)
-            yield from [" ".join(",".join(map(_number, xy)) for xy in item)] if stroke else map(_number, item)
+            yield from [" ".join(",".join(map(_word, xy)) for xy in item)] if stroke else map(_word, item)
 
 
 def _quoted(names: list[str]) -> str:
     return ",".join('"' + name.replace('"', '""') + '"' for name in names)
 
 
-def _number(value: float) -> str:
-    """Every digit, and no needless ones."""
-    return str(value) if isinstance(value, int) else np.format_float_positional(value, trim="-")
+def _word(value: float | str) -> str:
+    """A number has every digit, and no needless ones."""
+    return str(value) if isinstance(value, int | str) else np.format_float_positional(value, trim="-")
 
 
 def _joined(words: list[str]) -> str:

@@ -52,6 +52,7 @@ def work(tmp_path):
     settings = Settings(
         "horizon", pieces=np.int64(3), levels=(0, 0.7), exclude=mask, trace=[stroke], delete=[(1, 2)]
     )
+    settings = replace(settings, trace_widths=[2.5], trace_follows=["line"], trace_adds=True)
     return replace(
         open_document(tmp_path / "scan.png"),
         drawing=~mask,

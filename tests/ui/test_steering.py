@@ -56,6 +56,34 @@ def test_a_trace_picks_one_layer_of_many(user):
     assert np.abs(curve.xy[:, 1] - 40).mean() < 1
 
 
+def test_a_trace_is_added_to_autos_curves_then_changed_and_removed(user):
+    user.open_scene(TWO_DISCS)
+    user.key("T")
+    tool = user.canvas.tool
+    user.choose(tool.adds, True)
+    user.choose(tool.follows, "exact")
+    user.drag((72, 2), (72, 78))
+    assert [curve.band is None for curve in user.fit.curves].count(True) == 1 and len(user.fit.curves) == 3
+    user.choose(tool.follows, "line")  # for the next trace, as none is picked
+    assert user.session.settings.trace_follows == ("exact",)
+    user.drag((72, 40))
+    assert tool.follows.value == "exact"
+    user.enter(tool.width.box, "5")
+    assert user.session.settings.trace_widths == (5,)
+    user.drag((72, 40), shift=True)
+    assert len(user.fit.curves) == 2 and not user.session.settings.trace_widths
+
+
+@pytest.mark.parametrize("title", ["Size", "Candidates", "Profile", "Measurements"])
+def test_a_fit_of_nothing_but_a_hand_drawn_loop_shows_in_every_tab(user, title):
+    user.open_scene(TWO_DISCS)
+    user.key("T")
+    user.choose(user.canvas.tool.follows, "exact")
+    user.drag((20, 20), (60, 20), (60, 60), (20, 60), (20, 21))
+    user.tab(title)
+    assert user.fit.mask.sum() == pytest.approx(1600, rel=0.05) and not user.told
+
+
 def test_a_loop_that_nearly_closes_is_closed(user):
     user.open_scene(TWO_DISCS)
     user.key("T")

@@ -22,12 +22,13 @@ from ..progress import report
 from ..result import Candidate, Curve, Fit, Origin
 from ..rules.choice import Choice, Ranking
 from ..selection.problem import Problem, geometry_of
-from ..settings import Settings
+from ..settings import Settings, Trace, usual_width
 from . import edits, pieces
 from .pieces import Piece
 
 # A curve's candidates as a fit shows them, and the chosen one.
-Listed = tuple[tuple[Candidate, ...], Candidate]
+Listed = tuple[tuple[Candidate, ...], Candidate | None]
+Stroked = Callable[[Trace, bool], Piece | None]  # fits a stroke on its own: a mend if True, or else a trace
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,53 +39,47 @@ class Extent:
     shape: tuple[int, int]
 
 
-def blank(problem: Problem, extent: Extent, settings: Settings) -> Fit:
-    """The fit that finds no boundary."""
-    sample = problem.sample
-    levels = settings.levels or (sample.offset + sample.span * sample.mean,) * 2
-    view = FieldOfView(tuple(map(sample.to_frame, problem.parts or [frame_ring(sample.lattice)])))
-    return Fit((), levels, problem.geometry, extent.frame, extent.shape, view, settings, summary.NOTHING)
-
-
 def assemble(
     problem: Problem,
-    choice: Choice,
+    choice: Choice | None,
     extent: Extent,
     settings: Settings,
     origin: Origin,
-    patch: Callable[[Array], Piece | None],
+    stroked: Stroked,
 ) -> Fit:
-    """`patch` fits the edge under a mending stroke."""
-    sample, picture, surface = problem.sample, choice.picture, choice.picture[0].surface
-    chart = problem.chart(picture[0].family)
+    """The `choice` is None if the problem has nothing to fit."""
+    sample, picture = problem.sample, choice.picture if choice else ()
+    chart = problem.chart(picture[0].family) if picture else problem.plane
+    surface = picture[0].surface if picture else None
     insisted = settings.force or settings.levels or settings.pieces or sample.scattered
     two_levels = chart.levels[0] < chart.levels[1] or (surface and sample.scattered)
-    if not (two_levels and (chart.found or insisted)):
-        candidates, chosen = _listed(choice.rankings[0], sample, 0)
-        return replace(
-            blank(problem, extent, settings), candidates=candidates, chosen=chosen, constant=choice.constant
-        )
+    shown = bool(picture and two_levels and (chart.found or insisted))
 
-    kept = fitted = [
-        pieces.widened(piece, origin.vagueness) for piece in pieces.of(chart, picture, problem.variance)
-    ]
-    free = isinstance(chart, TubeChart) and not (chart.exact or len(settings.trace) or origin.learned.lesson)
+    fitted = pieces.of(chart, picture, problem.variance) if shown else []
+    kept = fitted = [pieces.widened(piece, origin.vagueness) for piece in fitted]
+    free = isinstance(chart, TubeChart) and not (chart.exact or settings.only_traced or origin.learned.lesson)
     if free and settings.geometry in ("horizon", "outline"):  # a crossing can pinch off an island
         kept = pieces.longest_first(kept)[:1]
-    kept = edits.mended(kept, [sample.to_lattice(xy) for xy in settings.mend], patch, sample.lattice)
-    if settings.marks is not None:
-        kept = edits.obeying(kept, settings.marks[sample.source] * sample.counts, sample.lattice)
+    kept = _steered(kept, sample, settings, usual_width(extent.shape), stroked)
+    if not (shown or (kept and len(settings.trace))):
+        return _blank(problem, choice, extent, settings)
     kept, view = _in_view(kept, chart, problem.parts)
     found, places = len(kept), sample.to_lattice(np.reshape(settings.delete, (-1, 2)))
     kept = pieces.longest_first(edits.without_deleted(kept, places, sample, extent.shape))
 
     edited = set(kept) != set(fitted) and not (surface or len(settings.trace))
     shift = _contrast(chart, view, kept) - float(chart.contrasts([picture])[0]) if edited else 0
-    listed = {k: _listed(choice.rankings[k], sample, shift) for k in {0, *(piece.curve for piece in kept)}}
-    curves = tuple(_curve(piece, listed[piece.curve], picture[piece.curve].breaks, sample) for piece in kept)
-    candidates, chosen = listed[kept[0].curve if kept else 0]
+    charted = [piece.curve for piece in kept if piece.curve is not None] or [0]
+    listed = {k: _listed(choice.rankings[k], sample, shift) for k in set(charted)} if choice else {}
+    curves = tuple(
+        _curve(piece, ((), piece.model), None, sample)
+        if piece.curve is None
+        else _curve(piece, listed[piece.curve], picture[piece.curve].breaks, sample)
+        for piece in kept
+    )
+    candidates, chosen = listed.get(charted[0], ((), None))
     low, high = (sample.offset + sample.span * level for level in chart.levels)
-    as_found = surface or (isinstance(chart, TubeChart) and settings.geometry == "auto")
+    as_found = surface or (settings.geometry == "auto" and (isinstance(chart, TubeChart) or not shown))
     return Fit(
         curves,
         settings.levels or (low, high),
@@ -93,13 +88,39 @@ def assemble(
         extent.shape,
         FieldOfView(*(tuple(map(sample.to_frame, rings)) for rings in (view.parts, view.filled))),
         settings,
-        summary.of(curves, chosen, choice, settings, origin, found),
+        summary.of(curves, chosen, choice if shown else None, settings, origin, found),
         candidates,
         chosen,
         mean=_mean(surface, sample) if surface else None,
-        constant=choice.constant,
+        constant=choice.constant if choice else None,
         cut=chart.cut if sample.scattered and len(kept) == found else None,
     )
+
+
+def _blank(problem: Problem, choice: Choice | None, extent: Extent, settings: Settings) -> Fit:
+    """The fit that finds no boundary, with any candidates that were tried."""
+    sample = problem.sample
+    levels = settings.levels or (sample.offset + sample.span * sample.mean,) * 2
+    view = FieldOfView(tuple(map(sample.to_frame, problem.parts or [frame_ring(sample.lattice)])))
+    fit = Fit((), levels, problem.geometry, extent.frame, extent.shape, view, settings, summary.NOTHING)
+    if choice is None:
+        return fit
+    candidates, chosen = _listed(choice.rankings[0], sample, 0)
+    return replace(fit, candidates=candidates, chosen=chosen, constant=choice.constant)
+
+
+def _steered(kept: list[Piece], sample: Sample, s: Settings, usual: float, stroked: Stroked) -> list[Piece]:
+    """The curves after the user's added traces, mends and marks."""
+    frame, width = sample.lattice, s.trace_width or usual
+    traces = [trace for trace in s.traces(usual) if not s.charted(trace)]
+    kept = edits.added(kept, [(new, t.width) for t in traces if (new := stroked(t, False))], frame)
+    if kept and len(s.mend):
+        mends = [sample.to_lattice(xy) for xy in s.mend]
+        kept = edits.mended(kept, mends, lambda xy: stroked(Trace(sample.to_frame(xy), width), True), frame)
+        kept = pieces.sound_traces(kept, frame) if len(s.trace) else pieces.untangled(kept, frame, None)
+    if s.marks is not None:
+        kept = edits.obeying(kept, s.marks[sample.source] * sample.counts, frame)
+    return kept
 
 
 def _in_view(kept: list[Piece], chart: Chart, parts: list[Array] | None) -> tuple[list[Piece], FieldOfView]:
@@ -148,7 +169,9 @@ def _curve(piece: Piece, listed: Listed, breaks: Array | None, sample: Sample) -
         sample.to_frame(xy.copy()),
         is_closed(xy),
         *listed,
-        sample.to_frame(np.clip(edges, 0, sample.lattice[2:])) if edges else None,
+        sample.to_frame(np.clip(edges, 0, sample.lattice[2:]))
+        if edges and piece.area_variance is not None
+        else None,
         None if piece.area_variance is None else float(np.sqrt(piece.area_variance)),
         None if breaks is None else sample.to_frame(breaks),
     )

@@ -1,4 +1,4 @@
-"""What the user changes in the chosen curves, by mending, marking and deleting."""
+"""What the user changes in the chosen curves, by adding traces, mending, marking and deleting."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+import shapely
 
 from ..base import TINY, Array, Frame
 from ..evidence.sample import Sample
@@ -15,25 +16,32 @@ from ..geometry.contours import contours
 from ..geometry.curves import area, band, frame_ring, is_closed, length, subdivide
 from ..geometry.tube import STEP
 from ..settings import usual_width
-from .pieces import ROUNDING_VARIANCE, Piece, derived
+from .pieces import ROUNDING_VARIANCE, Piece, derived, sound_traces
+
+
+def added(pieces: list[Piece], traces: Sequence[tuple[Piece, float]], frame: Frame) -> list[Piece]:
+    """With the curves of traces. Each, given with its width, replaces any found curve that lies along it."""
+    for traced, width in traces:
+        near = shapely.linestrings(traced.xy).buffer(width)
+        shapely.prepare(near)
+        pieces = [p for p in pieces if p.curve is None or not near.contains(shapely.linestrings(p.xy))]
+        pieces.append(traced)
+    return sound_traces(pieces, frame) if traces else pieces
 
 
 def mended(
     pieces: list[Piece], strokes: Sequence[Array], fit: Callable[[Array], Piece | None], frame: Frame
 ) -> list[Piece]:
     """Each stroke's edge, as `fit` fits it, in place of the stretch of curve between its ends."""
-    if not (pieces and strokes):
-        return pieces
     pieces = list(pieces)
     for stroke in strokes:
         k = int(np.argmin([_distances(piece.rows, stroke[[0, -1]]).sum() for piece in pieces]))
         if patch := fit(_directed(stroke, subdivide(pieces[k].rows, 1))):
             old, rows = pieces[k], _spliced(pieces[k].rows, patch.rows, frame)
             kept = max(length(rows) - length(patch.rows), 0) / length(old.rows)
-            pieces[k] = replace(
-                old, rows=rows, area_variance=kept * (old.area_variance or 0) + (patch.area_variance or 0)
-            )
-    return derived(pieces, untangle([piece.rows for piece in pieces], frame, None))
+            variance = old.area_variance and kept * old.area_variance + (patch.area_variance or 0)
+            pieces[k] = replace(old, rows=rows, area_variance=variance)
+    return pieces
 
 
 def obeying(pieces: list[Piece], marks: Array, frame: Frame) -> list[Piece]:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import TINY, Z95, Array
+from ..base import TINY, Z95, Array, Frame
 from ..charts.plane import Candidates, Chart
 from ..charts.tubes import TubeChart
 from ..geometry.clipping import Sourced, untangle
-from ..geometry.curves import band, length, mitres
+from ..geometry.curves import band, is_closed, length, mitres
 from ..progress import report
 from ..result import Candidate
 
@@ -26,8 +26,9 @@ ROUNDING_VARIANCE, ROUNDING_95 = 1 / 12, 0.475  # the same in pixels, for roundi
 @dataclass(frozen=True, eq=False)
 class Piece:
     rows: Array  # x and y, and those of its band's edges if it has one
-    curve: int  # which of the chart's curves it comes from
+    curve: int | None  # which of the chart's curves it comes from, if any
     area_variance: float | None
+    model: Candidate | None = None  # of one that was fitted on its own
 
     @property
     def xy(self) -> Array:
@@ -44,10 +45,22 @@ def of(chart: Chart, picture: Candidates, variance: float) -> list[Piece]:
         return pieces if tally.counts.all() else []
     if all(candidate.xy is chart.centre(candidate.curve) for candidate in picture):
         return pieces  # exact outlines, which may touch at the corners of pixels
-    # Curves are fitted one by one, so they can cross. Traces may bound more than two levels.
     report()
-    inside = chart.inside if chart.sides is None else None
-    return derived(pieces, untangle([piece.rows for piece in pieces], chart.data.lattice, inside))
+    if chart.sides is not None:
+        return sound_traces(pieces, chart.data.lattice)
+    return untangled(pieces, chart.data.lattice, chart.inside)
+
+
+def untangled(pieces: Sequence[Piece], frame: Frame, inside: float | None) -> list[Piece]:
+    """Curves are fitted one by one, so they can cross."""
+    return derived(pieces, untangle([piece.rows for piece in pieces], frame, inside))
+
+
+def sound_traces(pieces: Sequence[Piece], frame: Frame) -> list[Piece]:
+    """Traces may bound many levels, so each keeps its curve whatever it crosses. Only loops are merged."""
+    loops = [piece for piece in pieces if is_closed(piece.xy)]
+    groups = [loops, *([piece] for piece in pieces if not is_closed(piece.xy))]
+    return [piece for group in groups for piece in untangled(group, frame, None)]
 
 
 def banded(chart: Chart, candidate: Candidate, variance: float) -> Piece:
@@ -84,7 +97,8 @@ def derived(pieces: Sequence[Piece], made: Sourced) -> list[Piece]:
     for k, rows in made:
         old, variance = pieces[k], pieces[k].area_variance
         if rows is not old.rows:
-            old = Piece(rows, old.curve, variance and variance * length(rows) / (length(old.rows) + TINY))
+            share = length(rows) / (length(old.rows) + TINY)
+            old = replace(old, rows=rows, area_variance=variance and variance * share)
         found.append(old)
     return found
 

@@ -10,7 +10,7 @@ from ..evidence.noise import NoiseProfile
 from ..evidence.sample import Sample
 from ..evidence.sides import Evidence
 from ..progress import report
-from ..settings import Settings
+from ..settings import Settings, Trace
 from . import drawing, masks, scattered, search, strokes
 from .first import FirstCurves
 from .masks import RoughMask
@@ -25,8 +25,8 @@ def first_curves(
         found = scattered.find(sample, settings.cut if cut is None else cut, settings.geometry)
     elif mask:
         found = masks.outlines(sample, noise, mask, settings.geometry)
-    elif len(settings.trace):
-        return [strokes.snap(sample, noise, stroke, settings, cut) for stroke in settings.trace]
+    elif settings.only_traced:
+        return strokes.snap(sample, noise, charted(settings), cut)
     elif sample.binary and (high := drawing.mask(sample.sums.view(bool), sample.seen)) is not None:
         found = drawing.outlines(sample, high, settings.geometry)
     elif division := search.find(sample, noise, settings.geometry, cut, settings.force):
@@ -37,6 +37,12 @@ def first_curves(
     else:
         return []
     return [found] if found and found.curves else []
+
+
+def charted(settings: Settings) -> list[Trace]:
+    """The traces that are first curves. The settings must give the trace width."""
+    assert settings.trace_width
+    return list(filter(settings.charted, settings.traces(settings.trace_width)))
 
 
 def given_cut(sample: Sample, settings: Settings) -> float | None:

@@ -1,4 +1,4 @@
-"""The strongest step across a chart, found from local levels alone, so whatever the light."""
+"""The strongest step or ridge across a chart, found from local levels alone, so whatever the light."""
 
 from __future__ import annotations
 
@@ -19,6 +19,17 @@ def step_heights(mean: Array, count: Array, depth: float) -> Array:
     # A unit step, less its Gaussian blur, sums to depth / sqrt(2 pi) on either side.
     steps = detail.cumsum(axis=0)[:-1] * (-np.sqrt(2 * np.pi) / depth)
     return np.pad(steps, ((1, 1), (0, 0)))
+
+
+def ridge_heights(mean: Array, count: Array, depth: float) -> Array:
+    """At each gap between rows, how much higher the nearest rows are than those about `depth` away."""
+
+    def blurred(width: float) -> Array:
+        total, weight = (ndimage.gaussian_filter1d(a, width, axis=0) for a in (mean * count, count))
+        return np.asarray(total / np.maximum(weight, TINY))
+
+    ridges = (blurred(depth / 2) - blurred(depth)) * (count > 0)
+    return np.pad((ridges[1:] + ridges[:-1]) / 2, ((1, 1), (0, 0)))
 
 
 def best_path(score: Array, charge: float) -> tuple[float, Array]:

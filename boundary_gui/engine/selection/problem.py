@@ -22,7 +22,7 @@ from ..evidence.sample import Sample
 from ..geometry import winding
 from ..geometry.curves import area, frame_ring, is_closed
 from ..geometry.view import outlines_of_seen
-from ..initial import first_curves
+from ..initial import charted, first_curves
 from ..initial.first import FirstCurves
 from ..initial.masks import RoughMask
 from ..progress import report
@@ -104,7 +104,8 @@ class Problem:
 
     @cached_property
     def tubes(self) -> TubeChart | None:
-        return self.chart_of(self.first, self.settings.trace_width if len(self.settings.trace) else None)
+        traces = charted(self.settings) if self.settings.only_traced else []
+        return self.chart_of(self.first, max((trace.width for trace in traces), default=None))
 
     def chart_of(self, first: Sequence[FirstCurves], width: float | None) -> TubeChart | None:
         """The tubes round some first curves. If they were traced, only pixels within `width` count."""

@@ -14,7 +14,7 @@ from ...engine.evidence.points import Points
 from ...engine.lessons import Classifier, Lesson
 from ...engine.measures import Scale
 from ...engine.registry import ALL, FAMILIES, RULES
-from ...engine.settings import GEOMETRIES, SIDES, Learned, Settings
+from ...engine.settings import FOLLOWS, GEOMETRIES, SIDES, Learned, Settings
 from ...engine.simulation import NOISES, Noise
 from ..document import Document, Edits, Pin
 from ..picture import Picture
@@ -93,6 +93,9 @@ RECIPE = Record(
         "exclude": Maybe(ARRAY),
         "trace": Many(ARRAY),
         "trace_width": Maybe(NUMBER),
+        "trace_widths": Many(NUMBER),
+        "trace_follows": Many(TEXT),
+        "trace_adds": FLAG,
         "side": TEXT,
         "texture": FLAG,
         "force": FLAG,
@@ -174,6 +177,7 @@ def _check(document: Document) -> None:
     for name, known in (
         (settings.geometry, GEOMETRIES),
         (settings.side, SIDES),
+        *((follows, FOLLOWS) for follows in settings.trace_follows),
         (settings.family, ("auto", ALL, *FAMILIES)),
         (settings.rule, ("auto", *RULES)),
         ((document.noise or Noise()).kind, tuple(NOISES)),

@@ -25,10 +25,11 @@ def _counted(count: int, one: str, many: str) -> str:
     return f"{count} {one if count == 1 else many}" if count else ""
 
 
+ONLY_TRACED = "trace: only its edge is fitted", "traces: only their edges are fitted"
 # What the user has done to steer the fit, by the field that holds it.
 STEERING: dict[str, Callable[[Settings], str]] = {
     "trace": lambda s: _counted(
-        len(s.trace), "trace: only its edge is fitted", "traces: only their edges are fitted"
+        len(s.trace), *(("trace added", "traces added") if s.trace_adds else ONLY_TRACED)
     ),
     "mend": lambda s: _counted(len(s.mend), "stretch mended", "stretches mended"),
     "delete": lambda s: _counted(len(s.delete), "curve deleted", "curves deleted"),
@@ -149,7 +150,8 @@ class OptionsPanel(Panel):
         self.session.configure(name, **{field: value})
 
     def _clear(self, field: str) -> None:
-        self._set(f"Clear {field.replace('_', ' ')}", field, getattr(Settings(), field))
+        changes = choices.traces([]) if field == "trace" else {field: getattr(Settings(), field)}
+        self.session.configure(f"Clear {field.replace('_', ' ')}", **changes)
 
     def _forget(self) -> None:
         def untaught(old: Document) -> Document:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ...engine import registry, summary
 from ...engine.registry import ALL, AUTOMATIC, FAMILIES, RULES, refusal
 from ...engine.result import Candidate, Fit
-from ...engine.settings import Settings
+from ...engine.settings import Settings, Trace
 
 if TYPE_CHECKING:
     from ...engine.explain import Explanation
@@ -54,6 +55,14 @@ def marking(settings: Settings) -> Changes:
     return {"levels": None, "texture": False, "side": "auto", "reading": "auto"} | (
         {} if follows else AUTOMATIC
     )
+
+
+def traces(listed: Sequence[Trace]) -> Changes:
+    return {
+        "trace": tuple(trace.xy for trace in listed),
+        "trace_widths": tuple(trace.width for trace in listed),
+        "trace_follows": tuple(trace.follows for trace in listed),
+    }
 
 
 def model(settings: Settings) -> Changes:

@@ -2,9 +2,10 @@
 
 from ..canvas.tool import Tool
 from .drawing import Brush, Ellipse, Eraser, HorizonPen, PlacePoints, Polygon
+from .excluding import Crop, Exclude
 from .marking import Mark
 from .pointing import DeleteCurve, Pan, ScaleBar
-from .steering import Crop, Exclude, Mend, Trace
+from .tracing import Mend, Trace
 
 __all__ = ["GROUPS", "Tool"]
 
