@@ -145,6 +145,7 @@ def _fit_parser() -> Parser:
     for name, text in (
         ("--out", ".csv vertices, .svg, .geojson, .zip ImageJ ROIs, .png or .tif mask, .pdf figure, .json"),
         ("--measurements", "a CSV file; one table for all the inputs unless the path has {stem}"),
+        ("--labels", "a .tif in which each pixel has its region's number"),
         ("--figure", "the picture with its boundary and a scale bar, as .png or .pdf"),
         ("--plot", "a measurement against frame, as .png or .pdf"),
     ):
@@ -198,6 +199,7 @@ def _fit(words: list[str]) -> int:
         outputs=[
             *((None, path) for path in options.out),
             *(("measurements", path) for path in options.measurements),
+            *(("labels", path) for path in options.labels),
             *(("figure", path) for path in options.figure),
         ],
         page=reading.get("page"),
@@ -237,7 +239,7 @@ def _hand_over(table: Table, options: argparse.Namespace) -> int:
             return str(row["note"])
         return ("{file}, page {page}: {note}" if row["file"] in stacks else "{file}: {note}").format(**row)
 
-    if options.out or options.measurements or options.figure or options.plot:
+    if options.out or options.measurements or options.labels or options.figure or options.plot:
         _print("".join(told(row) + "\n" for row in firsts if row["status"] != "failed"))
     else:
         _print(table.text())

@@ -21,10 +21,11 @@ from .table import BATCH_COLUMNS
 SOFTWARE = "Boundary"  # images and PDFs name it as their maker
 HEAD = 4096  # bytes, enough for any of the openings
 OPENINGS = (
-    rb"curve,x,y,closed,low_x,low_y,high_x,high_y\n",
+    rb"curve,x,y,closed,low_x,low_y,high_x,high_y(,pixel_x,pixel_y)?\n",
     rb"(Sample size|Margin)[^\n]*,best,",
     rb'<\?xml [^\n]*\n<svg [^\n]*\n<title>[^\n]*\n<g id="regions" ',
-    rb'\{"type": "FeatureCollection", "features": \[\n(\n\]|[^\n]*, "name": "region \d+", "side")',
+    rb'\{"type": "FeatureCollection", ("crs": [^\n]*)?"features": \[\n'
+    rb'(\n\]|[^\n]*, "name": "region \d+", "side")',
     rb'\{\n"format": "boundary-result"',
     # The PDFs of version 0.1, which name no maker.
     rb"%PDF-1.4\n%....\n1 0 obj\n<</Type/Catalog/Pages 2 0 R>>\nendobj\n2 0 obj\n<</Type/Pages/Kids\[3 0 R\]",

@@ -70,7 +70,10 @@ class Batch:
         self._plans = [_plan(self.frames, kind, path) for kind, (_, path) in zip(self._kinds, job.outputs)]
         self.targets = [*(path for plan in self._plans for path in plan), *map(Path, job.reserved)]
         refuse_clashes(self.targets)
-        refuse_inputs(self.targets, [*(frame.path for frame in self.frames), *job.protect])
+        refuse_inputs(
+            self.targets,
+            {*(path for frame in self.frames for path in (frame.path, *frame.members)), *job.protect},
+        )
         refuse_unwritable(self.targets)
         if not job.overwrite:
             refuse_foreign(self.targets)
@@ -164,7 +167,7 @@ def _fit(job: Job, kinds: list[str], frame: Frame) -> FrameResult:
         document = _document(job, frame)
         from ..engine.fitting import Fitter
 
-        fit = Fitter(document.sample, document.colours).fit(document.settings)
+        fit = Fitter(document.sample, document.colours, scan=document.scan).fit(document.settings)
         exports = [EXPORTERS[kind].render(document, fit) for kind in kinds]
         measured = measurement_table(fit, document.units).rows
     except Cancelled:
@@ -180,7 +183,9 @@ def _fit(job: Job, kinds: list[str], frame: Frame) -> FrameResult:
         known["time"] = document.data.time
     first, *others = measured or [{}]
     return FrameResult(
-        [known | first | {"note": _note(fit)}, *(known | row for row in others)], exports, document.source
+        [known | first | {"note": _note(fit, document)}, *(known | row for row in others)],
+        exports,
+        document.source,
     )
 
 
@@ -212,7 +217,7 @@ def _document(job: Job, frame: Frame) -> Document:
     return document if lent else taught(revised(opened, document))
 
 
-def _note(fit: Fit) -> str:
+def _note(fit: Fit, document: Document) -> str:
     """The summary, and what the window shows beside it."""
     ignored = ", ".join(margin.kind for margin in fit.ignored)
     others = ", ".join(map(repr, fit.origin.others))
@@ -221,6 +226,7 @@ def _note(fit: Fit) -> str:
         ignored and f"Ignored: {ignored}.",
         fit.doubt and f"In doubt: {fit.doubt}",
         others and f"Other readings: {others}.",
+        document.scale_source and f"Scale from {document.scale_source}.",
     )
     return " ".join(filter(None, parts))
 

@@ -15,6 +15,7 @@ import numpy as np
 from ..engine.base import Array, InputError
 from ..engine.evidence.points import Points
 from ..engine.measures import Scale
+from ..engine.measures.georeference import Georeference
 from ..engine.settings import Settings
 from ..engine.simulation import Noise
 from .picture import Picture
@@ -125,13 +126,30 @@ class Document:
         return self.data.colours if isinstance(self.data, Picture) else None
 
     @property
+    def scan(self) -> tuple[int, int, int, int] | None:
+        return self.data.scan if isinstance(self.data, Picture) else None
+
+    @property
+    def georeference(self) -> Georeference | None:
+        return self.data.georeference if isinstance(self.data, Picture) else None
+
+    @property
     def units(self) -> Scale:
         """The scale that measurements are in."""
         if self.scale:
             return self.scale
-        if isinstance(self.data, Picture) and self.data.pixel_size:
-            return Scale(*self.data.pixel_size, self.data.unit)
+        if isinstance(self.data, Picture):
+            return self.data.scale
         return Scale(unit="") if self.has_points else Scale()
+
+    @property
+    def scale_source(self) -> str:
+        """Where `units` came from, in words that follow "from"; nothing, for pixels and for points."""
+        if self.scale:
+            return "the size that you gave" * (self.scale != Scale())
+        if isinstance(self.data, Picture) and self.data.pixel_size:
+            return self.data.scale_source or "the file"
+        return ""
 
     @property
     def name(self) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,10 @@ from .atomic import FilePath, identity
 from .document import Document
 from .picture import Picture
 from .project import is_project, load_project, turn_to
-from .readers import SUFFIXES, count_pages
+from .readers import SUFFIXES, count_pages, members
 from .readers.base import page_index
+
+HIDDEN = (".", "~$")  # the second is the lock that Excel keeps beside an open workbook
 
 
 @dataclass(frozen=True)
@@ -24,19 +26,33 @@ class Frame:
     path: Path
     page: int = 1
     pages: int = 1  # how many of this file's pages the batch holds
+    members: tuple[Path, ...] = field(default=(), compare=False)  # the other files that its stack is kept in
 
 
 def list_frames(paths: Iterable[FilePath], page: int | None = None) -> list[Frame]:
-    """Every page, or just the one given, of the files named and of those directly in the folders named."""
-    frames: list[Frame] = []
-    for path in (file for given in paths for file in _files(Path(given))):
+    """Every page, or just the one given, of the files named and of those directly in the folders named.
+
+    A stack that is kept in several files is listed once, under the first that knows of the others.
+    """
+    listed: list[tuple[Path, Sequence[int], tuple[Path, ...]]] = []
+    covered: set[Path] = set()
+    for path in (file.absolute() for given in paths for file in _files(Path(given))):
         report()
+        if path.resolve() in covered:
+            continue
         try:
-            pages = [page] if page is not None else _pages(path)
+            pages = [page] if page is not None else _pages(path) or [1]
+            others = members(path)
         except InputError:  # reading it will fail again, and give the reason in its row
-            pages = []
-        for number in pages or [1]:
-            frames.append(Frame(len(frames) + 1, path.absolute(), number, len(pages) or 1))
+            pages, others = [1 if page is None else page], ()
+        listed.append((path, pages, others))
+        covered.update(others)
+    frames: list[Frame] = []
+    for path, pages, others in listed:
+        if others or path.resolve() not in covered:
+            frames += [
+                Frame(k, path, each, len(pages), others) for k, each in enumerate(pages, len(frames) + 1)
+            ]
     return frames
 
 
@@ -75,7 +91,7 @@ def _files(path: Path) -> list[Path]:
             return [path]
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot list {path}: {getattr(error, 'strerror', error)}.") from error
-    if not (found := [file for file in found if not file.name.startswith(".")]):
+    if not (found := [file for file in found if not file.name.startswith(HIDDEN)]):
         raise InputError(f"There are no images or tables in {path}.")
     return sorted(found, key=_natural)
 

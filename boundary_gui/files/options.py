@@ -80,7 +80,7 @@ def learned(path: str) -> Learned:
 
     try:
         document = taught(load_project(path))
-        return Fitter(document.sample, document.colours).fit(document.settings).learned
+        return Fitter(document.sample, document.colours, scan=document.scan).fit(document.settings).learned
     except InputError as error:
         raise argparse.ArgumentTypeError(error) from error
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..engine.base import Array
+from ..engine.measures import Scale
+from ..engine.measures.georeference import Georeference
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,9 +19,18 @@ class Picture:
     channel: str = "auto"  # what `values` was made from
     channels: tuple[str, ...] = ()  # the choices for `channel`; none for a grey image
     planes: Array | None = field(default=None, repr=False)  # (rows, columns, planes), if there are channels
-    time: float | None = None  # seconds since the first page, if the file gives its frame interval
+    time: float | None = None  # seconds from the start of the recording, if the file says
     orientation: int = 1  # how the file's pixels were turned upright, as TIFF and Exif number the ways
     position: tuple[int, int] | None = None  # the page's slice and frame in a hyperstack, from 1
+    plane: tuple[int, int] | None = None  # its z and t, from 0, where the file tells depth from time
+    scale_source: str = ""  # what in the file gave the pixel size, in words that follow "from"
+    georeference: Georeference | None = None
+    scan: tuple[int, int, int, int] | None = None  # left, top, right, bottom of what the file calls picture
+
+    @property
+    def scale(self) -> Scale:
+        """The file's own, or else pixels."""
+        return Scale(*self.pixel_size, self.unit, self.georeference) if self.pixel_size else Scale()
 
     @property
     def colours(self) -> Array | None:

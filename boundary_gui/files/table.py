@@ -26,7 +26,7 @@ MEASURES = {
     **dict.fromkeys(("roughness", "resolved_to"), 1),
     **dict.fromkeys(("area", "area_low", "area_high"), 2),
     **dict.fromkeys(("perimeter", "centroid_x", "centroid_y", "diameter"), 1),
-    **dict.fromkeys(("circularity", "holes", "at_frame"), 0),
+    **dict.fromkeys(("longitude", "latitude", "circularity", "holes", "at_frame"), 0),
 }
 BATCH_COLUMNS = ("frame", "file", "page", "time", "status", *MEASURES, "note")
 FORMULA = ("=", "+", "-", "@")  # a spreadsheet would run a cell that starts so

@@ -48,7 +48,8 @@ def _learned(document: Document) -> Learned:
         page = document if number == document.reading.page else turn_to(document, number)
         if not isinstance(page.data, Picture):
             raise InputError("Only an image can be marked.")
-        pixels = Pixels.of(page.data.values, page.colours, checked_settings(page.settings, page.data.values))
+        settings = checked_settings(page.settings, page.data.values)
+        pixels = Pixels.of(page.data.values, page.colours, settings, page.scan)
         examples.append((pixels.planes, pixels.valid, marks[pixels.box]))
     try:
         return Learned(lesson=teach(examples))

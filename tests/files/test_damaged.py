@@ -2,13 +2,16 @@
 
 import json
 import os
+import runpy
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image
+from pydicom import uid
 
 from boundary_gui import InputError, Picture, Points, load
 from boundary_gui.engine.settings import Settings
@@ -17,6 +20,8 @@ from boundary_gui.files.project import Pin, load_project, open_document, save_pr
 pytestmark = pytest.mark.filterwarnings("ignore")
 TRIALS = int(os.environ.get("BOUNDARY_TRIALS", 60))
 COLOUR = np.random.default_rng(0).integers(0, 256, (20, 24, 4), dtype=np.uint8)
+MAKE = runpy.run_path(str(Path(__file__).with_name("makers.py")))
+MAP = [(33550, "d", 3, (1, 1, 0)), (33922, "d", 6, (0,) * 6), (34735, "H", 8, (1, 1, 0, 1, 1024, 0, 1, 2))]
 
 
 def project(path):
@@ -37,6 +42,16 @@ WRITERS = {
     "lzw.tif": lambda path: tifffile.imwrite(path, COLOUR, compression="lzw", tile=(16, 16)),
     "imagej.tif": lambda path: tifffile.imwrite(path, COLOUR[..., 0], imagej=True, metadata={"unit": "um"}),
     "ome.tif": lambda path: tifffile.imwrite(path, COLOUR.T, ome=True, metadata={"axes": "CYX"}),
+    "map.tif": lambda path: tifffile.imwrite(path, COLOUR[..., 0], extratags=MAP, metadata=None),
+    **{
+        f"{syntax.keyword}.dcm": lambda path, syntax=syntax: MAKE["dicom"](path, COLOUR.T[:2].copy(), syntax)
+        for syntax in (uid.ExplicitVRLittleEndian, uid.RLELossless, *MAKE["DICOM_CODECS"])
+    },
+    "a.mrc": lambda path: MAKE["mrc"](path, COLOUR.T.astype(np.int16)),
+    "a.lif": lambda path: MAKE["lif"](path, ("CYX", COLOUR.T)),
+    "a.czi": lambda path: MAKE["czi"](path, [({}, COLOUR[..., :3])]),
+    "zstd.czi": lambda path: MAKE["czi"](path, [({}, COLOUR[..., 0])], 5),
+    "a.xlsx": lambda path: MAKE["workbook"](path, COLOUR[..., 0].tolist()),
     "a.npy": lambda path: np.save(path, COLOUR[..., 0] / 3),
     "a.npz": lambda path: np.savez(path, COLOUR),
     "a.txt": lambda path: np.savetxt(path, COLOUR[..., 0], "%d"),

@@ -116,7 +116,7 @@ def test_options_settle_the_rest(text):
         ("", "is empty"),
         ("x,y,label\n", "neither an image nor a table"),
         ("x,y\n1,2\n3,4\n", "three columns"),
-        (CLEAN.encode("utf-16"), "UTF-8"),
+        (CLEAN.encode("utf-16-le"), "UTF-8"),
         (CLEAN.replace("-3", "about 3"), "Line 4 has 'about 3'"),
         (CLEAN.replace("-3", "#DIV/0!"), "Line 4 has '#DIV/0!'"),
         (CLEAN.replace("-3", "3,5"), "Line 4 has 4 cells"),

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from ..base import Z95, Array, InputError
 from ..geometry import winding
-from ..geometry.curves import area, centroid, length
+from ..geometry.curves import area, centroid, subdivide
 from ..geometry.regions import Region
 from ..result import Fit
+from .georeference import Georeference
 
 SIZES = (1e-30, 1e30)  # of a pixel: beyond them an area would not be a number
 SAMPLES = 2  # heights read from a front for each pixel along it
@@ -21,15 +23,33 @@ Values = dict[str, float | int | str]
 
 @dataclass(frozen=True)
 class Scale:
-    """The size of one pixel along x and along y."""
+    """The size of one pixel along x and along y: at the image's centre, if on a map it varies."""
 
     x: float = 1.0
     y: float = 1.0
     unit: str = "px"
+    georeference: Georeference | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not all(SIZES[0] < size < SIZES[1] for size in (self.x, self.y)):
             raise InputError(f"The pixel size must be a positive number, not {self.x:g} by {self.y:g}.")
+
+    def sides(self, xy: Array) -> Array:
+        """The pixel at each point as (..., 2, 2): its side along x and its side along y, in the unit."""
+        return self.georeference.sides(xy) if self.georeference else np.diag((self.x, self.y))
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.georeference and self.georeference.ellipsoid)
+
+    def lengths(self, xy: Array) -> Array:
+        """Of a curve's edges."""
+        steps = np.diff(xy, axis=0)[:, None] @ self.sides((xy[1:] + xy[:-1]) / 2)
+        return np.asarray(np.hypot(*steps[:, 0].T))
+
+    def area(self, ring: Array) -> float:
+        """Inside a closed curve, and signed."""
+        return self.georeference.area(ring) if self.georeference else area(ring) * self.x * self.y
 
 
 PIXELS = Scale()
@@ -43,16 +63,22 @@ class Ruler:
     scale: Scale
 
     def region(self, region: Region) -> Values:
-        size, curves = (self.scale.x, self.scale.y), [self.fit.curves[k] for k in region.curves]
-        areas, pixel = np.array([area(ring) for ring in region.rings]), math.prod(size)
-        x, y = areas @ [centroid(ring) for ring in region.rings] / areas.sum() * size
-        whole, outline = float(areas.sum()) * pixel, sum(length(ring * size) for ring in region.rings)
+        scale, curves = self.scale, [self.fit.curves[k] for k in region.curves]
+        areas, rings = np.array([area(ring) for ring in region.rings]), [*map(self._fine, region.rings)]
+        centre = areas @ [centroid(ring) for ring in region.rings] / areas.sum()
+        whole, outline = sum(map(scale.area, rings)), float(sum(scale.lengths(ring).sum() for ring in rings))
+        pixel = whole / float(areas.sum())
+        place = scale.georeference.coordinates(centre) if scale.georeference else centre * (scale.x, scale.y)
         return {
             "side": self.fit.side(region.bright),
             **_interval("area", whole, [c.area_error for c in curves], [pixel] * len(curves), least=0),
             "perimeter": float(sum(map(self._length, region.curves))) if region.at_border else outline,
-            "centroid_x": float(x),
-            "centroid_y": float(y),
+            **dict(
+                zip(
+                    ("longitude", "latitude") if scale.varies else ("centroid_x", "centroid_y"),
+                    place.tolist(),
+                )
+            ),
             "diameter": 2 * math.sqrt(whole / math.pi),
             # Of the whole closed outline, or a region cut by the frame could be rounder than a disc.
             "circularity": whole / (math.pi * (outline / (2 * math.pi)) ** 2),
@@ -65,24 +91,24 @@ class Ruler:
         if not stretch:
             return {}
         (heights,) = stretch.heights
-        tilt, residuals = _trend(stretch.places, heights)
+        trend = stretch.trend(heights)
         freedom = curve.chosen.dimension if curve.chosen else math.inf
-        extent = abs(curve.xy[-1, along] - curve.xy[0, along]) * (self.scale.x, self.scale.y)[along]
+        extent = abs(curve.xy[-1, along] - curve.xy[0, along]) * stretch.step
         return {
             "axis": "yx"[along],
             **_interval("position", float(heights.mean()), [curve.area_error], stretch.leverage),
             "length": self._length(k),
-            "tilt": math.degrees(tilt),
-            "roughness": float(residuals.std()) * math.cos(tilt),
-            "resolved_to": float(max(extent / max(freedom, 1), stretch.pixel)) / math.cos(tilt),
+            "tilt": trend.tilt,
+            "roughness": float(trend.residuals.std()) * trend.square,
+            "resolved_to": float(max(extent / max(freedom, 1), stretch.pixel)) * trend.longer,
         }
 
     def gap(self, j: int, k: int, along: int) -> Values:
         """Widths are at right angles to the gap's straight midline; the separation is along the axis."""
         if not (stretch := self._stretch([j, k], along)):
             return {}
-        tilt, _ = _trend(stretch.places, stretch.heights.mean(axis=0))
-        apart, square = stretch.heights[1] - stretch.heights[0], math.cos(tilt)
+        trend = stretch.trend(stretch.heights.mean(axis=0))
+        apart, square = stretch.heights[1] - stretch.heights[0], trend.square
         mean, errors = float(apart.mean()), [self.fit.curves[j].area_error, self.fit.curves[k].area_error]
         start, end = self.fit.curves[j].xy[[0, -1], along]
         return {
@@ -90,15 +116,19 @@ class Ruler:
             **_interval("width", mean * square, errors, [w * square for w in stretch.leverage], least=0),
             "width_sd": float(apart.std()) * square,
             **_interval("separation", mean, errors, stretch.leverage, least=0),
-            "tilt": math.degrees(tilt),
+            "tilt": trend.tilt,
         }
 
     def _length(self, k: int) -> float:
         """Of a curve, but for where it runs along the frame."""
-        xy = self.fit.curves[k].xy
+        xy = self._fine(self.fit.curves[k].xy)
         steps = np.diff(xy, axis=0)
         along_frame = (np.tile(steps == 0, 2) & (np.tile(xy[1:], 2) == self.fit.view.box)).any(axis=1)
-        return float(np.hypot(*(steps[~along_frame] * (self.scale.x, self.scale.y)).T).sum())
+        return float(self.scale.lengths(xy)[~along_frame].sum())
+
+    def _fine(self, xy: Array) -> Array:
+        """The curve with edges so short that the scale is the same all along each."""
+        return subdivide(xy, 1) if self.scale.varies else xy
 
     def _stretch(self, curves: Sequence[int], along: int) -> Stretch | None:
         fit, order = self.fit, 2 * along - 1
@@ -115,10 +145,12 @@ class Ruler:
             # A signed sum of crossings levels an overhang out, and keeps the area.
             place, at, turn, _ = winding.crossings([line], places)
             heights[k] = np.bincount(place, at * turn, count) * np.sign(line[0, 1] - line[-1, 1])
-        rise, step = (self.scale.x, self.scale.y)[::order]
+        across, ahead = self.scale.sides(np.array([heights.mean(), places.mean()])[::order])[::order]
+        rise, step = math.hypot(*across), math.hypot(*ahead)
         # A curve's area error is taken as spread evenly along it.
         spans = (last - first) * (ends[:, 1] - ends[:, 0])
-        return Stretch(places * step, heights * rise, (rise / spans**0.5).tolist(), pixel * step)
+        leverage, skew = (rise / spans**0.5).tolist(), float(across @ ahead) / (rise * step)
+        return Stretch(places * step, heights * rise, leverage, step, pixel * step, skew)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,14 +160,25 @@ class Stretch:
     places: Array  # evenly spaced along the stretch
     heights: Array  # each front's position at each place
     leverage: list[float]  # for each front, the error of its mean position for a unit error of its area
-    pixel: float  # its length along the stretch
+    step: float  # the length along the stretch of one unit of the curves' coordinates
+    pixel: float  # and that of one pixel
+    skew: float  # the cosine of the angle between a pixel's sides, which on a map need not be square
+
+    def trend(self, heights: Array) -> Trend:
+        places, heights = self.places - self.places.mean(), heights - heights.mean()
+        slope, upright = float(places @ heights / (places @ places)), math.sqrt(1 - self.skew**2)
+        run, rise = 1 + slope * self.skew, slope * upright
+        longer = math.hypot(run, rise)
+        return Trend(math.degrees(math.atan2(rise, run)), longer, upright / longer, heights - slope * places)
 
 
-def _trend(places: Array, heights: Array) -> tuple[float, Array]:
-    """The angle of the least-squares line, and the heights above that line."""
-    places, heights = places - places.mean(), heights - heights.mean()
-    slope = float(places @ heights / (places @ places))
-    return math.atan(slope), heights - slope * places
+class Trend(NamedTuple):
+    """The least-squares line through heights."""
+
+    tilt: float  # in degrees
+    longer: float  # its length over that of the stretch
+    square: float  # the distance from it of a point at unit height above it
+    residuals: Array  # the heights above it
 
 
 def _interval(

@@ -12,19 +12,23 @@ from ...engine.base import Array
 from ...engine.result import Candidate, Fit
 from .. import plain
 from ..document import Document
+from ..picture import Picture
 from ..table import measurement_table
 
 VERSION = 1
 
 
 def render(document: Document, fit: Fit) -> bytes:
+    place = document.georeference
     result = {
         "format": "boundary-result",
         "version": VERSION,
         "source": document.source and document.name,
         "reading": _fields(document.reading),
         "settings": _fields(fit.settings, "marks") | {"marks": _marks(fit.settings.marks)},
-        "scale": _fields(document.units),
+        "scale": _fields(document.units, "georeference") | {"source": document.scale_source},
+        "georeference": place and {"transform": place.transform, "crs": place.crs},
+        "time": document.data.time if isinstance(document.data, Picture) else None,
         "found": fit.found,
         "summary": fit.summary,
         "doubt": fit.doubt,

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from xml.sax.saxutils import escape
 
+import numpy as np
+
 from ...engine.base import Array
 from ...engine.result import Fit
 from ..document import Document
@@ -24,11 +26,15 @@ def render(document: Document, fit: Fit) -> bytes:
     for number, region in enumerate(fit.objects, 1):
         outline = " ".join(f"M {_points(ring[:1])} L {_points(ring[1:])} Z" for ring in region.rings)
         lines.append(f'<path id="region-{number}" fill-rule="evenodd" d="{outline}"/>')
+    # Some programs ignore `vector-effect`, so curves are in the drawing's pixels, where 1 is a fine line.
+    corner, pixel = np.zeros(2), np.ones(2)
+    if document.has_points:
+        corner, pixel = np.array([x0, y1]), np.array([(x1 - x0) / columns, (y0 - y1) / rows])
+        up = f' transform="matrix({pixel[0]:.12g} 0 0 {-pixel[1]:.12g} {x0:.12g} {y0:.12g})"'
     lines += ["</g>", f'<g id="curves" fill="none" stroke="{CURVE}" stroke-linejoin="round"{up}>']
     for number, curve in enumerate(fit.curves, 1):
-        lines.append(
-            f'<polyline id="curve-{number}" vector-effect="non-scaling-stroke" points="{_points(curve.xy)}"/>'
-        )
+        points = _points((curve.xy - corner) / pixel)
+        lines.append(f'<polyline id="curve-{number}" vector-effect="non-scaling-stroke" points="{points}"/>')
     return "\n".join([*lines, "</g>", "</svg>", ""]).encode()
 
 

@@ -1,4 +1,7 @@
-"""The vertices of every curve as CSV, each with the two edges of the 95% band beside it."""
+"""The vertices of every curve as CSV, each with the two edges of the 95% band beside it.
+
+On a map they are in its coordinates, and each vertex is given in pixels too, so that it can be traced again.
+"""
 
 from __future__ import annotations
 
@@ -7,14 +10,16 @@ import numpy as np
 from ...engine.result import Fit
 from ..document import Document
 
-HEADER = "curve,x,y,closed,low_x,low_y,high_x,high_y\n"
+HEADER = "curve,x,y,closed,low_x,low_y,high_x,high_y"
 
 
 def render(document: Document, fit: Fit) -> bytes:
-    parts = [HEADER]
+    place = document.georeference
+    parts = [HEADER + ",pixel_x,pixel_y" * bool(place) + "\n"]
     for number, curve in enumerate(fit.curves, 1):
-        band = ",,,," if curve.band is None else ",%.10g" * 4
-        values = curve.xy if curve.band is None else np.hstack([curve.xy, *curve.band])
-        line = f"{number},%.12g,%.12g,{int(curve.closed)}{band}\n"
+        band = ",,,," if curve.band is None else ",%.12g" * 4
+        lines = [curve.xy, *(() if curve.band is None else curve.band)]
+        values = np.hstack([*map(place.coordinates, lines), curve.xy] if place else lines)
+        line = f"{number},%.12g,%.12g,{int(curve.closed)}{band}{',%.12g,%.12g' * bool(place)}\n"
         parts.append(line * len(values) % tuple(values.ravel().tolist()))
     return "".join(parts).encode()

@@ -13,6 +13,7 @@ import numpy as np
 from ...engine.evidence.points import Points
 from ...engine.lessons import Classifier, Lesson
 from ...engine.measures import Scale
+from ...engine.measures.georeference import Georeference
 from ...engine.registry import ALL, FAMILIES, RULES
 from ...engine.settings import FOLLOWS, GEOMETRIES, SIDES, Learned, Settings
 from ...engine.simulation import NOISES, Noise
@@ -23,6 +24,17 @@ from .codecs import ARRAY, FLAG, NUMBER, PAIR, TEXT, WHOLE, Many, Maybe, Numbere
 
 VERSION = 2
 
+GEOREFERENCE = Record(
+    Georeference,
+    {
+        "transform": Many(NUMBER, 6),
+        "crs": TEXT,
+        "ellipsoid": Maybe(PAIR),
+        "keys": Many(WHOLE),
+        "numbers": Many(NUMBER),
+        "text": TEXT,
+    },
+)
 PICTURE = Record(
     Picture,
     {
@@ -37,6 +49,10 @@ PICTURE = Record(
         "pages": WHOLE,
         "orientation": WHOLE,
         "position": Maybe(Many(WHOLE, 2)),
+        "plane": Maybe(Many(WHOLE, 2)),
+        "scale_source": TEXT,
+        "georeference": Maybe(GEOREFERENCE),
+        "scan": Maybe(Many(WHOLE, 4)),
     },
 )
 POINTS = Record(Points, {"x": ARRAY, "y": ARRAY, "label": ARRAY})
@@ -51,7 +67,7 @@ READING = Record(
     },
 )
 NOISE = Record(Noise, {"kind": TEXT, "levels": PAIR, "seed": WHOLE})
-SCALE = Record(Scale, {"x": NUMBER, "y": NUMBER, "unit": TEXT})
+SCALE = Record(Scale, {"x": NUMBER, "y": NUMBER, "unit": TEXT, "georeference": Maybe(GEOREFERENCE)})
 CLASSIFIER = Record(
     Classifier,
     {

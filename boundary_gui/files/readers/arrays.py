@@ -76,7 +76,7 @@ def _shapes(path: Path) -> dict[str, tuple[int, ...]]:
                         shapes[name] = _shape(member)
             if not shapes:
                 raise InputError(
-                    f"{path.name} is an archive or a workbook: unpack it, or save the sheet as CSV."
+                    f"{path.name} is a zip archive: unpack it or, if it is a table, save it as XLSX."
                 )
     if images := {name: shape for name, shape in shapes.items() if len(shape) > 1}:
         return images

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from ...engine.base import Array, InputError
 from ...engine.checks import MAX_PIXELS
 from ...engine.evidence.points import MAX_POINTS
 from ...engine.progress import Cancelled
+from .units import Calibration
 
 MAX_VALUES = 4 * MAX_PIXELS  # a page with all its channels: the largest colour image with alpha
 
@@ -39,10 +40,23 @@ class Page:
     names: tuple[str, ...] | None = None  # of the planes, if they are not the usual ones
     pages: int = 1
     orientation: int = 1  # as TIFF and Exif number them
-    pixel_size: tuple[float, float] | None = None
-    unit: str = "px"
+    calibration: Calibration | None = None
     time: float | None = None
-    position: tuple[int, int] | None = None
+    position: tuple[int, int] | None = None  # this and the rest are as in a `Picture`
+    plane: tuple[int, int] | None = None
+    scan: tuple[int, int, int, int] | None = None
+
+
+def places(at: Mapping[str, int], sizes: Mapping[str, int]) -> tuple[tuple[int, int] | None, tuple[int, int]]:
+    """The `position` and the `plane` of the page `at` these steps along axes of these sizes."""
+    z, t = at.get("Z", at.get("I", 0)), at.get("T", 0)  # ImageJ takes unnamed images, I, for slices
+    is_hyperstack = sum(sizes.get(axis, 1) > 1 for axis in "CZT") > 1
+    return (z + 1, t + 1) if is_hyperstack else None, (z, t)
+
+
+def numbered(planes: Array) -> tuple[str, ...]:
+    """The names of channels that are no colours."""
+    return tuple(str(k + 1) for k in range(planes.shape[2]))
 
 
 def check_size(rows: int, columns: int, *planes: int) -> None:

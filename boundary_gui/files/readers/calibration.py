@@ -1,59 +1,163 @@
-"""Pixel size and frame interval, from a TIFF's OME or ImageJ notes.
-
-A plain resolution tag is for printing, and says nothing about the scene.
-"""
+"""What a TIFF's notes say of its scene: the pixel size, the part that is picture, and each frame's time."""
 
 from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 from xml.etree import ElementTree
 
-MICRONS = ("micron", "microns", "um", "μm")  # other spellings of µm, the last with the Greek letter
-METRES = {"pm": 1e-12, "Å": 1e-10, "nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "m": 1.0}
-SECONDS = {
-    **dict.fromkeys(("us", "µs", "usec"), 1e-6),
-    **dict.fromkeys(("ms", "msec"), 1e-3),
-    **dict.fromkeys(("s", "sec", "second", "seconds"), 1.0),
-    **dict.fromkeys(("min", "minute", "minutes"), 60.0),
-    **dict.fromkeys(("h", "hr", "hour", "hours"), 3600.0),
-}
+from tifffile import RESUNIT
+
+from .geotiff import from_geotiff
+from .units import BAD_NOTES, METRES, Calibration, in_metres, in_units, seconds
+
+FEI, ZEISS, OLYMPUS = 34682, 34118, 33560  # the tags of their notes
+GATAN = (65009, 65003, 65010, 65004)  # the tags of the size and the unit along x, and then along y
+ZEISS_WIDTH = 1024  # pixels: its plain pixel size is for an image this wide, whatever the file's width
+METRIC = {RESUNIT.CENTIMETER: 1.0, RESUNIT.MILLIMETER: 0.1, RESUNIT.MICROMETER: 1e-4}  # each in centimetres
+INCH = 2.54  # centimetres
+FINEST_PRINT = 610  # dots per inch: up to here any resolution may be a screen's or a printer's
+FINE_PRINTS = (
+    720,
+    800,
+    900,
+    1000,
+    1200,
+    1440,
+    1600,
+    2000,
+    2400,
+    2880,
+    3200,
+    3600,
+    4000,
+    4800,
+    6400,
+    7200,
+    9600,
+)
 
 
-def calibration(file: Any, page: Any, series: int) -> tuple[tuple[float, float] | None, str, float | None]:
-    """A pixel's size along x and y, the unit of those, and the seconds between frames."""
-    sizes, units, interval = [0.0, 0.0], ["", ""], 0.0
-    with suppress(ValueError, LookupError, ArithmeticError, SyntaxError):  # bad notes do not spoil the pixels
+def calibration(file: Any, page: Any, series: int) -> Calibration | None:
+    """From the first kind of notes that gives a pixel size."""
+    sources: tuple[Callable[[], Calibration], ...] = (
+        lambda: from_geotiff(page),
+        lambda: _ome(_ome_pixels(file.ome_metadata)[series].attrib),
+        lambda: _imagej(file.imagej_metadata, page),
+        lambda: _fei(page),
+        lambda: _zeiss(page),
+        lambda: _named(page.tags[OLYMPUS].value, "pixelsizex", "pixelsizey", "Olympus's notes"),
+        lambda: _named(file.lsm_metadata, "VoxelSizeX", "VoxelSizeY", "the Zeiss LSM's notes"),
+        lambda: _gatan(page),
+        lambda: _aperio(page.description),
+        lambda: _resolution(page),
+    )
+    for source in sources:
+        with suppress(*BAD_NOTES):
+            return source()
+    return None
+
+
+def scan(page: Any) -> tuple[int, int, int, int] | None:
+    """The part above the data bar, if the notes give its height."""
+    with suppress(*BAD_NOTES):
+        columns, rows = (int(page.tags[FEI].value["Image"][f"Resolution{axis}"]) for axis in "XY")
+        if columns == page.imagewidth and 0 < rows < page.imagelength:
+            return 0, 0, columns, rows
+    return None
+
+
+def time(file: Any, page: Any, series: int, at: Mapping[str, int]) -> float | None:
+    """Of the page that lies `at` these steps along the axes of its series."""
+    with suppress(*BAD_NOTES):
         if file.is_ome:
-            notes = ElementTree.fromstring(file.ome_metadata).findall("{*}Image/{*}Pixels")[series].attrib
-            interval = float(notes.get("TimeIncrement", 0)) * SECONDS.get(
-                notes.get("TimeIncrementUnit", "s"), 0
-            )
-            keys = ["PhysicalSizeX", "PhysicalSizeY" if "PhysicalSizeY" in notes else "PhysicalSizeX"]
-            sizes, units = (
-                [float(notes[key]) for key in keys],
-                [notes.get(f"{key}Unit", "µm") for key in keys],
-            )
-        elif notes := file.imagej_metadata:
-            interval = float(notes.get("finterval", 0)) * SECONDS.get(_spelled(notes.get("tunit", "s")), 0)
-            ratios = [page.tags.valueof(f"{axis}Resolution", (1, 1)) for axis in "XY"]
-            sizes = [length / pixels for pixels, length in ratios]
-            units = [notes["unit"], notes.get("yunit", notes["unit"])]
-    seconds = interval if 0 < interval < math.inf else None
-    across, down = map(_spelled, units)
-    if {across, down} <= METRES.keys():
-        sizes[1], down = sizes[1] * (METRES[down] / METRES[across]), across
-    if (
-        across != down
-        or across.lower() in ("", "px", "pixel", "pixels")
-        or not all(1e-20 < s < 1e20 for s in sizes)
-    ):
-        return None, "px", seconds
-    return (sizes[0], sizes[1]), across, seconds
+            return _ome_time(_ome_pixels(file.ome_metadata)[series], at)
+        notes = file.imagej_metadata
+        if (interval := seconds(notes["finterval"], notes.get("tunit", "s"))) > 0:
+            if "T" in at:
+                return at["T"] * interval
+            # A plain stack calls its frames slices. Set Scale gives them the pixel's width as their spacing.
+            pixels, length = page.tags.valueof("XResolution", (1, 1))
+            if any(
+                math.isclose(notes.get("spacing", 1), each, rel_tol=1e-3) for each in (1, length / pixels)
+            ):
+                (step,) = at.values()
+                return step * interval
+    return None
 
 
-def _spelled(unit: object) -> str:
-    text = re.sub(r"\\u([0-9a-cA-C][0-9a-fA-F]{3})", lambda code: chr(int(code[1], 16)), str(unit))
-    return "µm" if text.lower() in MICRONS else text
+@lru_cache(maxsize=1)  # the notes of a long recording are megabytes, and each of its pages asks
+def _ome_pixels(notes: str) -> list[ElementTree.Element]:
+    return ElementTree.fromstring(notes).findall("{*}Image/{*}Pixels")
+
+
+def _ome(notes: Mapping[str, str]) -> Calibration:
+    x, y = "PhysicalSizeX", "PhysicalSizeY" if "PhysicalSizeY" in notes else "PhysicalSizeX"
+    across, down = (notes.get(f"{key}Unit", "µm") for key in (x, y))
+    return in_units(float(notes[x]), across, float(notes[y]), down, "the OME notes")
+
+
+def _ome_time(pixels: ElementTree.Element, at: Mapping[str, int]) -> float | None:
+    """That of the page's earliest channel, or else its share of the interval between frames."""
+    planes = pixels.findall("{*}Plane[@DeltaT]")
+    times = [
+        seconds(plane.attrib["DeltaT"], plane.get("DeltaTUnit", "s"))
+        for plane in planes
+        if all(int(plane.get(f"The{axis}", 0)) == at.get(axis, 0) for axis in "TZ")
+    ]
+    if times and any(float(plane.attrib["DeltaT"]) for plane in planes):  # some writers fill in zeros
+        return min(times)
+    interval = seconds(pixels.attrib["TimeIncrement"], pixels.get("TimeIncrementUnit", "s"))
+    return at["T"] * interval if interval > 0 else None
+
+
+def _imagej(notes: Mapping[str, Any], page: Any) -> Calibration:
+    x, y = (length / pixels for pixels, length in _ratios(page))
+    return in_units(x, notes["unit"], y, notes.get("yunit", notes["unit"]), "ImageJ's notes")
+
+
+def _fei(page: Any) -> Calibration:
+    notes = page.tags[FEI].value
+    if notes.get("Image", {}).get("ResolutionX", page.imagewidth) != page.imagewidth:
+        raise ValueError("resized since")
+    return _named(notes["Scan"], "PixelWidth", "PixelHeight", "FEI's notes")
+
+
+def _named(notes: Mapping[str, float], x: str, y: str, source: str) -> Calibration:
+    return in_metres(notes[x], notes[y], source)
+
+
+def _zeiss(page: Any) -> Calibration:
+    notes, narrower = page.tags[ZEISS].value, ZEISS_WIDTH / page.imagewidth
+    if len(notes[""]) > 3 and notes[""][3]:  # the fourth of the unnamed numbers has the most digits
+        size = notes[""][3] * narrower
+    else:
+        _, number, unit = notes.get("ap_image_pixel_size") or notes["ap_pixel_size"]
+        size = number * METRES[unit] * (1 if "ap_image_pixel_size" in notes else narrower)
+    return in_metres(size, size, "the Zeiss SEM's notes")
+
+
+def _gatan(page: Any) -> Calibration:
+    x, across, y, down = (page.tags[code].value for code in GATAN)
+    return in_units(x, across, y, down, "Gatan's notes")
+
+
+def _aperio(description: str) -> Calibration:
+    size = float(re.findall(r"(?s)^Aperio.*?\|\s*MPP = ([\d.]+)", description)[0])
+    return Calibration(size, size, "µm", "Aperio's notes")
+
+
+def _resolution(page: Any) -> Calibration:
+    """One in inches describes a print, and so does one in centimetres that is a printer's or a scanner's."""
+    x, y = (pixels / length / METRIC[page.resolutionunit] for pixels, length in _ratios(page))
+    if x * INCH < FINEST_PRINT or any(abs(x - dots / INCH) < 1 for dots in FINE_PRINTS):
+        raise ValueError("a print")
+    return in_metres(METRES["cm"] / x, METRES["cm"] / y, "the TIFF's resolution tag")
+
+
+def _ratios(page: Any) -> list[tuple[int, int]]:
+    return [page.tags.valueof(f"{axis}Resolution", (1, 1)) for axis in "XY"]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
+import io
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -15,6 +17,11 @@ BLOCK = 1 << 19  # characters read at a time: some 20 ms of work, and what the l
 COMMENT = re.compile(r"\s*(#(?!N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?|NULL!)|%|//)")
 
 
+def encoding(start: bytes) -> str:
+    """Of a text that starts so. Excel's "Unicode text" and Windows PowerShell's output are UTF-16."""
+    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+
+
 def count_lines(path: Path) -> int:
     """Up to the last that is not blank."""
     lines = breaks = 0
@@ -23,14 +30,14 @@ def count_lines(path: Path) -> int:
             report()
             mark = b"\n" if b"\n" in block else b"\r"
             breaks += block.count(mark)
-            if filled := len(block.rstrip()):
+            if filled := len(block.rstrip(b" \t\r\n\0")):
                 lines = breaks - block.count(mark, filled) + 1
     return lines
 
 
 def blocks(path: Path, start: int) -> Iterator[tuple[int, list[str]]]:
     """The lines from `start` on, a block at a time, each with the number of lines before it."""
-    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+    with path.open("rb") as file, io.TextIOWrapper(file, encoding(file.peek()), "replace") as stream:
         list(islice(stream, start))
         while lines := stream.readlines(BLOCK):
             report()

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import math
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from ...engine.base import Array, InputError
+from ...engine.measures.georeference import Georeference
 from .base import Page, Reading, check_size, page_index
 from .delimited import blocks
+from .geotiff import on_map
 from .layout import TITLE_LINES
 from .nodata import blanked, undefined
 from .numbers import parse
+from .units import BAD_NOTES, Calibration
 
 ESRI_KEYS = "ncols|nrows|[xy]llcorner|[xy]llcenter|cellsize|d[xy]|nodata_value"
 GRASS_KEYS = "north|south|east|west|rows|cols|null|type"
@@ -38,7 +43,23 @@ def read(path: Path, reading: Reading) -> Page:
         raise InputError(f"{path.name} holds {found:,} values, but its header says {columns} x {rows}.")
     values = np.concatenate(parts).reshape(rows, columns, 1)
     declared = header.get("nodata_value", ESRI_NO_DATA) if esri else header.get("null", "")
-    return Page(blanked(values, undefined(values, declared)))
+    return Page(blanked(values, undefined(values, declared)), calibration=_place(header, rows, columns))
+
+
+def _place(header: dict[str, str], rows: int, columns: int) -> Calibration | None:
+    with suppress(*BAD_NOTES):
+        given = {key: parse(word.replace(",", "."), ".") for key, word in header.items()}
+        at = {key: value for key, value in given.items() if value is not None and math.isfinite(value)}
+        if "north" in at:
+            left, top = at["west"], at["north"]
+            across, down = (at["east"] - left) / columns, (top - at["south"]) / rows
+        else:
+            across, down = (at[key if key in at else "cellsize"] for key in ("dx", "dy"))
+            left = at["xllcorner"] if "xllcorner" in at else at["xllcenter"] - across / 2
+            top = (at["yllcorner"] if "yllcorner" in at else at["yllcenter"] - down / 2) + rows * down
+        place = Georeference((across, 0, left, 0, -down, top))
+        return on_map(place, "units", "the grid's header, which names no unit")
+    return None
 
 
 def _values(before: int, lines: list[str]) -> Array:

@@ -10,6 +10,7 @@ from tifffile import COMPRESSION, PHOTOMETRIC
 from ...engine.base import Array
 from ..colour import RGB
 from . import imagej
+from .base import numbered
 from .nodata import blanked, undefined
 
 GREYS = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE)
@@ -38,8 +39,7 @@ def interpreted(stored: Array, page: Any, file: Any, mask: Array | None) -> tupl
     if mask is not None:
         planes = blanked(planes, mask == 0)
     count = planes.shape[2]
-    numbered = tuple(str(k + 1) for k in range(count))
-    names = ("grey",) if count == 1 else RGB if count == 3 and kind not in GREYS else numbered
+    names = ("grey",) if count == 1 else RGB if count == 3 and kind not in GREYS else numbered(planes)
     return (np.concatenate([planes, alpha], axis=2), (*names, "alpha")) if has_alpha else (planes, names)
 
 

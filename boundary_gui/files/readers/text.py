@@ -64,7 +64,10 @@ def read_curves(path: Path) -> list[Array]:
         names = names[: len(layout.columns)]  # those after may be empty
         if not {"x", "y"} <= set(names):
             raise InputError(f"{path.name} needs the columns x and y.")
-        places = [names.index(name) for name in ("x", "y", "curve") if name in names]
+        axes = (
+            ("pixel_x", "pixel_y") if {"pixel_x", "pixel_y"} <= set(names) else ("x", "y")
+        )  # a map's have both
+        places = [names.index(name) for name in (*axes, "curve") if name in names]
         parts = read_columns(path, layout, places, None, layout.decimal(places))
         rows = np.concatenate([numbers for numbers, _ in parts])
     rows = rows[np.isfinite(rows).all(axis=1)]

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import re
 import struct
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,12 +16,15 @@ import tifffile
 from tifffile import FILETYPE
 
 from ...engine.base import Array, InputError
-from .base import Page, Reading, check_size, decoding, orientation, page_index
-from .calibration import calibration
+from .base import Page, Reading, check_size, decoding, numbered, orientation, page_index, places
+from .calibration import OLYMPUS, calibration, scan, time
 from .photometric import interpreted
 
 DESCRIPTION = 270  # the tag that holds ImageJ's and OME's notes
 LOST = "its last pages are lost"
+SLIDES = {"svs", "ndpi", "qpi", "bif", "philips"}  # whose other series are thumbnails and labels
+PREVIEW = re.compile(r"thumbnail|(label|macro|overview)( image)?$", re.IGNORECASE)  # their names in OME
+THUMBNAIL, THUMBNAIL_SHARE = 256, 1 / 4  # the longest side of an unmarked one: in pixels, and of its image's
 
 
 @dataclass(frozen=True)
@@ -28,18 +33,23 @@ class Place:
 
     series: int | None
     images: tuple[int, ...]
-    frame: int | None = None  # its place on a time axis
-    position: tuple[int, int] | None = None  # its slice and frame in a hyperstack, from 1
+    at: Mapping[str, int] = field(default_factory=dict)  # its step along each axis of the series
+    position: tuple[int, int] | None = None  # as in a `Picture`
+    plane: tuple[int, int] | None = None
     mask: int | None = None  # the number in the file of the image that says where it has data
 
 
 def count(path: Path) -> int:
-    return len(_places(path))
+    return len(_contents(path)[0])
+
+
+def members(path: Path) -> tuple[Path, ...]:
+    return _contents(path)[1]
 
 
 def read(path: Path, reading: Reading) -> Page:
-    places = _places(path)
-    place = places[page_index(reading.page, len(places))]
+    pages, _ = _contents(path)
+    place = pages[page_index(reading.page, len(pages))]
     if not place.images:
         raise ValueError(LOST)
     with tifffile.TiffFile(path) as file:
@@ -51,11 +61,12 @@ def read(path: Path, reading: Reading) -> Page:
         planes, names = interpreted(layers[0], first, file, mask)
         if len(layers) > 1:
             planes = np.dstack([planes, *(interpreted(layer, first, file, mask)[0] for layer in layers[1:])])
-            names = tuple(str(number + 1) for number in range(planes.shape[2]))
-        size, unit, interval = calibration(file, first, place.series or 0)
-        time = place.frame * interval if interval and place.frame is not None else None
-        turned = orientation(first.tags.valueof("Orientation"))
-        return Page(planes, names, len(places), turned, size, unit, time, place.position)
+            names = numbered(planes)
+        scale = calibration(file, first, place.series or 0)
+        # A GIS ignores the tag, and places the pixels as they are stored.
+        turned = 1 if scale and scale.georeference else orientation(first.tags.valueof("Orientation"))
+        taken, part = time(file, first, place.series or 0, place.at), scan(first) if turned == 1 else None
+        return Page(planes, names, len(pages), turned, scale, taken, place.position, place.plane, part)
 
 
 def _check_size(page: Any, images: int) -> None:
@@ -64,38 +75,63 @@ def _check_size(page: Any, images: int) -> None:
         check_size(page.tilelength, page.tilewidth, page.tiledepth, page.samplesperpixel)
 
 
-def _places(path: Path) -> list[Place]:
+def _contents(path: Path) -> tuple[list[Place], tuple[Path, ...]]:
+    """The pages, and the other files that hold any of them."""
     status = path.stat()
-    return _list_places(path.absolute(), status.st_size, status.st_mtime_ns)
+    return _list_contents(path.absolute(), status.st_size, status.st_mtime_ns)
 
 
 @lru_cache(maxsize=4)  # or a batch would list a stack's pages once for each of them
-def _list_places(path: Path, size: int, changed: int) -> list[Place]:
+def _list_contents(path: Path, size: int, changed: int) -> tuple[list[Place], tuple[Path, ...]]:
     with tifffile.TiffFile(path) as file:
-        whole = _is_whole(file)
-        if not (file.is_imagej or file.is_ome or file.is_lsm):
+        whole, is_slide = _is_whole(file), bool(SLIDES & file.flags) and not file.is_ome
+        if not (file.is_imagej or file.is_ome or file.is_lsm or is_slide):
             # The pages before a cut are good, and one more stands for those that are lost.
-            return _plain_places(file) + [Place(None, ())] * (not whole)
+            return _plain_places(file) + [Place(None, ())] * (not whole), ()
         if not whole:
             raise ValueError(LOST)
-        return [
-            place
-            for number, series in enumerate(file.series)
-            if number == 0 or not series.keyframe.is_reduced
-            for place in _series_places(series, number, size)
-        ]
+        main = file.series[0]
+        kept = {
+            k: each
+            for k, each in enumerate(file.series)
+            if each is main or not (is_slide or _is_preview(each, main))
+        }
+        holders = {page.parent for each in kept.values() if file.is_ome for page in each if page}
+        others = {Path(holder.filehandle.path).resolve() for holder in holders} - {path.resolve()}
+        size += sum(other.stat().st_size for other in others)
+        return [place for k, each in kept.items() for place in _series_places(each, k, size)], tuple(others)
+
+
+def _is_preview(series: Any, main: Any) -> bool:
+    named = PREVIEW.search(series.name or "") and series.keyframe.shape != main.keyframe.shape
+    return bool(series.keyframe.is_reduced or named)
 
 
 def _plain_places(file: tifffile.TiffFile) -> list[Place]:
-    """Every image but thumbnails and masks. A mask belongs to the last image before it."""
-    places: list[Place] = []
-    for number, page in enumerate(file.pages):
-        kind = getattr(page, "subfiletype", 0) & (FILETYPE.REDUCEDIMAGE | FILETYPE.MASK)
-        if not kind:
-            places.append(Place(None, (number,)))
-        elif kind == FILETYPE.MASK and places and places[-1].mask is None:
-            places[-1] = replace(places[-1], mask=number)
-    return places or [Place(None, (0,))]
+    """Every image but thumbnails, pyramid levels and masks. A mask belongs to the last image before it."""
+    found: list[Place] = []
+    last: Any = None
+    page: Any
+    for number, page in enumerate(each.keyframe for each in file.pages):
+        kind = page.subfiletype & (FILETYPE.REDUCEDIMAGE | FILETYPE.MASK)
+        if last and not kind and OLYMPUS in page.tags and OLYMPUS not in last.tags:
+            found.pop()  # it was a view of these data
+            last = None
+        if not (kind or (last and _is_reduction(page, last))):
+            found.append(Place(None, (number,)))
+            last = page
+        elif kind == FILETYPE.MASK and found and found[-1].mask is None:
+            found[-1] = replace(found[-1], mask=number)
+    return found or [Place(None, (0,))]
+
+
+def _is_reduction(page: Any, image: Any) -> bool:
+    """Whether a page that does not say so is a smaller copy of an image, by its shape."""
+    own, whole = (np.array([each.imagewidth, each.imagelength], float) for each in (page, image))
+    share = own.max() / max(whole.max(), 1)
+    is_thumbnail = own.max() <= THUMBNAIL and share <= THUMBNAIL_SHARE
+    is_level = page.is_tiled and image.is_tiled and share < 1
+    return bool((is_thumbnail or is_level) and (abs(own - share * whole) <= 1).all())
 
 
 def _series_places(series: Any, number: int, size: int) -> list[Place]:
@@ -104,15 +140,13 @@ def _series_places(series: Any, number: int, size: int) -> list[Place]:
     axes, shape = series.axes[:outer], series.shape[:outer]
     if math.prod(shape) > size:
         raise ValueError("more pages than bytes")
-    is_hyperstack = sum(axis in "CZT" and length > 1 for axis, length in zip(axes, shape)) > 1
     images = np.arange(math.prod(shape)).reshape(shape)
     images = np.moveaxis(images, axes.index("C"), -1) if "C" in axes else images[..., None]
-    places = []
+    found = []
     for index in np.ndindex(images.shape[:-1]):
         at = dict(zip(axes.replace("C", ""), index))
-        position = (at.get("Z", 0) + 1, at.get("T", 0) + 1) if is_hyperstack else None
-        places.append(Place(number, tuple(images[index].tolist()), at.get("T"), position))
-    return places
+        found.append(Place(number, tuple(images[index].tolist()), at, *places(at, dict(zip(axes, shape)))))
+    return found
 
 
 def _is_whole(file: Any) -> bool:

@@ -16,11 +16,12 @@ from ..state.session import Session
 from ..widgets.controls import Dropdown, Form, label
 from ..widgets.dial import Dial
 from ..widgets.layout import dress, holding, row
-from ..widgets.numbers import NumberBox
+from ..widgets.numbers import NumberBox, number_text
 from .base import Panel
 
 MIXES = {"auto": "Auto: all channels", "grey": "Brightness"}
 NEGATIVE_REACH = 3  # times the black point, if that is below zero, to which the sliders go
+TIME_DIGITS = 7  # whole seconds for months
 
 
 class PicturePanel(Panel):
@@ -36,6 +37,7 @@ class PicturePanel(Panel):
         self.unit = unit_box()
         scale = holding(row(self.sizes[0], label("×", "faint"), self.sizes[1], self.unit, spacing=3))
         scale.setToolTip("A pixel's width and height. Empty a box for the file's own, or use the scale tool.")
+        self.source = label(style="faint", wrap=True)
         tip = "The value shown as {}. It does not change the fit."
         self.ends = [
             Dial(f"{name} point", NumberBox(optional=True), tip=tip.format(name.lower()))
@@ -45,6 +47,7 @@ class PicturePanel(Panel):
             ("Channel", self.channel),
             ("Fit on", self.texture),
             ("Pixel size", scale),
+            ("", self.source),
             ("Black", self.ends[0]),
             ("White", self.ends[1]),
         )
@@ -65,7 +68,8 @@ class PicturePanel(Panel):
         self.setVisible(bool(scene and scene.raster))
         if not (scene and isinstance(picture := scene.data, Picture)):
             return
-        self.dimensions.setText("{1} × {0} pixels".format(*picture.values.shape))
+        time = "" if picture.time is None else f", at {number_text(picture.time, TIME_DIGITS)} s"
+        self.dimensions.setText("{1} × {0} pixels".format(*picture.values.shape) + time)
         self.channel.offer({name: MIXES.get(name, name.capitalize()) for name in picture.channels})
         self.channel.display(picture.channel)
         self.form.setRowVisible(self.channel, bool(picture.channels))
@@ -74,6 +78,9 @@ class PicturePanel(Panel):
         units, given = session.units, session.document.scale
         for box, size in zip(self.sizes, (units.x, units.y)):
             box.display(size if given else None, size)
+        source = replace(session.document, data=picture).scale_source
+        self.source.setText(f"From {source}")
+        self.form.setRowVisible(self.source, bool(source))
         if not self.unit.hasFocus():
             self.unit.setCurrentText(units.unit)
         low, high = scene.span
@@ -104,7 +111,7 @@ class PicturePanel(Panel):
     def _set_unit(self, text: str) -> None:
         old, unit = self.session.units, text.strip()
         if unit and unit != old.unit:
-            self.session.edit("Unit", scale=Scale() if unit == "px" else replace(old, unit=unit))
+            self.session.edit("Unit", scale=Scale() if unit == "px" else Scale(old.x, old.y, unit))
 
     def _set_end(self, place: int, value: float | None) -> None:
         scene = self.session.scene

@@ -22,7 +22,7 @@ from ..widgets.progress import Progress
 
 PATIENCE = 300  # ms of work before its progress is shown
 READING_TIME = 6000  # ms that a message stays
-PLACE_DIGITS, VALUE_DIGITS = 5, 6
+PLACE_DIGITS, VALUE_DIGITS, MAP_DIGITS = 5, 6, 8
 
 
 class Status(QStatusBar):
@@ -72,7 +72,10 @@ class Status(QStatusBar):
                     f"x {x}   y {y}",
                     f"value {number_text(value, VALUE_DIGITS)}" if np.isfinite(value) else "no data",
                 ]
-                if units.unit != "px":
+                if on_map := scene.data.georeference:
+                    real = (number_text(each, MAP_DIGITS) for each in on_map.coordinates(place))
+                    parts.append(f"({'; '.join(real)}) on the map")
+                elif units.unit != "px":
                     real = (number_text(each) for each in place * (units.x, units.y))
                     parts.append(f"({'; '.join(real)}) {units.unit}")
         self.place.setText("      ".join(parts))

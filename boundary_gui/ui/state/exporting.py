@@ -27,7 +27,7 @@ T = TypeVar("T")
 def ending(kind: str) -> str:
     """What follows the input's name in an export's, so that no two exports share one."""
     word = kind.split("_")[0]
-    return "-" + (word if word in ("measurements", "mask", "figure", "result") else "boundary")
+    return "-" + (word if word in ("measurements", "mask", "labels", "figure", "result") else "boundary")
 
 
 class Exporting(QObject):

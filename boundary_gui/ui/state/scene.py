@@ -95,7 +95,7 @@ def high_side(document: Document) -> Array:
 def fitter_for(data: Picture | Points) -> Fitter:
     from ...engine.fitting import Fitter
 
-    return Fitter(data.values, data.colours) if isinstance(data, Picture) else Fitter(data)
+    return Fitter(data.values, data.colours, scan=data.scan) if isinstance(data, Picture) else Fitter(data)
 
 
 def _of_data(document: Document, data: Picture | Points, known: Scene | None) -> Scene:
