@@ -78,8 +78,8 @@ def fit(
         keywords = vars(data.settings) | keywords
         data = data.require_data()
     values: Any = data.values if isinstance(data, Picture) else data
-    planes = data.colours if isinstance(data, Picture) else None
-    return Fitter(values, planes, classifiers).fit(Settings(**_known(keywords, Settings)))
+    planes, scan = (data.colours, data.scan) if isinstance(data, Picture) else (None, None)
+    return Fitter(values, planes, classifiers, scan).fit(Settings(**_known(keywords, Settings)))
 
 
 def export(
