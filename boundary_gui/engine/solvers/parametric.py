@@ -19,7 +19,7 @@ Offsets = Callable[[Array], tuple[Array, Array]]
 STEPS = 3  # of Gauss-Newton, which is enough from a start that follows the spline
 LEAST_VARIANCE = 1e-9
 # The misfit from the spline that noise can explain: so much for each degree of freedom less, and outright.
-MISFIT_EACH, MISFIT = 3, 25
+MISFIT_EACH, MISFIT = 3, 35
 
 
 @dataclass(frozen=True, eq=False)
