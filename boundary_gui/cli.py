@@ -59,7 +59,7 @@ HELP = {
     "holdout_share": "the share of the data that a hold-out rule keeps back",
     "folds": "for the rule vfold",
     "seed": "fixes every random draw",
-    "marks": "an image that is 1 on a little of the object, 2 on a little of the rest, and otherwise 0",
+    "marks": "an image: 1 on some of the object, 2 on some of the rest, 3 and up on further phases, else 0",
     "like": "fit as this project's image is: by its cue, what its marks taught, and its side",
     "reading": "one of the image's other readings, by the name that its note gives",
     "keep_margins": "fit borders, data bars and round fields of view as part of the scene",

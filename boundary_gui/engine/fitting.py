@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from . import assembly, registry, rules
-from .assembly import by_hand
+from .assembly import by_hand, phases
 from .assembly.pieces import Piece
 from .base import Array, Frame, InputError
 from .charts.plane import Model
@@ -78,7 +78,8 @@ class Fitter:
     ) -> None:
         self.data, self.planes, self.scan = checked_data(data), planes, scan
         self.classifiers = checked_classifiers(classifiers, self.data)
-        self._source, self._posed = Latest[Pixels | Sample](), Latest[Posed]()
+        self._source, self._posed = Latest[Pixels | Sample](), Latest[list[Posed]]()
+        self._peel = 0  # among three or more phases, which one it parts from those after it
 
     def checked(self, settings: Settings) -> Settings:
         return checked_settings(settings, self.data, self.classifiers)
@@ -91,6 +92,17 @@ class Fitter:
         return fit if fit.settings is s else replace(fit, settings=s)
 
     def _fit(self, s: Settings) -> Fit:
+        if (count := len(self.posed(s).origin.phases) - 1) == 1:
+            return self._two_sided(s)
+        peels = [copy(self) for _ in range(count)]
+        for k, peel in enumerate(peels):
+            peel._peel = k
+        fits = [peel._two_sided(replace(s, mend=(), delete=())) for peel in peels]
+        if len(s.mend) or len(s.delete):
+            fits = [peel._two_sided(own) for peel, own in zip(peels, phases.shared_out(fits, s))]
+        return phases.combined(fits, s)
+
+    def _two_sided(self, s: Settings) -> Fit:
         posed, rule = self.posed(s), self.rule(s)
         problem, origin, extent = posed.problem, posed.origin, self.extent(posed.problem.sample)
         family = registry.ALL if registry.is_contest(s) else registry.family_for(s, problem.geometry)
@@ -150,12 +162,12 @@ class Fitter:
         given = s.geometry, s.levels, traces, s.force, s.cut, s.seed, s.marks, s.reading
         like = s.like and (s.like.reading, s.like.side, s.like.lesson, s.like.geometry)
 
-        def pose() -> Posed:
+        def pose() -> list[Posed]:
             if isinstance(source, Pixels):
-                return Posed(*source.posed(s), source.sample)
-            return Posed(Problem(source, s, classifiers=self.classifiers), Origin(), source)
+                return [Posed(*each, source.sample) for each in source.posed(s)]
+            return [Posed(Problem(source, s, classifiers=self.classifiers), Origin(), source)]
 
-        return self._posed.get((source, like, *given), pose)
+        return self._posed.get((source, like, *given), pose)[self._peel]
 
     def collection(self, s: Settings, family: str) -> Collection | None:
         """All sizes of one family, or None if it has nothing to fit."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from .base import Array
 
 Exposure = tuple[float, float, float]  # the ends of an image's range, and the mean step between its pixels
+MOST_PHASES = 8  # the work grows as their square
 LEAST_TRUST = 0.05  # so that a look no better than a coin still breaks ties
 COIN = 0.25  # the squared error of a probability of one half
 

@@ -83,7 +83,8 @@ class Candidate:
 class Curve:
     """One boundary. The high level lies on the side of (-dy, dx), to the right on an image.
 
-    A closed curve ends where it starts. An open one ends on the border of the view, unless it was traced.
+    A closed curve ends where it starts. An open one ends on the border of the view, unless it was traced
+    or meets the edge of another phase.
     """
 
     xy: Array = field(repr=False)
@@ -93,6 +94,7 @@ class Curve:
     band: Array | None = field(default=None, repr=False)  # (2, N, 2): the 95% band's low and high edge
     area_error: float | None = None  # standard error of the signed area between the curve and the truth
     breaks: Array | None = field(default=None, repr=False)  # (M, 2): where its pieces meet
+    phase: int | None = None  # among three or more, the one on its high side
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +109,7 @@ class Origin:
     # Pixels by which the cue's edge may lie off the image's, which no band is narrower than.
     vagueness: float = 0
     dark: bool = False  # whether the high side is the darker one, as a marked object may be
+    phases: tuple[int, ...] = (1, 2)  # the marked phase of the high side, then those of the low
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +131,7 @@ class Fit:
     cut: float | None = None  # for points, where `mean` classifies: it does even if no curve divides them
     origin: Origin = field(default_factory=Origin, repr=False)
     reread: Callable[[str], Fit] | None = field(default=None, repr=False)  # fits another reading, by its name
+    partition: list[Region] | None = field(default=None, repr=False)  # if the curves' sides cannot tell it
 
     @property
     def doubt(self) -> str:
@@ -161,6 +165,8 @@ class Fit:
     @cached_property
     def rings(self) -> list[Array]:
         """Closed curves whose winding number is positive on the high side."""
+        if self.partition is not None:
+            return [ring for region in self.partition if region.bright for ring in region.rings]
         return self.view.outlines([curve.xy for curve in self.curves])
 
     @cached_property
@@ -176,13 +182,15 @@ class Fit:
     @cached_property
     def regions(self) -> list[Region]:
         """All the pieces into which the curves cut the view, the largest first."""
+        if self.partition is not None:
+            return self.partition
         return regions([curve.xy for curve in self.curves], self.view) if self.found else []
 
     @cached_property
     def objects(self) -> list[Region]:
-        """Those regions that are not the ground. Measurements and exports number them from 1."""
+        """The regions that are not the ground, or all of several phases. Measurements number them from 1."""
         ground = 0 if self.bright else 1
-        return [region for region in self.regions if region.level != ground]
+        return [region for region in self.regions if region.phase or region.level != ground]
 
     @cached_property
     def mask(self) -> Array:
@@ -192,11 +200,17 @@ class Fit:
     @cached_property
     def labels(self) -> Array:
         """The number of the object that each pixel's centre lies in, or 0."""
+        return self._painted(np.arange(1, len(self.objects) + 1, dtype=np.int32))
+
+    @cached_property
+    def phases(self) -> Array:
+        """Each pixel's phase if three or more were marked, or else 1 on the objects; 0 elsewhere."""
+        return self._painted(np.array([region.phase or 1 for region in self.objects], np.uint8))
+
+    def _painted(self, values: Array) -> Array:
         rings = [ring for region in self.objects for ring in region.rings]
-        numbers = np.repeat(
-            np.arange(1, len(self.objects) + 1), [len(region.rings) for region in self.objects]
-        )
-        return winding.fill(rings, self.frame, self.shape, numbers.astype(np.int32))
+        marks = values.repeat([len(region.rings) for region in self.objects])
+        return winding.fill(rings, self.frame, self.shape, marks)
 
     @property
     def ribbons(self) -> list[Array]:

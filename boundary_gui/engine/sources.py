@@ -14,7 +14,6 @@ from .evidence import images
 from .evidence.sample import Sample
 from .evidence.texture import texture
 from .initial.masks import RoughMask
-from .learning.strokes import OBJECT
 from .readings import Interpretation
 from .result import Origin
 from .selection.problem import Problem
@@ -83,14 +82,16 @@ class Pixels:
     def sample(self) -> Sample:
         return images.sample_of(self.values, self.valid, self.box)
 
-    def posed(self, s: Settings) -> tuple[Problem, Origin]:
+    def posed(self, s: Settings) -> list[tuple[Problem, Origin]]:
+        """One problem, unless three or more phases are marked."""
+        return self._taught(s) if s.taught else [self._read(s)]
+
+    def _read(self, s: Settings) -> tuple[Problem, Origin]:
         """The problem of the cue that these settings lead to.
 
         Traces, levels and texture say what to fit, and an image of two values has no other cue.
         """
         plain, origin = Problem(self.sample, s), Origin(self.ignored)
-        if s.taught:
-            return self._taught(s, origin)
         if s.only_traced or s.levels or s.texture or self.sample.binary:
             return plain, origin
         pilot = self.sample.inside(plain.first[0].curves) if plain.first else None
@@ -123,19 +124,26 @@ class Pixels:
         mask = RoughMask(high, best.slack, best.correlation)
         return Problem(sample, s, mask), replace(origin, vagueness=best.slack * (best.cue_name not in SHARP))
 
-    def _taught(self, s: Settings, origin: Origin) -> tuple[Problem, Origin]:
+    def _taught(self, s: Settings) -> list[tuple[Problem, Origin]]:
+        """A problem for each phase but the last, against those after it."""
         lesson, marks = s.like.lesson if s.like else None, None if s.marks is None else s.marks[self.box]
         if lesson is None:
             assert marks is not None
             lesson = learning.teach([(self.planes, self.valid, marks)])
         geometry = s.like.geometry if s.like and s.geometry == "auto" else s.geometry
         division = learning.divide(lesson, self.planes, self.valid, marks, geometry)
-        edge, high = learning.edge(division), division.phases == OBJECT
-        sample = images.sample_of(edge.cue, self.valid, self.box)
-        mask = RoughMask(high, edge.slack, edge.grain, trusted=True)
-        learned, vagueness = Learned(lesson=lesson, geometry=geometry), edge.slack * (edge.name not in SHARP)
-        origin = replace(origin, learned=learned, cue=edge.name, vagueness=vagueness, dark=self._darker(high))
-        return Problem(sample, replace(s, force=True), mask), origin
+        (order, edges), learned = learning.peeling(division), Learned(lesson=lesson, geometry=geometry)
+        posed: list[tuple[Problem, Origin]] = []
+        for k, edge in enumerate(edges):
+            high, valid = learning.among(division, order[k:], marks)
+            mask = RoughMask(high, edge.slack, edge.grain, trusted=True)
+            sample, whole = images.sample_of(edge.cue, valid, self.box), posed[0][0] if k else None
+            vagueness, dark = edge.slack * (edge.name not in SHARP), self._darker(high)
+            origin = Origin(
+                self.ignored, learned, edge.name, vagueness=vagueness, dark=dark, phases=order[k:]
+            )
+            posed.append((Problem(sample, replace(s, force=True), mask, whole), origin))
+        return posed
 
     def _darker(self, side: Array) -> bool:
         """Whether one side of a mask is darker than the other."""

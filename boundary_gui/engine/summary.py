@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .registry import FAMILIES, family_named, is_automatic
-from .result import Candidate, Curve, Origin
+from .result import Candidate, Curve, Fit, Origin
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -69,6 +69,12 @@ def of(
     if len(settings.mend) and curves:
         words.append("Mended stretches are fitted by Auto.")
     return " ".join(filter(None, [*words, choice.picture[0].caveat if choice else ""]))
+
+
+def of_phases(first: Fit, phases: int, curves: int) -> str:
+    """`first` is the fit that parts the first phase from the others."""
+    model = f" {name(first.chosen)}, as set." if first.chosen and first.settings.pieces else ""
+    return f"The marks taught the phases: {phases} found, with {curves} curves between them.{model}"
 
 
 def _chosen(curves: Sequence[Curve], chosen: Candidate, choice: Choice, settings: Settings) -> list[str]:

@@ -12,6 +12,7 @@ from typing import Any, get_args, get_origin
 import numpy as np
 
 from ..engine.base import Array, InputError
+from ..engine.lessons import MOST_PHASES
 from ..engine.settings import Learned
 from . import plain
 from .command import option
@@ -67,9 +68,10 @@ def marks(path: str) -> Array:
     """An image of phases. Any other picture would be taken for marks all over, so it is refused."""
     picture = _picture(path)
     values = np.nan_to_num(picture.values)
-    if picture.planes is not None or not np.isin(values, (0, 1, 2)).all():
+    if picture.planes is not None or not np.isin(values, range(MOST_PHASES + 1)).all():
         raise argparse.ArgumentTypeError(
-            f"{path} must be a grey image with the values 1 on the object, 2 on the rest and 0 elsewhere."
+            f"{path} must be a grey image with the values 1 on the object, 2 on the rest, "
+            f"3 to {MOST_PHASES} on any further phases, and 0 elsewhere."
         )
     return np.asarray(values, np.uint8)
 

@@ -125,7 +125,7 @@ def test_points_keep_their_units_and_a_classifier_shows_its_heat_map(user):
     assert user.canvas.view.frame(user.canvas.area) == pytest.approx((-200, -4e-4, 5200, 0.0104), rel=0.3)
     user.choose(user.space.fit.family, "kernel")
     assert user.space.shading.value == "probability"
-    heat = user.window.layers.shade.raster.levels[0]
+    heat = user.window.layers.shade.rasters[0][0].levels[0]
     assert heat[240, 240] > 0.6 > 0.4 > heat[20, 20]
     assert "margin" in user.tab("Margin").text.text().lower()
     user.choose(user.space.shading, "split")

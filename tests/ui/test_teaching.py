@@ -264,3 +264,18 @@ def test_a_doubt_is_told_and_has_no_band(user):
     user.open(user.write(AMBIGUOUS))
     assert user.fit.doubt and shown(user, user.fit.doubt)
     assert not user.window.layers.outline.band
+
+
+def test_a_third_pen_teaches_a_third_phase(user):
+    user.open(user.write(two_discs()))
+    mark_dim_disc(user)
+    pens = user.canvas.tool.pens
+    assert [pen.text() for pen in pens.buttons() if pen.isVisible()] == ["Object", "Rest", "3", "Erase"]
+    user.key("Ctrl+Z")
+    user.drag((10, 10), (170, 10), shift=True)
+    user.press("3")
+    user.drag((120, 50), (140, 70))
+    assert np.mean(user.fit.phases == 2 - disc(45) + disc(130)) > 0.99
+    assert pens.button(4).isVisible() and not pens.button(5).isVisible()
+    assert sorted(row["phase"] for row in user.tab("Measurements").grid.table.rows) == [1, 2, 3]
+    assert np.array_equal(tifffile.imread(user.export("phases", "phases.tif")), user.fit.phases)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import shapely
 
 from .. import summary
 from ..base import Array, Frame
@@ -61,6 +62,9 @@ def assemble(
     if free and settings.geometry in ("horizon", "outline"):  # a crossing can pinch off an island
         kept = pieces.longest_first(kept)[:1]
     kept = _steered(kept, sample, settings, usual_width(extent.shape), stroked)
+    if settings.marks is not None and shown:
+        marks = settings.marks[sample.source] * sample.counts
+        kept = edits.obeying(kept, marks, origin.phases[0], sample.lattice)
     if not (shown or (kept and len(settings.trace))):
         return _blank(problem, choice, extent, settings)
     kept, view = _in_view(kept, chart, problem.parts)
@@ -110,7 +114,7 @@ def _blank(problem: Problem, choice: Choice | None, extent: Extent, settings: Se
 
 
 def _steered(kept: list[Piece], sample: Sample, s: Settings, usual: float, stroked: Stroked) -> list[Piece]:
-    """The curves after the user's added traces, mends and marks."""
+    """The curves after the user's added traces and mends."""
     frame, width = sample.lattice, s.trace_width or usual
     traces = [trace for trace in s.traces(usual) if not s.charted(trace)]
     kept = edits.added(kept, [(new, t.width) for t in traces if (new := stroked(t, False))], frame)
@@ -118,8 +122,6 @@ def _steered(kept: list[Piece], sample: Sample, s: Settings, usual: float, strok
         mends = [sample.to_lattice(xy) for xy in s.mend]
         kept = edits.mended(kept, mends, lambda xy: stroked(Trace(sample.to_frame(xy), width), True), frame)
         kept = pieces.sound_traces(kept, frame) if len(s.trace) else pieces.untangled(kept, frame, None)
-    if s.marks is not None:
-        kept = edits.obeying(kept, s.marks[sample.source] * sample.counts, frame)
     return kept
 
 
@@ -131,7 +133,8 @@ def _in_view(kept: list[Piece], chart: Chart, parts: list[Array] | None) -> tupl
         return kept, view
     inside = chart.inside if isinstance(chart, TubeChart) and not kept else None
     rings = winding.outlines([piece.xy for piece in kept], frame, inside)
-    kept = pieces.derived(kept, clipping.within([piece.rows for piece in kept], view.parts))
+    seen = shapely.MultiPolygon(list(map(shapely.Polygon, view.parts)))
+    kept = pieces.derived(kept, clipping.within([piece.rows for piece in kept], seen))
     crossed = view.part_of([piece.xy for piece in kept])
     missed = [part for k, part in enumerate(view.parts) if k not in crossed]
     return kept, replace(

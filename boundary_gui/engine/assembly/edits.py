@@ -44,11 +44,11 @@ def mended(
     return pieces
 
 
-def obeying(pieces: list[Piece], marks: Array, frame: Frame) -> list[Piece]:
-    """The curves, led round any marked pixels that they leave on the wrong side. The object is marked 1."""
+def obeying(pieces: list[Piece], marks: Array, phase: int, frame: Frame) -> list[Piece]:
+    """The curves, led round any marked pixels that they leave on the wrong side. The high side is `phase`."""
     rings = winding.outlines([piece.xy for piece in pieces], frame_ring(frame))
     high, detours = winding.fill(rings, frame, (len(marks), marks.shape[1])), []
-    for sense, wrong in ((1, (marks == 1) & ~high), (-1, (marks > 1) & high)):
+    for sense, wrong in ((1, (marks == phase) & ~high), (-1, (marks > 0) & (marks != phase) & high)):
         # Round the outside of the image, so that each is closed.
         loops = [(xy - 1).clip(0, frame[2:])[::sense] for xy in contours(np.pad(wrong, 1) - 0.5)]
         detours += [Piece(np.hstack([xy, *band(xy, 0.5)]), 0, ROUNDING_VARIANCE * len(xy)) for xy in loops]

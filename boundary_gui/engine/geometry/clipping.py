@@ -82,9 +82,9 @@ def untangle(curves: Sequence[Array], frame: Frame, inside: float | None, speck:
     return sorted(kept, key=lambda entry: entry[0])
 
 
-def within(curves: Sequence[Array], parts: Sequence[Array]) -> Sourced:
-    """The stretches of the curves that lie inside any of these outlines."""
-    view, lines = shapely.MultiPolygon([shapely.Polygon(part) for part in parts]), _lines(curves)
+def within(curves: Sequence[Array], view: shapely.Geometry) -> Sourced:
+    """The stretches of the curves that lie inside some polygons."""
+    lines = _lines(curves)
     shapely.prepare(view)
     kept: Sourced = []
     for k, whole in enumerate(shapely.contains_properly(view, lines)):

@@ -20,8 +20,10 @@ class Region:
 
     rings: list[Array]  # its shell, of positive area, then its holes, of negative
     curves: list[int]  # which curves bound it
+    shares: list[float]  # and about how much of each of them does
     level: int  # it rises by one across each curve, to the high side; two-level pictures have only 0 and 1
     at_border: bool
+    phase: int | None = None  # if three or more were marked; then the high side is phase 1
 
     @property
     def bright(self) -> bool:
@@ -30,23 +32,37 @@ class Region:
 
 def regions(curves: Sequence[Array], view: FieldOfView) -> list[Region]:
     """All regions, the largest first."""
+    polygons, x, y = faces(curves, view)
+    return described(polygons, winding.number(view.outlines(curves), view.box, x, y), curves, view)
+
+
+def faces(curves: Sequence[Array], view: FieldOfView) -> tuple[Array, Array, Array]:
+    """The polygons between the curves, and the x and y of a place in each."""
     import shapely
 
     lines = [shapely.linestrings(xy) for xy in (*view.completed(curves), *view.parts)]
-    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(shapely.union_all(lines))))
-    x, y = shapely.get_coordinates(shapely.point_on_surface(faces)).T
-    areas, levels = shapely.area(faces), winding.number(view.outlines(curves), view.box, x, y)
+    polygons = shapely.get_parts(shapely.polygonize(shapely.get_parts(shapely.union_all(lines))))
+    x, y = shapely.get_coordinates(shapely.point_on_surface(polygons)).T
+    areas = shapely.area(polygons)
     seen = winding.contains(view.parts, view.box, x, y) & (areas > SLIVER * areas.sum())
-    border = shapely.multilinestrings(lines[len(curves) :])
-    shapely.prepare(border)
-    at_border = shapely.intersects(border, faces)
-    curve_at = {place: k for k, xy in enumerate(curves) for place in (xy @ (1, 1j)).tolist()}
+    return polygons[seen], x[seen], y[seen]
+
+
+def described(
+    polygons: Array, levels: Array, curves: Sequence[Array], view: FieldOfView, phases: Array | None = None
+) -> list[Region]:
+    """Polygons as regions, the largest first."""
+    import shapely
+
+    at_border = shapely.intersects(view.border, polygons)
+    vertices = [set((xy @ (1, 1j)).tolist()) for xy in curves]
+    curve_at = {place: k for k, places in enumerate(vertices) for place in places}
     found = []
-    for k in sorted(np.flatnonzero(seen), key=lambda k: -areas[k]):
-        rings = [
-            shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.orient_polygons(faces[k]))
-        ]
-        places = (np.concatenate(rings) @ (1, 1j)).tolist()
+    for k in np.argsort(-shapely.area(polygons), kind="stable"):
+        rings = list(map(shapely.get_coordinates, shapely.get_rings(shapely.orient_polygons(polygons[k]))))
+        places = set((np.concatenate(rings) @ (1, 1j)).tolist())
         own = sorted({curve_at[place] for place in places if place in curve_at})
-        found.append(Region(rings, own, int(levels[k]), bool(at_border[k])))
+        shares = [len(places & vertices[j]) / len(vertices[j]) for j in own]
+        phase = None if phases is None else int(phases[k])
+        found.append(Region(rings, own, shares, int(levels[k]), bool(at_border[k]), phase))
     return found

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..base import TINY, Array, Frame
 from . import winding
 from .curves import frame_ring, inwards, is_closed, length, subdivide
+
+if TYPE_CHECKING:
+    from shapely import MultiLineString
 
 BRIDGED = 2  # pixels: a flaw no wider, such as a dead column, is bridged even where it meets the frame
 RARELY = 0.01  # how often scattered missing pixels may pass for a margin
@@ -50,9 +55,20 @@ class FieldOfView:
             rings += winding.outlines([xy for xy, own in zip(curves, part) if own == k], self.parts[k])
         return rings
 
-    def reaches(self, place: Array) -> bool:
-        """Whether a place lies on the border."""
-        return any(winding.nearest_on(border, place)[2] <= winding.ON_BORDER for border in self.parts)
+    @cached_property
+    def border(self) -> MultiLineString:
+        import shapely
+
+        border = shapely.MultiLineString(self.parts)
+        shapely.prepare(border)
+        return border
+
+    def borders(self, places: Array) -> Array:
+        """Whether each of these (N, 2) places lies on the border."""
+        import shapely
+
+        near = winding.ON_BORDER * np.subtract(self.box[2:], self.box[:2]).min()
+        return np.asarray(shapely.dwithin(self.border, shapely.points(places), near))
 
     def completed(self, curves: Sequence[Array]) -> list[Array]:
         """The curves, with any that stops short of the border carried on to it."""

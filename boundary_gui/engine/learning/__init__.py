@@ -1,7 +1,8 @@
 """Dividing an image into phases, as taught by a few strokes.
 
 `teach` lets classifiers compete on held-out strokes, and returns a `Lesson`. `divide` applies a lesson to an
-image, with or without strokes of its own. `edge` then says on what the final curve is best placed.
+image, with or without strokes of its own. `peeling` then says in what order the phases are parted, and on
+what cue each final curve is best placed.
 
 Planes are (rows, columns, channels). Marks are (rows, columns): 0 unmarked, 1 on the object, 2 on the rest,
 3 and up on further phases.
@@ -9,7 +10,18 @@ Planes are (rows, columns, channels). Marks are (rows, columns): 0 unmarked, 1 o
 
 from ..lessons import Classifier, Lesson
 from .division import Phases, divide
-from .edges import Placement, edge
+from .edges import Placement, among, edge, peeling
 from .lesson import Example, teach
 
-__all__ = ["Classifier", "Example", "Lesson", "Phases", "Placement", "divide", "edge", "teach"]
+__all__ = [
+    "Classifier",
+    "Example",
+    "Lesson",
+    "Phases",
+    "Placement",
+    "among",
+    "divide",
+    "edge",
+    "peeling",
+    "teach",
+]

@@ -49,8 +49,8 @@ class Phases:
 def divide(lesson: Lesson, planes: Array, valid: Array | None, marks: Array | None, geometry: str) -> Phases:
     """The phase of every pixel. A marked pixel has its mark's, even where the geometry must give way.
 
-    A horizon or an outline is that of the first phase. With "auto", there is taken to be one front or outline
-    if held-out strokes are better told by their place than by their look.
+    A horizon or an outline is that of the first phase. With "auto", two phases are taken to have one front or
+    outline if held-out strokes are better told by their place than by their look.
     """
     if geometry not in GEOMETRIES:
         raise InputError(f"The geometry must be one of {', '.join(GEOMETRIES)}.")
@@ -85,7 +85,8 @@ def divide(lesson: Lesson, planes: Array, valid: Array | None, marks: Array | No
         walk = walker.walk(cues, seeds, looks, trust, geometry == "outline" and not sparse)
         if not sparse and len(set(walk.phase)) == len(lesson.phases):
             places = _places(walk, lesson.phases)
-            if geometry == "auto" and not alone and walk.error < lesson.error + BENEFIT:
+            two_sides = len(lesson.phases) == 2 and not alone
+            if geometry == "auto" and two_sides and walk.error < lesson.error + BENEFIT:
                 prior = SINGLE
         mends = np.array([_mend(walk, look, phase) for phase, look in zip(lesson.phases, looks)])
 

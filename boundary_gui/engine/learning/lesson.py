@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base import Array, InputError
 from ..geometry.surface import extend
-from ..lessons import Lesson
+from ..lessons import MOST_PHASES, Lesson
 from . import contest, strokes
 from .cues import Cues, read, usable
 
@@ -18,7 +18,6 @@ Example = tuple[Array, Array | None, Array]  # planes, the valid pixels, marks
 CELLS = 50_000  # in an image, about: half as many make 6% more errors on real images, twice as many no fewer
 MOST_CELLS = 1_000_000  # where short strokes show that things are small; a few seconds' work
 STROKE_CELLS = 4  # that a phase's longest stroke should span
-MOST_PHASES = 8  # the work grows as their square
 LAYOUT = 16  # cells a side in the map of where the phases lay
 
 

@@ -47,7 +47,8 @@ def measure(fit: Fit, scale: Scale = PIXELS) -> list[Measurement]:
 
 
 def _loose(fit: Fit, k: int) -> bool:
-    return not all(map(fit.view.reaches, fit.curves[k].xy[[0, -1]]))
+    curve = fit.curves[k]
+    return not (curve.phase or fit.view.borders(curve.xy[[0, -1]]).all())
 
 
 def _fronts(fit: Fit) -> tuple[list[int], list[int]]:

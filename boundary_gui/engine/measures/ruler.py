@@ -67,12 +67,12 @@ class Ruler:
         areas, rings = np.array([area(ring) for ring in region.rings]), [*map(self._fine, region.rings)]
         centre = areas @ [centroid(ring) for ring in region.rings] / areas.sum()
         whole, outline = sum(map(scale.area, rings)), float(sum(scale.lengths(ring).sum() for ring in rings))
-        pixel = whole / float(areas.sum())
+        weights = [whole / float(areas.sum()) * math.sqrt(share) for share in region.shares]
         place = scale.georeference.coordinates(centre) if scale.georeference else centre * (scale.x, scale.y)
         return {
-            "side": self.fit.side(region.bright),
-            **_interval("area", whole, [c.area_error for c in curves], [pixel] * len(curves), least=0),
-            "perimeter": float(sum(map(self._length, region.curves))) if region.at_border else outline,
+            **({"phase": region.phase} if region.phase else {"side": self.fit.side(region.bright)}),
+            **_interval("area", whole, [c.area_error for c in curves], weights, least=0),
+            "perimeter": sum(map(self._length, region.rings)) if region.at_border else outline,
             **dict(
                 zip(
                     ("longitude", "latitude") if scale.varies else ("centroid_x", "centroid_y"),
@@ -97,7 +97,7 @@ class Ruler:
         return {
             "axis": "yx"[along],
             **_interval("position", float(heights.mean()), [curve.area_error], stretch.leverage),
-            "length": self._length(k),
+            "length": self._length(curve.xy),
             "tilt": trend.tilt,
             "roughness": float(trend.residuals.std()) * trend.square,
             "resolved_to": float(max(extent / max(freedom, 1), stretch.pixel)) * trend.longer,
@@ -112,19 +112,17 @@ class Ruler:
         mean, errors = float(apart.mean()), [self.fit.curves[j].area_error, self.fit.curves[k].area_error]
         start, end = self.fit.curves[j].xy[[0, -1], along]
         return {
-            "side": self.fit.side((end > start) != along),
+            **({} if self.fit.curves[j].phase else {"side": self.fit.side((end > start) != along)}),
             **_interval("width", mean * square, errors, [w * square for w in stretch.leverage], least=0),
             "width_sd": float(apart.std()) * square,
             **_interval("separation", mean, errors, stretch.leverage, least=0),
             "tilt": trend.tilt,
         }
 
-    def _length(self, k: int) -> float:
-        """Of a curve, but for where it runs along the frame."""
-        xy = self._fine(self.fit.curves[k].xy)
-        steps = np.diff(xy, axis=0)
-        along_frame = (np.tile(steps == 0, 2) & (np.tile(xy[1:], 2) == self.fit.view.box)).any(axis=1)
-        return float(self.scale.lengths(xy)[~along_frame].sum())
+    def _length(self, xy: Array) -> float:
+        """Of a curve, but for where it runs along the border of the view."""
+        xy = self._fine(xy)
+        return float(self.scale.lengths(xy)[~self.fit.view.borders((xy[1:] + xy[:-1]) / 2)].sum())
 
     def _fine(self, xy: Array) -> Array:
         """The curve with edges so short that the scale is the same all along each."""

@@ -55,6 +55,8 @@ class Problem:
     @cached_property
     def parts(self) -> list[Array] | None:
         """The outlines of what is in view, unless that is the whole lattice."""
+        if self._whole:
+            return self._whole.parts
         sample = self.sample
         return None if sample.seen is None or sample.scattered else outlines_of_seen(sample.seen)
 

@@ -38,6 +38,7 @@ EXPORTERS = {
         Exporter("mask_png", "Mask as PNG", (".png",)),
         Exporter("mask_tiff", "Mask as TIFF", (".tif", ".tiff")),
         Exporter("labels", "Labels as TIFF", (".tif", ".tiff"), images_only=True),
+        Exporter("phases", "Phases as TIFF", (".tif", ".tiff"), images_only=True),
         Exporter("figure_png", "Figure as PNG", (".png",)),
         Exporter("figure_pdf", "Figure as PDF", (".pdf",)),
         Exporter("result", "Whole result as JSON", (".json",)),

@@ -28,7 +28,8 @@ def render(document: Document, fit: Fit) -> bytes:
         if polygon.is_empty:
             continue
         values = ruler.region(region)
-        words = {"side": values.pop("side"), "unit": document.units.unit}
+        side = "phase" if region.phase else "side"
+        words = {side: values.pop(side), "unit": document.units.unit}
         properties = {"objectType": "annotation", "name": f"region {number}", **words, "measurements": values}
         # A GIS makes a column of each plain property. QuPath keeps only those under `metadata`.
         properties |= values if place else {"metadata": words}

@@ -22,7 +22,7 @@ from ..widgets.raster import GREYS, TWO_TONE, Pyramid
 from ..widgets.viewport import Viewport
 from . import overlay, scatter
 from .overlay import Outline, Style
-from .shading import EXCLUDED, MARKED, Shade, margins, shade
+from .shading import EXCLUDED, PAINT, Shade, margins, shade, tint
 
 KEY_INSET = 8  # screen pixels
 OVERSCAN = 8  # screen pixels drawn beyond the edges, so that no wide line is seen to end
@@ -37,7 +37,7 @@ class Look:
     band: bool = True
     partition: bool = True
     truth: bool = True
-    shading: str | None = None  # None: a classifier's probability, and otherwise nothing
+    shading: str | None = None  # None: a classifier's probability, several phases, or else nothing
     span: tuple[float, float] | None = None  # the values shown as black and white; None leaves it to the data
     selected: tuple[int, ...] = ()  # curves of the fit
     rival: Candidate | None = None  # one of Auto's candidates, drawn beside its choice
@@ -55,7 +55,8 @@ class Layers(QObject):
         self.auto = self.rough = Polylines.of([])
         self.margins: Pyramid | None = None
         self._ignored = ""  # their kinds
-        self._classifier = False
+        self._usual_shading = "none"
+        self.phases: list[int] = []  # of the fit, if it has several
         session.lagged.connect(self._age)
         session.opened.connect(self._reset)
         session.changed.connect(self._follow_document)
@@ -66,7 +67,7 @@ class Layers(QObject):
     @property
     def shading(self) -> str:
         stale = self.look.shading == "split" and not self.session.holds_out
-        return (not stale and self.look.shading) or ("probability" if self._classifier else "none")
+        return (not stale and self.look.shading) or self._usual_shading
 
     def adjust(self, **changes: Any) -> None:
         old, self.look = self.look, replace(self.look, **changes)
@@ -92,17 +93,21 @@ class Layers(QObject):
         painter.setClipRect(area)
         self.draw_image(painter, view, area)
         if look.overlay:
-            if self.shade.raster and self.shade.table:
-                self.shade.raster.draw(painter, view, area, self.shade.table, (0, 1))
+            for raster, table in self.shade.rasters:
+                raster.draw(painter, view, area, table, (0, 1))
             if self.shade.held_out:
                 scatter.draw_halos(painter, view, area, self.shade.held_out)
             for left_out in filter(None, (scene.excluded, self.margins)):
                 left_out.draw(painter, view, area, EXCLUDED, (0, 1))
             for phase, marked in scene.marked.items():
-                marked.draw(painter, view, area, MARKED.get(phase, MARKED[2]), (0, 1))
+                marked.draw(
+                    painter, view, area, tint(overlay.phase_style(phase).colour.name(), PAINT), (0, 1)
+                )
         if isinstance(scene.data, Points):
             scatter.draw_points(painter, view, area, scene.data)
         key = self._draw_curves(painter, view, area, scene) if look.overlay else []
+        if look.overlay and self.shading == "object":
+            key += map(overlay.phase_style, self.phases)
         if look.overlay and self.margins:
             key.append(overlay.ignored(self._ignored))
         painter.setClipping(False)
@@ -153,7 +158,7 @@ class Layers(QObject):
     def _reset(self) -> None:
         self.outline, self.shade = Outline(), Shade()
         self.auto = self.rough = Polylines.of([])
-        self.margins, self._classifier = None, False
+        self.margins, self._usual_shading, self.phases = None, "none", []
         self.adjust(span=None, selected=(), rival=None, overlay=True, shading=None)
 
     def _follow_document(self) -> None:
@@ -166,7 +171,8 @@ class Layers(QObject):
 
     def _follow_fit(self) -> None:
         fit = self.session.fit
-        self._classifier = bool(fit and fit.mean)
+        self.phases = sorted({region.phase for region in (fit and fit.partition) or () if region.phase})
+        self._usual_shading = "probability" if fit and fit.mean else "object" if self.phases else "none"
         self.outline, self.rough = Outline.of(fit) if fit else Outline(), Polylines.of([])
         if not fit or self.shading == "none":
             self.shade = Shade()

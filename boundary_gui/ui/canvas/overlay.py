@@ -51,10 +51,7 @@ ROUGH = Style("First look", colour(theme.ORANGE, 200), 1.5, dashed=True)
 OUTDATED = Style("", colour(theme.ORANGE, 90), 1.5)
 SELECTED = Style("", colour("#fffbd0"), 3.5)
 # Yellow and blue are the pair that every common kind of colour blindness tells apart.
-PHASES = {
-    1: Style("Object", colour(theme.YELLOW), 9, cap=Qt.PenCapStyle.SquareCap),
-    2: Style("Rest", colour(theme.BLUE), 9, cap=Qt.PenCapStyle.SquareCap),
-}
+_INKS = theme.YELLOW, theme.BLUE, theme.RED, theme.GREEN, theme.PINK, theme.SKY, *theme.SERIES[-2:]
 CLASSES = [Style(f"Class {k}", colour(name), 8, cap=cap) for k, (name, cap) in enumerate(MARKS)]
 
 
@@ -118,6 +115,10 @@ def marks(document: Document) -> list[tuple[Style, Polylines]]:
         (TRACE, Polylines.of([*settings.trace, *settings.mend])),
         *((Style(pin.name, colour(name), 2), Polylines.of(pin.curves)) for pin, name in pins),
     ]
+
+
+def phase_style(phase: int) -> Style:
+    return Style(f"Phase {phase}", colour(_INKS[(phase - 1) % len(_INKS)]), 9, cap=Qt.PenCapStyle.SquareCap)
 
 
 def ignored(kinds: str) -> Style:

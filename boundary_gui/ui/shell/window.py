@@ -216,6 +216,7 @@ class Window(QMainWindow):
         do.add_noise.setEnabled(bool(session.scene and session.scene.pair) and not do.renew.isEnabled())
         for kind, action in do.exports.items():
             action.setVisible(not EXPORTERS[kind].images_only or bool(session.scene and session.scene.raster))
+        do.exports["phases"].setVisible(bool(self.layers.phases))
 
     def _new_drawing(self, document: Document | None = None) -> None:
         teach = partial(self.guide.teach, "Brush", "Paint any shape: the fit sees it only through the noise.")

@@ -10,7 +10,8 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QToolButton
 
 from ...engine.base import Array
-from ..canvas.overlay import PHASES
+from ...engine.lessons import MOST_PHASES
+from ..canvas.overlay import phase_style
 from ..canvas.tool import WHITE
 from ..state import choices
 from ..widgets import icons
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from ..canvas.widget import Canvas
 
 UNMARKED, OBJECT, REST = range(3)
+NAMES = {OBJECT: "Object", REST: "Rest"}
 OPPOSITE = {OBJECT: REST, REST: OBJECT, UNMARKED: UNMARKED}
 STROKES = 64  # of the first width, side by side, cover the picture: thin enough to stay inside small things
 SWATCH = 12  # screen pixels
@@ -33,16 +35,19 @@ class Mark(Stencil):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self.width, self.pens = Width("Width"), QButtonGroup(canvas)
-        for phase in (OBJECT, REST):
-            (swatch := QPixmap(SWATCH, SWATCH)).fill(PHASES[phase].colour)
-            self._add_pen(phase, PHASES[phase].name).setIcon(QIcon(swatch))
+        for phase in range(1, MOST_PHASES + 1):
+            (swatch := QPixmap(SWATCH, SWATCH)).fill(phase_style(phase).colour)
+            pen = self._add_pen(phase, NAMES.get(phase, str(phase)))
+            dress(pen, icon=QIcon(swatch), toolTip=phase_style(phase).name)
         icons.assign(self._add_pen(UNMARKED, "Erase"), "eraser")
         self.options = holding(row(row(*self.pens.buttons(), spacing=2), self.width.bar, spacing=10))
         self.session.opened.connect(self.pens.button(OBJECT).click)
+        self.session.shown.connect(self._offer_pens)
+        self._offer_pens()
 
     @property
     def phase(self) -> int:
-        return OPPOSITE[self.pens.checkedId()] if self.other else self.pens.checkedId()
+        return OPPOSITE.get(self.pens.checkedId(), REST) if self.other else self.pens.checkedId()
 
     def applies(self) -> bool:
         return self.scene.raster is not None and self.session.document.drawing is None
@@ -56,7 +61,7 @@ class Mark(Stencil):
 
     def drag(self, place: Array) -> None:
         super().drag(place)
-        ink = QColor(PHASES[self.phase].colour if self.phase else WHITE)
+        ink = QColor(phase_style(self.phase).colour if self.phase else WHITE)
         self.wet(self.along(np.array(self.places[-2:])), ink)
 
     def act(self, places: Array) -> None:
@@ -75,6 +80,13 @@ class Mark(Stencil):
         super().paint(painter)
         assert self.width
         self.ring(painter, self.width.value / 2)
+
+    def _offer_pens(self) -> None:
+        """One for each phase so far, and one for the next."""
+        like, scene = self.session.settings.like, self.session.scene
+        used = [*(scene.marked if scene else ()), *(like.lesson.phases if like and like.lesson else ())]
+        for phase in range(REST + 1, MOST_PHASES + 1):
+            self.pens.button(phase).setVisible(phase <= max(*used, REST, self.pens.checkedId() - 1) + 1)
 
     def _add_pen(self, phase: int, name: str) -> QToolButton:
         pen = dress(QToolButton(), text=name, checkable=True)

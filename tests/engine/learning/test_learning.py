@@ -67,7 +67,7 @@ def test_the_cue_that_differs_is_found_and_offered_for_the_final_curve(scene, ge
     assert offset(division.phases == 1, disc()) < tolerance
     found = edge(division)
     assert found.name == name
-    assert found.cue[disc()].mean() > sum(found.levels) / 2 > found.cue[~disc()].mean()
+    assert found.cue[disc()].mean() > found.cue[~disc()].mean()
 
 
 def test_an_outline_may_be_a_line_between_like_sides():
@@ -99,7 +99,7 @@ def test_three_phases_of_which_one_lies_between_the_others():
     for phase in (1, 2, 3):
         assert offset(division.phases == phase, truth == phase) < 0.5
     for other, sign in ((2, 1), (3, -1)):
-        assert np.corrcoef(edge(division, 1, other).cue.ravel(), planes.ravel())[0, 1] * sign > 0.99
+        assert np.corrcoef(edge(division, 1, [other]).cue.ravel(), planes.ravel())[0, 1] * sign > 0.99
 
 
 @pytest.mark.parametrize("geometry", ["auto", "horizon", "outline", "regions"])
