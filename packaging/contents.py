@@ -3,10 +3,10 @@
 import re
 from pathlib import PurePath
 
-# imagecodecs imports its codecs by name. These are the ones that tifffile and the PNG code can call.
+# imagecodecs imports its codecs by name. These are the ones that tifffile and the readers can call.
 CODECS = (
     *("shared", "shared_cython", "imcd", "ccitt", "deflate", "zlib", "lzma", "zstd", "lerc", "png", "webp"),
-    *("jpeg8", "ljpeg", "jpeg2k", "jpegxl", "jpegxr"),
+    *("jpeg8", "ljpeg", "jpegls", "jpeg2k", "jpegxl", "jpegxr"),
 )
 UNUSED_MODULES = (
     "readline",  # GPL

@@ -84,14 +84,18 @@ def reread(project: Document, **reading: Any) -> Document:
 def _files(path: Path) -> list[Path]:
     try:
         if path.is_dir():
-            found = [file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and not file.is_dir()]
+            found = [
+                file for file in path.iterdir() if not file.is_dir() and not file.name.startswith(HIDDEN)
+            ]
+            # A scanner's DICOM files have no suffix, and a format that is not read should be named.
+            found = [file for file in found if file.suffix.lower() in SUFFIXES] or found
         elif "*" in path.name and not path.exists():  # Windows' shells leave patterns to the program
-            found = list(path.parent.glob(path.name))
+            found = [file for file in path.parent.glob(path.name) if not file.name.startswith(HIDDEN)]
         else:
             return [path]
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot list {path}: {getattr(error, 'strerror', error)}.") from error
-    if not (found := [file for file in found if not file.name.startswith(HIDDEN)]):
+    if not found:
         raise InputError(f"There are no images or tables in {path}.")
     return sorted(found, key=_natural)
 

@@ -185,9 +185,23 @@ def test_the_svg_of_points_has_a_fine_line_whatever_their_units(tmp_path):
     fit = boundary_gui.fit(points, geometry="horizon", pieces=2)
     boundary_gui.export(tmp_path / "a.svg", points, fit)
     root = ElementTree.parse(tmp_path / "a.svg").getroot()
-    group, (x0, y0, width, height) = root.find("{*}g[@id='curves']"), map(float, root.get("viewBox").split())
-    a, _, _, d, e, f = map(float, group.get("transform")[7:-1].split())
-    assert (a * int(root.get("width")), d * int(root.get("height"))) == pytest.approx((width, height))
-    drawn = np.array([pair.split(",") for pair in group[0].get("points").split()], float) * (a, d) + (e, f)
-    shares = (fit.curves[0].xy - (x0, y0)) / (width, height)
-    assert_allclose((drawn - (x0, y0)) / (width, height), shares * (1, -1) + (0, 1), atol=1e-6)
+    assert root.get("viewBox") == "0 0 {1} {0}".format(*fit.shape)
+    drawn = np.array([pair.split(",") for pair in root.find(".//{*}polyline").get("points").split()], float)
+    shares = (fit.curves[0].xy - fit.frame[:2]) / np.subtract(fit.frame[2:], fit.frame[:2])
+    assert_allclose(drawn / fit.shape[::-1], shares * (1, -1) + (0, 1), atol=1e-6)
+
+
+def test_a_unit_that_is_left_to_the_code_is_read_from_its_name(tmp_path):
+    for name, unit in (
+        ("NAD83 / Texas North (ftUS) + NAVD88", "US ft"),
+        ("NAD83 / UTM + NAVD88 (ftUS)", "m"),
+    ):
+        keys = (1, 1, 1, 2, 1026, 34737, len(name), 0, 3072, 0, 1, 2275)
+        tags = [
+            (33550, "d", 3, (1, 1, 0)),
+            (33922, "d", 6, [0] * 6),
+            (34735, "H", 12, keys),
+            (34737, "s", 0, name),
+        ]
+        tifffile.imwrite(tmp_path / "a.tif", LAKES, extratags=tags)
+        assert load(tmp_path / "a.tif").unit == unit

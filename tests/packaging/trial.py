@@ -6,6 +6,7 @@ COMMAND starts that copy, perhaps through a wrapper. Its exports must match the 
 import csv
 import os
 import re
+import runpy
 import signal
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import tifffile
 from PIL import Image
+from pydicom import uid
 
 import boundary_gui
 from boundary_gui.engine import simulation
@@ -26,6 +28,7 @@ PATIENCE = 180  # seconds; a busy machine under wine is slow
 SAME = 0.01  # pixels
 TRUTH = simulation.region("star", (192, 256))
 SCAN = (1000 + 400 * TRUTH + np.random.default_rng(0).normal(0, 200, TRUTH.shape)).astype(np.uint16)
+MAKE = runpy.run_path(str(Path(__file__).parents[1] / "files/makers.py"))
 COMPRESSIONS = (
     "lzw",
     "zlib",
@@ -75,7 +78,13 @@ def try_fit(command):
     for suffix in ("png", "jpg", "bmp", "gif", "webp"):
         Image.fromarray(grey).save(f"frames/grey.{suffix}")
     Image.fromarray(TRUTH).save("frames/fax.tif", compression="group4")
-    run("fit", "frames", "--workers=2", "--measurements=areas.csv")
+    for syntax in (uid.ExplicitVRLittleEndian, uid.RLELossless, *MAKE["DICOM_CODECS"]):
+        MAKE["dicom"](f"frames/{syntax.keyword}.dcm", grey[None], syntax)
+    MAKE["mrc"]("frames/scan.mrc", SCAN)
+    MAKE["lif"](Path("frames/scan.lif"), ("YX", SCAN))
+    MAKE["czi"](Path("frames/scan.czi"), [({}, SCAN)], compression=6)
+    MAKE["workbook"]("frames/scan.xlsx", SCAN.tolist())
+    run("fit", "frames", "--workers=2", "--pixel-size=1", "--unit=px", "--measurements=areas.csv")
     areas = [
         float(row["area"]) for row in csv.DictReader(Path("areas.csv").read_text("utf-8-sig").splitlines())
     ]

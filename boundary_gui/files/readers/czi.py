@@ -37,7 +37,7 @@ def read(path: Path, reading: Reading) -> Page:
         }
         sizes = {axis: len(set(each)) for axis, each in zip(ORDER, zip(*pages))} | {"C": channels}
         names = None if channels == 1 else numbered(planes)
-        time = _time(file, at["T"]) if sizes["T"] > 1 else None
+        time = _time(file, at["T"]) if sizes["T"] > 1 and file.header.attachment_directory_position else None
         return Page(planes, names, len(pages), 1, _calibration(file), time, *places(at, sizes))
 
 

@@ -44,7 +44,11 @@ def read(path: Path, reading: Reading) -> Page:
     header = _header(path)
     index = page_index(reading.page, pages := _frames(header, path))
     check_size(header.Rows, header.Columns, header.SamplesPerPixel)
-    planes = _as_shown(pixel_array(path, index=index), header, index)
+    try:
+        stored = pixel_array(path, index=index)
+    except (RuntimeError, ValueError, AttributeError) as error:  # pydicom's words are for programmers
+        raise ValueError("its pixels cannot be decoded") from error
+    planes = _as_shown(stored, header, index)
     calibration, scan = _region(header) or (_spacing(header, index), None)
     return Page(
         planes, pages=pages, calibration=calibration, time=_time(header, index), plane=(index, 0), scan=scan

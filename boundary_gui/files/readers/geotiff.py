@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -83,6 +84,9 @@ def from_geotiff(page: Any) -> Calibration:
         return on_map(place, "m", f"{source}, whose lengths here are {stretch:.3g} times those on the ground")
     if UNIT in keys or keys.get(PROJECTED, 0) // 100 in (326, 327):  # WGS 84's UTM zones
         return on_map(place, UNITS.get(keys.get(UNIT, 9001), ("units",))[0], source)
+    # The standard's second edition leaves the unit to the code, whose name ends in it unless it is the metre.
+    if named := re.match(r"[^+|]*\((ftUS|ft)\)", text):
+        return on_map(place, "US ft" if named[1] == "ftUS" else "ft", source)
     if place.crs:
         return on_map(place, "m", f"{source}, which names no unit, so metres are assumed")
     return on_map(place, "units", f"{source}, which names no unit")

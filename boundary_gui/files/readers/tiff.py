@@ -176,6 +176,7 @@ def _decode(file: tifffile.TiffFile, first: Any, series: Any, number: int) -> Ar
         ends = map(sum, zip(image.dataoffsets, image.databytecounts))
         if max(ends) > image.parent.filehandle.size or len(image.dataoffsets) < math.prod(first.chunked):
             raise ValueError("the pixels end early")
+        image.parent.filehandle.open()  # another file of a set is closed again with this one
         stored = image.asarray()
     if first.imagedepth > 1:
         raise InputError("A TIFF that stores a volume as one page is not supported: save it as a stack.")

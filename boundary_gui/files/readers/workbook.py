@@ -16,6 +16,7 @@ from typing import Any
 import openpyxl
 
 from ...engine.base import InputError
+from ...engine.checks import MAX_PIXELS
 from ...engine.evidence.points import Points
 from ...engine.progress import report
 from . import text
@@ -70,6 +71,9 @@ def _write(rows: Iterable[tuple[Any, ...]], path: Path) -> bool:
             check_points(number)
             fractions |= any(isinstance(cell, float) for cell in row)
             cells = ["" if cell is None else " ".join(str(cell).split()) for cell in row]
-            width = max(width, len(cells))  # a row stops at its last filled cell
-            writer.writerow(cells + [""] * (width - len(cells)))
+            # Rows stop at their last cell, and a formatted one may lie far to the right of any value.
+            width = max([width, *(place for place, cell in enumerate(cells, 1) if cell)])
+            if number * width > MAX_PIXELS:
+                raise InputError(f"The sheet has more cells than the limit of {MAX_PIXELS // 10**6} million.")
+            writer.writerow((cells + [""] * width)[:width])
     return fractions

@@ -58,6 +58,7 @@ class Status(QStatusBar):
         canvas.view_changed.connect(self._follow_view)
         canvas.layers.look_changed.connect(self._follow_view)
         self.session.opened.connect(self._follow_view)
+        self.session.opened.connect(self.place.clear)
         filing.done.connect(lambda text: self.showMessage(text, READING_TIME))
 
     def _describe(self, place: Array | None) -> None:

@@ -26,7 +26,7 @@ ROOT = QModelIndex()
 SAMPLED = 20  # rows read to choose each column's width
 WIDEST = 520
 MERGED = ("number", "curves", "unit", "axis", "_low", "_high")
-DIGITS = 5
+DIGITS, DEGREE_DIGITS = 5, 8  # the second places a point to a metre
 BOLD_WIDTH = 1.15  # of the same text when plain
 CELL_PADDING, ROW_PADDING = 26, 7  # screen pixels
 
@@ -42,6 +42,8 @@ def _measured(row: Row, name: str) -> str | None:
         return "yes" if value else "no"
     if name not in MEASURES or not isinstance(value, float):
         return None
+    if name in ("longitude", "latitude"):
+        return number_text(value, DEGREE_DIGITS) + "°"
     power = MEASURES[name] if row["unit"] else 0
     unit = "°" if name == "tilt" else ("", f" {row['unit']}", f" {row['unit']}²")[power]
     if not 0 < (reach := row.get(f"{name}_high", value) - value) < math.inf:
