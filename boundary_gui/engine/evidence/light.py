@@ -63,8 +63,11 @@ class Light:
 
     def _bounded(self, low: Array, contrast: Array) -> tuple[Array, Array]:
         """Polynomials run wild far from the side that they were fitted to; the data lie within 0 and 1."""
-        contrast = np.maximum(contrast, max(LEAST_CONTRAST * (self.means[1] - self.means[0]), NO_CONTRAST))
-        return low.clip(0, np.maximum(1 - contrast, 0)) if self.uneven else low, contrast
+        kept = np.maximum(contrast, max(LEAST_CONTRAST * (self.means[1] - self.means[0]), NO_CONTRAST))
+        if not self.uneven:
+            return low, kept
+        kept = np.minimum(kept, 1)
+        return (low + (contrast - kept) / 2).clip(0, 1 - kept), kept
 
 
 def term_count(degree: int) -> int:

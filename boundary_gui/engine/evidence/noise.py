@@ -13,6 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base import TINY, Array
+from .mirror import Mirror
 from .sample import Sample
 
 SIDES = (1, 2, 4, 8, 16, 32)  # of the blocks
@@ -50,6 +51,8 @@ class NoiseProfile:
     xy: Array  # (M, 2): places across the image, with a noisy reading at each
     readings: Array  # of the variance
     cubes: Array  # and of the third cumulant
+    mirror: Mirror  # in which it was measured
+    mirrored: Sample  # the image there, which keeps its blocks for the search
 
     def bandwidth(self, contrast: float) -> float:
         return bandwidth(float(np.sqrt(self.variance * self.loudest)), contrast)
@@ -102,6 +105,9 @@ def balance(ratio: float) -> float:
 
 
 def measure(sample: Sample) -> NoiseProfile:
+    mirror = Mirror.of(sample.sums, sample.seen)
+    seen = None if sample.seen is None else mirror.image(sample.seen)
+    sample = replace(sample, sums=mirror.image(sample.sums), seen=seen)
     fits = min(min(sample.shape) / FEWEST_ACROSS, np.sqrt(sample.sums.size / FEWEST_BLOCKS))
     found = [_differences(sample, side) for side in SIDES if side <= max(fits, 1)]
     variances = np.array(
@@ -118,7 +124,8 @@ def measure(sample: Sample) -> NoiseProfile:
     onward = growth[-1:].clip(1, LEVELLING).prod() if level else 1
     coarse = max(variance, SHORTFALL * float(variances.max() * onward))
     grain = max(SIDES[level] / 2, 1)
-    return NoiseProfile(variance, coarse, grain, whitening, xy, climb * squares, climb * cubes)
+    readings = mirror.places(xy), climb * squares, climb * cubes
+    return NoiseProfile(variance, coarse, grain, whitening, *readings, mirror, sample)
 
 
 def _plateau(growth: Array, count: int) -> tuple[int, float]:

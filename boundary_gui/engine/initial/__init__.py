@@ -29,13 +29,8 @@ def first_curves(
         return strokes.snap(sample, noise, charted(settings), cut)
     elif sample.binary and (high := drawing.mask(sample.sums.view(bool), sample.seen)) is not None:
         found = drawing.outlines(sample, high, settings.geometry)
-    elif division := search.find(sample, noise, settings.geometry, cut, settings.force):
-        report()
-        curves, facing = division.curves()
-        evidence = Evidence(sample, division.light, division.variances, noise.grain, division.grid.bandwidth)
-        found = FirstCurves(curves, replace(evidence, adapt=cut is None, whitening=noise.whitening), facing)
     else:
-        return []
+        found = _searched(sample, noise, settings, cut)
     return [found] if found and found.curves else []
 
 
@@ -43,6 +38,22 @@ def charted(settings: Settings) -> list[Trace]:
     """The traces that are first curves. The settings must give the trace width."""
     assert settings.trace_width
     return list(filter(settings.charted, settings.traces(settings.trace_width)))
+
+
+def _searched(sample: Sample, noise: NoiseProfile, s: Settings, cut: float | None) -> FirstCurves | None:
+    mirror = noise.mirror
+    there = replace(noise, xy=mirror.places(noise.xy))
+    if not (division := search.find(noise.mirrored, there, s.geometry, cut, s.force)):
+        return None
+    report()
+    curves, facing = division.curves()
+    light = mirror.light(division.light)
+    evidence = Evidence(sample, light, division.variances, noise.grain, division.grid.bandwidth)
+    return FirstCurves(
+        [mirror.curve(xy) for xy in curves],
+        replace(evidence, adapt=cut is None, whitening=noise.whitening),
+        facing and (facing[0] * mirror.signs[0], facing[1] * mirror.signs[1]),
+    )
 
 
 def given_cut(sample: Sample, settings: Settings) -> float | None:

@@ -32,7 +32,9 @@ class Grid:
 
     @cached_property
     def side(self) -> int:
-        return 1 << max(round(np.log2(self.bandwidth)), 0)
+        """The nearest power of two or, where cells are few and so cost little, the next below."""
+        octaves = max(float(np.log2(self.bandwidth)), 0)
+        return 1 << (int(octaves) if self.sample.sums.size < FIT_CELLS * 4**octaves else round(octaves))
 
     @cached_property
     def count(self) -> Array:

@@ -21,6 +21,7 @@ from .grid import LARGE, Grid
 COARSEST = 12  # cells a side, at least, of the grid that the search starts on
 CLEAN = 0.15  # two levels that leave a smaller share of the image ambiguous need no second opinion
 TREND = 3  # deviations of one coarse cell that a backdrop must swing by; fitted to noise it swings by two
+TERM_SHARE = 0.004  # of its edges' worth, that a division pays for each term of its light: this settles ties
 HORIZON_SHARE = 0.35  # of the best regions' gain, that a horizon must reach to stand in for them
 
 # A Gaussian field has no skew, two levels explain 2/pi of its variance, and its slopes have a kurtosis of 3.
@@ -86,7 +87,8 @@ def _regions(
     smooth = grid.smooth(grid.mean)
     lengths = np.array([each.grid.edges(each.high) * each.grid.side for each in found])
     rises = np.array([_rise(each, grid, smooth) for each in found])
-    return replace(found[int(np.argmax(lengths * (rises - rises.max() / 2)))], gain=gain)
+    thrift = np.array([1 - TERM_SHARE * each.light.size for each in found])
+    return replace(found[int(np.argmax(thrift * lengths * (rises - rises.max() / 2)))], gain=gain)
 
 
 def _backdrop(coarse: Grid) -> Array:

@@ -121,7 +121,8 @@ def settle(
             grid = Grid(grid.sample, float(np.clip(enough, *limits)))
             smooth = grid.smooth(grid.mean)
         low, contrast = light.over(*grid.centres)
-        height = (grid.smooth(grid.mean - low) if light.uneven else smooth - low) / contrast
+        middle = low + contrast / 2
+        height = (grid.smooth(grid.mean - middle) if light.uneven else smooth - middle) / contrast + 0.5
         share = _share(grid, height, high) if turn and cut is None and geometry != "outline" else 0.5
         field, excess = (height - share) * contrast, (grid.mean - (low + share * contrast)) * grid.count
         before, high = high, topology.prune(grid, field, excess, 2 * min(share, 1 - share) * contrast, noise)

@@ -22,7 +22,6 @@ FEWEST = 96 * 96  # pixels, below which long-tailed noise was taken for structur
 MIXED = 0.1  # of a cell that lies on its rarer side, if an outline crosses it
 # Shares of the cells that a mask's outline crosses, at which the grid shows it poorly, and not at all.
 DETAILED, INTRICATE = 0.15, 0.4
-TWO_LEVELS = 0.8  # share of the variance that a detailed mask must explain to need no judging, as pores do
 LEAVING = 5.0  # log-odds against an outline that is not closed: as much as the judge gives for a ring
 ROUNDING = 0.6  # cells of smoothing, that take the grid's corners off a mask
 # Below these a reading is in doubt. On real images, they best told the usable fits from the others.
@@ -109,7 +108,7 @@ def _too_fine(planes: Array, grid: Cells, high: Array) -> bool:
     crossed = np.mean(np.minimum(shares, 1 - shares) > MIXED)
     if crossed > INTRICATE:
         return True
-    return bool(crossed > DETAILED and plain.explained(planes, grid.valid, high) > TWO_LEVELS)
+    return bool(crossed > DETAILED and plain.explained(planes, grid.valid, high) > plain.TWO_LEVELS)
 
 
 def _reading(verdict: Judgement, grid: Cells, given: dict[str, Array]) -> Interpretation:

@@ -26,6 +26,8 @@ ERRORS = 3  # standard errors by which a statistic must pass its limit
 BIMODAL = 0.76  # share of the variance between two classes: 0.64 if Gaussian, 0.75 if uniform
 ALIKE = 0.5  # correlation of neighbouring pixels, which is 0 for tossed coins
 KURTOSIS = 3.3  # of slopes: 3 in any Gaussian field, more where there are edges
+TESTED = 0.25  # share of the image that can speak for the rest
+TWO_LEVELS = 0.8  # share of the variance that a detailed mask must explain to need no judging, as pores do
 BRIDGE = 3  # blocks over which ignored ones are filled in from the rest
 
 
@@ -58,11 +60,16 @@ def is_even(planes: Array, valid: Array, high: Array) -> bool:
 
 
 def is_smooth(planes: Array, valid: Array, high: Array) -> bool:
-    """Whether each side of `high` is smooth light and noise that is independent from pixel to pixel."""
+    """Whether each side of `high` is smooth light and noise that is independent from pixel to pixel.
+
+    Only blocks clear of the outline are tested. If those are few, the rest must plainly be two levels.
+    """
+    clean = explained(planes, valid, high) > TWO_LEVELS
     channels, grain, valid, high = _samples(planes, valid, high)
     side = _block(valid)
     pure = {size: _runs(_kinds(valid, high, size)) for size in (max(side // 4, 1), side, 2 * side)}
-    if (count := _count(pure[2 * side])) < FEWEST:
+    count, room = _count(pure[2 * side]), _count(_runs(_kinds(valid, valid, 2 * side)))
+    if count < FEWEST or (count < TESTED * room and not clean):
         return False
 
     def flat_from(size: int, image: Array, rounding: float) -> bool:
