@@ -44,8 +44,10 @@ class Scale:
 
     def lengths(self, xy: Array) -> Array:
         """Of a curve's edges."""
-        steps = np.diff(xy, axis=0)[:, None] @ self.sides((xy[1:] + xy[:-1]) / 2)
-        return np.asarray(np.hypot(*steps[:, 0].T))
+        steps = xy[1:] - xy[:-1]
+        if not self.georeference:
+            return np.asarray(np.hypot(steps[:, 0] * self.x, steps[:, 1] * self.y))
+        return np.asarray(np.hypot(*(steps[:, None] @ self.sides(xy[:-1] + steps / 2))[:, 0].T))
 
     def area(self, ring: Array) -> float:
         """Inside a closed curve, and signed."""
