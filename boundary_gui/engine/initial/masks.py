@@ -64,7 +64,7 @@ def outlines(sample: Sample, noise: NoiseProfile, mask: RoughMask, geometry: str
         corridor = Corridor(around(curves, STEP), max(bandwidth, 2 * noisy))
     light = Light.even(sample.shape, low, max(top, low + NO_CONTRAST))
     evidence = Evidence(sample, light, variances, max(grain, mask.grain), bandwidth, whitening=whitening)
-    facing = topology.facing_of(curves[0], sample.shape) if len(curves) == 1 else None
+    facing = topology.facing_of(curves[0], sample.shape) if len(curves) == 1 and not corridor else None
     return FirstCurves(curves, evidence, facing, corridor)
 
 
