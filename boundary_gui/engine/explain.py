@@ -35,7 +35,8 @@ class Explanation:
     jump: float  # the minimal constant by the dimension jump, or NaN
     slope: float  # the same by the slope: among large models, contrast is about intercept - slope * shape
     intercept: float
-    note: str
+    largest: float  # the greatest shape among the models that gave that slope
+    notes: tuple[str, str]  # why there is no jump, and why no slope; each empty if there is one
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def explain(fitter: Fitter, settings: Settings) -> Explanation:
     (family,), compared = collection.families, rule not in (None, registry.IMAGE_RULE)
     own = [candidate for candidate in fit.candidates if candidate.family == family]
     sweep = replace(s, family=family, rule="penalty", pieces=None, constant=None)
-    listed = own if compared and own else fitter.fit(sweep).candidates
+    listed = own if compared and len(own) > 1 else fitter.fit(sweep).candidates
     shape, contrast = np.array([(candidate.shape, candidate.contrast) for candidate in listed]).T
     constants, models = calibration.path(shape, contrast)
     sizes = np.array([listed[k].size for k in models])
@@ -76,7 +77,9 @@ def explain(fitter: Fitter, settings: Settings) -> Explanation:
         ]
     alike = [c for c in listed if (c.degree, c.reach) == (shown.degree, shown.reach)] or listed
     jump, slope = collection.shared(calibration.minimal_constants)
-    missing = " or ".join(what for what, k in (("jump", jump), ("plateau of slopes", slope)) if np.isnan(k))
+    # The slope is read on whole pictures, of which the longest curve has only its share of the shape.
+    largest = shape.max() * min(slope.largest / collection.shape.max(), 1)
+    read = shape <= max(largest, shape.min())
     return Explanation(
         family,
         rule if rule and listed is own else "penalty",
@@ -85,10 +88,11 @@ def explain(fitter: Fitter, settings: Settings) -> Explanation:
         constant if fit.constant is None else fit.constant,
         constants,
         sizes,
-        jump,
-        slope,
-        float(np.median((contrast + slope * shape)[shape >= np.median(shape)])),
-        missing and f"These data show no clear {missing}; the constant is then set from the noise.",
+        jump.constant,
+        slope.constant,
+        float(np.median((contrast + slope.constant * shape)[read & (shape >= np.median(shape[read]))])),
+        float(largest),
+        (jump.failure, slope.failure),
     )
 
 

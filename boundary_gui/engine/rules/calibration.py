@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,9 +19,17 @@ ITERATIONS = 20  # of reweighting, as in the regression that capushe uses
 LEAST_SCALE = 1e-14  # of the residuals of points that lie on a line
 IN_LINE = 1e-9  # the share by which rounding can part two equal slopes
 CLEAR_JUMP = 0.1  # the least share of the dimensions that a jump must span
-# Times the default constant. Above, the largest models are still gaining on the boundary, as in a clean
-# image; below, they have run out of data to overfit. Either way the table does not show the noise.
-PLAUSIBLE = (2 / 3, 2.5)
+# Times the default constant: noise gains no more, so a steeper table is still gaining on the boundary.
+STEEPEST = 2.5
+EXPLOSION = 2  # times the default's dimension: a larger choice is still fitting the noise
+
+
+class Minimal(NamedTuple):
+    """The least constant at which the choice does not explode, as read from the models up to a shape."""
+
+    constant: float = np.nan
+    largest: float = np.inf
+    failure: str = ""  # a sentence, if the table shows no such constant
 
 
 def _best_of_each(shape: Array, contrast: Array) -> Array:
@@ -86,20 +95,42 @@ def _robust_slopes(x: Array, y: Array) -> Array:
     return np.asarray(slopes)
 
 
-def minimal_constants(collection: Collection) -> tuple[float, float]:
-    """By the jump and by the slope. Each is NaN if the table shows none that noise could have made."""
-    shape, contrast = collection.shape, collection.losses.contrast
-    least, most = np.multiply(PLAUSIBLE, collection.default_constant / 2)
-    found = dimension_jump(shape, collection.dimension, contrast), stable_slope(shape, contrast)
-    jump, slope = (constant if least <= constant <= most else np.nan for constant in found)
-    return jump, slope
+def minimal(shape: Array, dimension: Array, contrast: Array, default: float, by_slope: bool) -> Minimal:
+    """The largest models can run out of noise to fit, and then show too small a constant.
+
+    If the choice still explodes at twice that, the table is read again without the models above the choice.
+    """
+    what = "There is no clear " + ("plateau of slopes" if by_slope else "jump")
+    rows = _best_of_each(shape, contrast)
+    if by_slope:  # a search that ends no better than a smaller model's has missed its own least contrast
+        rows = rows[contrast[rows] < np.minimum.accumulate(np.r_[np.inf, contrast[rows]])[:-1]]
+    ceiling = EXPLOSION * dimension[np.argmin(contrast + default * shape)]
+    while True:
+        if by_slope:
+            constant = stable_slope(shape[rows], contrast[rows])
+        else:
+            constant = dimension_jump(shape[rows], dimension[rows], contrast[rows])
+        if 2 * constant > STEEPEST * default:
+            return Minimal(failure=f"{what}: the largest sizes still gain on the boundary itself.")
+        if np.isnan(constant):
+            return Minimal(failure=f"{what}: too few of this model's sizes fit the noise.")
+        chosen = np.argmin(contrast + 2 * constant * shape)
+        if dimension[chosen] <= ceiling:
+            return Minimal(constant, float(shape[rows[-1]]))
+        rows = rows[:-1][shape[rows[:-1]] <= shape[chosen]]
 
 
-def _doubled(collection: Collection, minimal: float, what: str) -> Choice:
-    if np.isnan(minimal):
+def minimal_constants(collection: Collection) -> tuple[Minimal, Minimal]:
+    """By the jump and by the slope."""
+    table = collection.shape, collection.dimension, collection.losses.contrast, collection.default_constant
+    return minimal(*table, by_slope=False), minimal(*table, by_slope=True)
+
+
+def _doubled(collection: Collection, found: Minimal, what: str) -> Choice:
+    if found.failure:
         choice = shaped(collection, collection.default_constant, ", set from the noise")
-        return replace(choice, caveat=f"There is no clear {what}.")
-    return shaped(collection, 2 * minimal, f", twice that of the {what}")
+        return replace(choice, caveat=found.failure)
+    return shaped(collection, 2 * found.constant, f", twice that of the {what}")
 
 
 def jump(collection: Collection, settings: Settings) -> Choice:

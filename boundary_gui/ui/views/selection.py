@@ -124,7 +124,7 @@ class Constant(_Explaining):
         steps = Series("", np.repeat(edges, 2)[1:-1], np.repeat(explanation.sizes, 2))
         plot = Plot("", "the penalty constant K", noun, (steps,), log_x=True, log_y=True)
         jump = [("jump", explanation.jump)] if explanation.jump > 0 else []
-        self.chart.display(plot, jump, handle=max(explanation.constant, least), note=explanation.note)
+        self.chart.display(plot, jump, handle=max(explanation.constant, least), note=explanation.notes[0])
 
 
 class Slope(_Explaining):
@@ -141,4 +141,4 @@ class Slope(_Explaining):
         low = float(contrast.min())
         reach = float(np.nanmax([line[0], np.median(contrast)])) - low or 1
         plot = Plot("", "the penalty's shape", "contrast", tuple(series))
-        self.chart.display(plot, y_span=(low - BELOW * reach, low + ABOVE * reach), note=explanation.note)
+        self.chart.display(plot, y_span=(low - BELOW * reach, low + ABOVE * reach), note=explanation.notes[1])

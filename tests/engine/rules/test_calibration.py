@@ -5,7 +5,9 @@ import pytest
 
 import boundary_gui
 from boundary_gui.engine import simulation
-from boundary_gui.engine.rules.calibration import dimension_jump, path, stable_slope
+from boundary_gui.engine.fitting import Fitter
+from boundary_gui.engine.rules.calibration import dimension_jump, minimal, path, stable_slope
+from boundary_gui.engine.settings import Settings
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -49,3 +51,24 @@ def test_the_models_and_constants_are_those_of_capushe(data):
         constant = dimension_jump(shape, dimension, contrast) if jump else stable_slope(shape, contrast)
         assert constant == pytest.approx(float(row["minimal_constant"]), rel=1e-4)
         assert table[np.argmin(contrast + 2 * constant * shape), 0] == row["model"]
+
+
+def test_models_that_have_run_out_of_noise_are_left_out():
+    size = np.arange(1.0, 201)
+    contrast = np.maximum(6 - size, 0) - 0.01 * np.minimum(size, 60) - 0.001 * size
+    assert dimension_jump(size, size, contrast) == pytest.approx(0.001)
+    for by_slope in (False, True):
+        assert minimal(size, size, contrast, 0.03, by_slope) == (pytest.approx(0.011), 60, "")
+        assert "gain on the boundary" in minimal(size, size, contrast, 0.0005, by_slope).failure
+
+
+@pytest.mark.parametrize("family", ["polygon", "smooth", "rough"])
+@pytest.mark.parametrize("shape", ["ellipse", "star", "blobs"])
+def test_both_read_their_constant_on_an_outline(shape, family):
+    truth = simulation.region(shape, (140, 140), 5)
+    fitter = Fitter(simulation.noisy(truth, (0.25, 0.75), seed=5))
+    default = np.mean(fitter.fit(Settings(family=family, rule="penalty")).mask != truth)
+    for rule in ("jump", "slope"):
+        fit = fitter.fit(Settings(family=family, rule=rule))
+        assert "twice that of" in fit.summary
+        assert np.mean(fit.mask != truth) < 1.6 * default
