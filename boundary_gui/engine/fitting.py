@@ -20,9 +20,9 @@ from .checks import checked_classifiers, checked_data, checked_settings
 from .evidence import points
 from .evidence.points import Points
 from .evidence.sample import Sample
-from .registry import FAMILIES, family_named
+from .registry import FAMILIES, SOFT, family_named
 from .result import Fit, Origin
-from .rules.holdout import BLANK
+from .rules.holdout import BLANK, SMOOTH
 from .selection.collection import Collection
 from .selection.problem import Problem
 from .selection.proposals import Proposals
@@ -214,12 +214,16 @@ def _single(problem: Problem, family: str, s: Settings) -> Collection | None:
 
 
 def _contest(families: dict[str, Proposals], one_curve: bool) -> list[Model]:
-    """The models of a contest among families: sizes up to the root of the number of data."""
+    """The models of a contest among families: sizes up to the root of the number of data.
+
+    The Gaussian process enters once, since its evidence finds its size more surely than held-out data do.
+    """
     models = []
     for family, proposals in families.items():
         most = max(math.isqrt(proposals.chart.sample.n), proposals.sizes(family)[0], 2)
         most = MOST_UNITS if family == "network" else 1 if one_curve and family == BLANK.family else most
-        models += [model for model in proposals.models(family, None, None, EVERY) if model.size <= most]
+        sized = [model for model in proposals.models(family, None, None, EVERY) if model.size <= most]
+        models += [SMOOTH] if family == SOFT else sized
     return models
 
 

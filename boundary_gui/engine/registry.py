@@ -80,6 +80,10 @@ FAMILIES = {
     "network": Family("neural network", "hidden units",
                       "A sum of k sigmoids with bounded weights, by least squares. D = 4k + 1.",
                       "plane", 16, 2, lacks=("vc", "signs")),
+    "gaussian-process": Family("Gaussian process", "grades of detail",
+                               "Smooth log-odds, whose length scale shrinks by √2 at each grade. "
+                               "D is its effective freedom.",
+                               "plane", 11, 2, lacks=("vc", "parameters", "signs")),
 }
 
 RULES = {
@@ -111,6 +115,7 @@ RULES = {
 # fmt: on
 
 FALLBACK, EXACT = "smooth", "polygon"  # the family that follows any edge, and that of a noiseless outline
+SOFT = "gaussian-process"  # the family for a chance that changes gradually
 ALL = "all"  # as a family: every one that the rule can score
 EVERY = Family("all models", "", "Every model that the rule can score competes under it.", "", 0, 0)
 # Auto's rules. Its families are all those that the rule can score.

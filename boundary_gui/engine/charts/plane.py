@@ -20,6 +20,7 @@ T = TypeVar("T")
 Evening = Callable[[Sample], Sample]  # takes the uneven light off a sample, and remembers the result
 Candidates = tuple[Candidate, ...]  # one picture: a candidate for each curve that it moves, or one surface
 TIE = 1e-7  # gains closer than this differ only by rounding in the table
+OWN = -1  # as a size: the one that the family finds best, from the data that it is fitted to
 
 
 class Model(NamedTuple):

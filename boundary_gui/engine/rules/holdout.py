@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from ..base import Array
-from ..charts.plane import Model
+from ..charts.plane import OWN, Model
+from ..registry import FAMILIES, SOFT
 from ..selection.collection import Collection
 from ..selection.validation import Split
 from ..settings import Settings
@@ -23,6 +25,10 @@ BLANK = Model("histogram", 1)  # one class everywhere
 # The best of many families gains by luck, so it must beat that by this many times ln n - 1 nats. Set on
 # random labels; docs/models.md says how often they still get a boundary.
 LUCK = 2.5
+SMOOTH = Model(SOFT, OWN)
+# By Markov's inequality, one of M wrong models beats the true one by ln(M/a) held-out nats with a chance of
+# at most a. These are a for a curve where the chance is smooth, and for a smooth chance in random labels.
+BY_CHANCE, FALSE_ALARM = 0.05, 0.01
 
 
 def _held_out(
@@ -47,15 +53,34 @@ def holdout(collection: Collection, settings: Settings) -> Choice:
 
 def vfold(collection: Collection, settings: Settings) -> Choice:
     split = Split(folds=settings.folds)
-    if len(collection.families) > 1 and BLANK in collection.models and not settings.force:
-        contrast, n, blank = (
-            collection.scores(split).held_out.contrast,
-            collection.n,
-            collection.models.index(BLANK),
-        )
-        if contrast.min() >= collection.losses.contrast[blank] * math.exp(-2 * LUCK * (math.log(n) - 1) / n):
-            return Choice(_held_out(collection, split, "contrast", best=blank).rankings, "")
+    if settings.rule == "auto" and len(collection.families) > 1 and collection.problem.sample.scattered:
+        return _wary(collection, split, settings.force)
     return _held_out(collection, split, "contrast")
+
+
+def _wary(collection: Collection, split: Split, force: bool) -> Choice:
+    """Auto's choice for points. The best of hundreds gains by luck, so it must clearly beat two others.
+
+    One is a smooth chance, and the other is no boundary at all.
+    """
+    models, n, scores = collection.models, collection.n, collection.scores(split).held_out
+    choice, gain = _held_out(collection, split, "contrast"), 0.0
+    best = choice.rankings[0].best
+    if SMOOTH in models:
+        smooth = models.index(SMOOTH)
+        nats = n * (scores.likelihood[smooth] - scores.likelihood)
+        exempt = [model == SMOOTH or model.family not in FAMILIES for model in models]  # or the user's own
+        clear = (nats > math.log(len(models) / BY_CHANCE)) | exempt
+        gain = -nats[models.index(BLANK)]
+        if not clear[best]:
+            best = least(np.where(clear, scores.contrast, np.inf))
+            reason = f"is taken, as no other model does clearly better over {split.folds} held-out folds"
+            choice = replace(_held_out(collection, split, "contrast", best=best), reason=reason)
+    blank = models.index(BLANK)
+    bar = collection.losses.contrast[blank] * math.exp(-2 * LUCK * (math.log(n) - 1) / n)
+    if force or scores.contrast[best] < bar or gain > -math.log(FALSE_ALARM):
+        return choice
+    return Choice(_held_out(collection, split, "contrast", best=blank).rankings, "")
 
 
 def penalized(collection: Collection, settings: Settings) -> Choice:

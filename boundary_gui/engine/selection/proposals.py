@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base import Array
-from ..charts.plane import Candidates, Chart, Model
+from ..charts.plane import OWN, Candidates, Chart, Model
 from ..charts.tubes import TubeChart
 from ..families import proposer
 from ..geometry.curves import length
@@ -114,7 +114,7 @@ class Proposals:
 
     def _allowed(self, model: Model) -> Model:
         least, most = self.sizes(model.family, model.degree, model.curve)
-        return model._replace(size=min(max(model.size, least), most))
+        return model if model.size == OWN else model._replace(size=min(max(model.size, least), most))
 
     @cached_property
     def _lengths(self) -> list[float]:
