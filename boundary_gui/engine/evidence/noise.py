@@ -32,6 +32,9 @@ CHANCE = 2.5  # standard errors of the first growth, which in a small image can 
 # Set on simulated correlated noise: the climb that is left is CLIMB * (last growth) ** CLIMB_POWER.
 CLIMB, CLIMB_POWER = 1.1, 0.55
 SHORTFALL = 1.4  # at its plateau, correlated noise still shows about 1/1.4 of its long-run variance
+SURELY_NOISE = 2  # index of the side up to which a plateau is too fine to be made of objects
+GAUSSIAN_TAIL = 2.2  # mean square over median square
+SPARSE = 3.0  # times that it must grow to show objects; correlated noise of seven kinds reached 1.3
 FREQUENCY = 6  # differences of blocks of side s see a squared frequency of about this over s squared
 MOST_WHITENING = 3  # stronger filters ring
 
@@ -115,6 +118,8 @@ def measure(sample: Sample) -> NoiseProfile:
     )
     growth = variances[1:] / variances[:-1]
     level, climb = _plateau(growth, len(found[:2][-1][1]))
+    if level > SURELY_NOISE and _sparse([squares for _, squares, _ in found[: level + 1]]):
+        level, climb = 1, 1
     xy, squares, cubes = found[level]
     variance = climb * float(variances[level])
     # At no side may the filter lift the variance past the plateau, so half of what would is taken.
@@ -141,6 +146,13 @@ def _plateau(growth: Array, count: int) -> tuple[int, float]:
     # The climb is at most the next growth, which has objects in it.
     climb = min([CLIMB * growth[level - 1] ** CLIMB_POWER, *WHITE * growth[level : level + 1]])
     return level, float(max(climb, 1))
+
+
+def _sparse(squares: list[Array]) -> bool:
+    """Whether larger blocks' differences have longer tails, as among objects. Noise's grow shorter."""
+    nonzero = (each[each > TINY * each.max(initial=0)] for each in squares)
+    tails = [each.mean() / np.median(each) for each in nonzero if len(each)]
+    return bool(tails and max(tails) > SPARSE * max(tails[0], GAUSSIAN_TAIL))
 
 
 def _differences(sample: Sample, side: int) -> tuple[Array, Array, Array]:

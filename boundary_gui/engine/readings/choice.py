@@ -57,7 +57,11 @@ def find_readings(
     if plain.is_even(planes, valid, high):
         return given
     if plain.is_smooth(planes, valid, high):
-        return given if given and plain.has_step(planes, valid, high) else []
+        somewhere, all_along = plain.steps_up(planes, valid, high)
+        if not (given and somewhere):
+            return []
+        if all_along:
+            return given
     grid = Cells(valid)
     if not given and not _has_edges(planes, grid):
         return []
@@ -90,10 +94,10 @@ def _judged(
     cues = cues_of(np.where(grid.valid[..., None], planes, 0), grid)
     proposals = [Proposal(one.name, cues[0], grid.mean(one.mask) > 0.5, PILOT_PRIOR) for one in given]
     proposals += propose(cues, grid.known, geometry)
-    stepped = [judge.without_ramps(one, grid.known) for one in proposals if name in (None, one.name)]
     if geometry == "outline":
-        stepped = [replace(one, prior=one.prior - LEAVING * _leaves(one.high)) for one in stepped]
-    verdicts = judge.ranked(judge.examine(stepped, cues, grid.known), grid.known, MOST)
+        proposals = [replace(one, prior=one.prior - LEAVING * _leaves(one.high)) for one in proposals]
+    verdicts = judge.examine((one for one in proposals if name in (None, one.name)), cues, grid.known)
+    verdicts = judge.ranked(verdicts, grid.known, MOST)
     return [_reading(verdict, grid, {one.name: one.mask for one in given}) for verdict in verdicts]
 
 

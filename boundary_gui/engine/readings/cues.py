@@ -18,8 +18,8 @@ GRAIN_FLOOR = 0.1  # of the mean grain, so that the logarithm finds no pattern a
 EDGE_WIDTH = 2.0  # cells of smoothing at which a step is told from a ramp
 LINE_WIDTH = 2.5  # cells of smoothing at which thin lines are sought
 LEAST_COLOUR = 0.02  # spread of the hue over that of the brightness, below which it is rounding
-# For levels and for texture: the `widths` and the `smoothings` of a `Cue`.
-LEVEL_SCALES, TEXTURE_SCALES = ((1, 2, 4, 8), (0.5, 2)), ((2, 5), (1, 4))
+# For levels and for texture: the `widths`, the `smoothings` and the `fronts` of a `Cue`.
+LEVEL_SCALES, TEXTURE_SCALES = ((1, 2, 4, 8), (0.5, 2), (1, 3)), ((2, 5), (1, 4), (2, 6))
 GRADIENT = 3  # pixels that one gradient is made of
 
 
@@ -31,6 +31,9 @@ class Cue:
     correlation: float  # the least distance, in pixels, at which `pixels` can be independent
     widths: tuple[float, ...]  # in cells, at which its steps are sought
     smoothings: tuple[float, float]  # in cells, after which it is cut: for detail, and for broad regions
+    fronts: tuple[
+        float, float
+    ]  # and after which fronts are sought: a sharp one among others, and a ragged one
 
     @cached_property
     def steps(self) -> Array:
@@ -62,11 +65,15 @@ def _level(name: str, pixels: Array, grid: Cells) -> Cue:
 
 
 def _texture(grey: Array, grid: Cells) -> Cue:
-    """The size of the gradient. Its square root has no long tail, and its logarithm ignores the light."""
+    """The size of the gradient. Its square root has no long tail, and its logarithm ignores the light.
+
+    Where the sensor was saturated there is no telling, so the grain round about stands in.
+    """
     report()
     size = np.hypot(*np.gradient(grey))
-    if not grid.valid.all():
-        whole = ndimage.binary_erosion(grid.valid, border_value=1)
+    clipped = (size == 0) & np.isin(grey, (grey[grid.valid].min(), grey[grid.valid].max()))
+    if clipped.any() or not grid.valid.all():
+        whole = ndimage.binary_erosion(grid.valid & ~ndimage.binary_dilation(clipped), border_value=1)
         size = np.where(whole, size, grid.spread(Cells(whole).mean(size)))
     pooled = blur(grid.mean(size), POOLING)
     floor = GRAIN_FLOOR * pooled.mean() or 1
@@ -89,4 +96,4 @@ def across_line(brightness: Cue, grid: Cells, high: Array, sign: int) -> Cue:
     depth = ndimage.distance_transform_edt(high) - ndimage.distance_transform_edt(~high)
     normal = np.array(np.gradient(blur(depth, LINE_WIDTH)))
     slope = -sign * (np.gradient(blur(brightness.cells, LINE_WIDTH)) * normal).sum(axis=0)
-    return Cue("line", grid.spread(slope), slope, 2 * LINE_WIDTH * grid.side, (), (0, 0))
+    return Cue("line", grid.spread(slope), slope, 2 * LINE_WIDTH * grid.side, *LEVEL_SCALES)

@@ -1,12 +1,13 @@
 """Which proposals are the likeliest to be meant.
 
-A proposal's merit is its log-odds. It rises with the step across every stretch of its outline, and with how
-much its two sides say about the look of the image. The weights are those of a conditional logit, fitted to
-66 real images of 12 kinds and rounded.
+A proposal's merit is its log-odds. It rises with the step across every stretch of its outline, with how
+much its two sides say about the look of the image, and with how well they part its middle from its edges. The
+weights were fitted to 66 real images of 12 kinds, and rounded.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,9 +21,11 @@ from .cues import Cue
 from .outline import CellOutline
 from .proposals import Proposal
 
-STEP_WEIGHT = 13.0  # of the mean logarithm of the step
+STEP_WEIGHT = 15.0  # of the mean logarithm of the step
 INFORMATION_WEIGHT = 2.5  # of the logarithm of the information
-OBJECT_WEIGHT = 5.0  # for outlining the best ring: an object in clutter says little of the whole image
+FRAMING_WEIGHT = 2.0  # of the framing: people put what they mean in the middle
+RAGGED_WEIGHT = 0.5  # against the logarithm of the raggedness
+OBJECT_WEIGHT = 4.0  # for outlining the best ring: an object in clutter says little of the whole image
 CLEAR = 2.5  # step beyond which an edge is no likelier, or the brightest objects would hide the rest
 STEP_FLOOR = 0.3  # added to a stretch's step, so that no one stretch decides
 INFORMATION_FLOOR = 0.01  # nats, likewise
@@ -42,35 +45,41 @@ class Judgement:
     step: float  # its geometric mean along the outline
     gaps: float  # the share of the outline that has only a weak step
     information: float  # nats per cell
+    framing: float  # deviations by which its inner side lies nearer to the centre than cells do on average
+    raggedness: float  # its length over the root of the smaller side's area
     support: float = 0  # the chance that the boundary that is meant is about this one
 
 
-def without_ramps(proposal: Proposal, known: Array) -> Proposal:
+def examine(proposals: Iterable[Proposal], cues: list[Cue], known: Array) -> list[Judgement]:
+    """A verdict on each proposal that has an outline, once its ramps are gone."""
+    looks, verdicts = _looks(cues, known), []
+    radii = np.hypot(*np.meshgrid(*(np.linspace(-1, 1, n) for n in known.shape), indexing="ij"))[known]
+    radii = (radii - radii.mean()) / (radii.std() or 1)
+    for proposal in proposals:
+        proposal, outline = _without_ramps(proposal, known)
+        high = proposal.high[known]
+        if len(outline.length) and high.any() and not high.all():
+            step = _step(proposal, outline)
+            typical = float(np.exp(outline.mean(np.log(step + STEP_FLOOR))))
+            framing = -min(radii[high].mean(), radii[~high].mean())
+            raggedness = outline.length.sum() / np.sqrt(min(high.sum(), (~high).sum()))
+            figures = outline.mean(step < WEAK), _information(looks, high), framing, raggedness
+            verdicts.append(Judgement(proposal, typical, *figures))
+    return verdicts
+
+
+def _without_ramps(proposal: Proposal, known: Array) -> tuple[Proposal, CellOutline]:
     """The proposal less each region along whose outline the cue only slopes, as in a glow or a clear sky."""
-    if proposal.line:
-        return proposal
-    high = proposal.high
-    for side in masks.sides(high):
-        outline = CellOutline.of(high, known)
+    high, outline = proposal.high, CellOutline.of(proposal.high, known)
+    for side in () if proposal.line else masks.sides(high):
         labels, count = ndimage.label(high == side)
         rises = outline.across(proposal.cue.abruptness)
         ramps = np.bincount(labels[outline.rows, outline.columns], rises * outline.length, count + 1) < 0
         ramps[0] = False
-        high = high ^ ramps[labels]
-    return replace(proposal, high=high)
-
-
-def examine(proposals: list[Proposal], cues: list[Cue], known: Array) -> list[Judgement]:
-    """A verdict on each proposal that has an outline."""
-    looks, verdicts = _looks(cues, known), []
-    for proposal in proposals:
-        outline = CellOutline.of(proposal.high, known)
-        if len(outline.length) and np.ptp(proposal.high[known].view(np.uint8)):
-            step = _step(proposal, outline)
-            typical = float(np.exp(outline.mean(np.log(step + STEP_FLOOR))))
-            information = _information(looks, proposal.high[known])
-            verdicts.append(Judgement(proposal, typical, outline.mean(step < WEAK), information))
-    return verdicts
+        if ramps.any():
+            high = high ^ ramps[labels]
+            outline = CellOutline.of(high, known)
+    return replace(proposal, high=high), outline
 
 
 def ranked(verdicts: list[Judgement], known: Array, most: int) -> list[Judgement]:
@@ -101,19 +110,21 @@ def _merits(verdicts: list[Judgement]) -> Array:
         [
             STEP_WEIGHT * np.log(min(verdict.step, CLEAR))
             + INFORMATION_WEIGHT * np.log(verdict.information + INFORMATION_FLOOR)
+            - RAGGED_WEIGHT * np.log(verdict.raggedness)
             + verdict.proposal.prior
             for verdict in verdicts
         ]
     )
+    framed = merits + FRAMING_WEIGHT * np.array([verdict.framing for verdict in verdicts])
     rings = [index for index, verdict in enumerate(verdicts) if verdict.proposal.ring]
     if not rings:
-        return merits
+        return np.asarray(framed)
     # Whatever else outlines the ring shares its due, or one object would beat that object and its like.
     ring = verdicts[max(rings, key=merits.__getitem__)].proposal.high
     inside = ring ^ (rim(ring).mean() > 0.5)
     collar = ~inside & (ndimage.distance_transform_edt(~inside) <= COLLAR)
     contrasts = [abs(v.proposal.high[inside].mean() - v.proposal.high[collar].mean()) for v in verdicts]
-    return np.asarray(merits + OBJECT_WEIGHT * np.interp(contrasts, OUTLINED, (0, 1)))
+    return np.asarray(framed + OBJECT_WEIGHT * np.interp(contrasts, OUTLINED, (0, 1)))
 
 
 def _step(proposal: Proposal, outline: CellOutline) -> Array:

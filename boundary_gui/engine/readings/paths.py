@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from ..base import Array
@@ -28,13 +27,14 @@ def best_paths(score: Array, charges: Array) -> Array:
     """
     reach, places = MOVES[-1], score.shape[2]
     total = np.pad(score.astype(np.float32), ((0, 0), (0, 0), (reach, reach)), constant_values=-np.inf)
-    for before, now in pairwise(total):
-        report()
-        arrivals = [before[:, k : k + places] - float(charge) for k, charge in enumerate(charges)]
-        now[:, reach:-reach] += np.max(arrivals, axis=0)
-    path = [total[-1].argmax(axis=1)]
+    shifted = sliding_window_view(total, places, axis=2).swapaxes(1, 2)  # a view, so it follows the totals
+    costs = charges.astype(np.float32)[:, None, None]
+    report()
+    for before, now in zip(shifted, total[1:, :, reach:-reach]):
+        now += (before - costs).max(axis=0)
+    path, problems = [total[-1].argmax(axis=1)], np.arange(score.shape[1])[:, None]
     for stage in total[-2::-1]:
-        origins = np.take_along_axis(stage, path[-1][:, None] + MOVES, axis=1)
+        origins = stage[problems, path[-1][:, None] + MOVES]
         path.append(path[-1] + MOVES[(origins - charges).argmax(axis=1)])
     return np.asarray(path[::-1] - reach)
 

@@ -21,6 +21,7 @@ FEWEST_BLOCKS = 16  # along the shorter side
 GROWTH = 1.7  # for a doubling of the block: 1 for white noise, 1.4 for noise blurred by 1.2 pixels
 FEWEST = 16  # blocks, or runs of them, that a variance is read from
 ROUNDING = 1 / 512  # of the range: the bands that eight bits leave in a noiseless ramp
+STEP_WIDTH = 2  # blocks of smoothing: at 1, an outline through noise finds steps that it chose itself
 SAMPLE = 4  # blocks of outline that give one independent reading
 ERRORS = 3  # standard errors by which a statistic must pass its limit
 BIMODAL = 0.76  # share of the variance between two classes: 0.64 if Gaussian, 0.75 if uniform
@@ -83,17 +84,18 @@ def is_smooth(planes: Array, valid: Array, high: Array) -> bool:
     )
 
 
-def has_step(planes: Array, valid: Array, high: Array) -> bool:
-    """Whether the brightness surely steps up across the outline of `high`, rather than only sloping."""
+def steps_up(planes: Array, valid: Array, high: Array) -> tuple[bool, bool]:
+    """Whether brightness steps across the outline of `high`, not only slopes: at all, and all along."""
     channels, _, valid, high = _samples(planes, valid, high)
     side = max(_block(valid) // 2, 1)
     total, cover = _blocks(channels.mean(axis=0), side), _blocks(valid, side)
     cells = total + (1 - cover) * blur(total, BRIDGE) / np.maximum(blur(cover, BRIDGE), UNCOVERED)
     outline = CellOutline.of(_blocks(high, side) > 0.5, cover == 1)
     if not len(outline.length):  # finer than any light
-        return True
-    rises = outline.across(abruptness(cells, 1))
-    return bool(outline.mean(rises) > 2 * rises.std() / np.sqrt(outline.length.sum() / SAMPLE))
+        return True, True
+    rises = outline.across(abruptness(cells, STEP_WIDTH))
+    mean, spread = outline.mean(rises), float(rises.std())
+    return mean > ERRORS * spread / float(np.sqrt(outline.length.sum() / SAMPLE)), mean > spread
 
 
 def explained(planes: Array, valid: Array, high: Array) -> float:

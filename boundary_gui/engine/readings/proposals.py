@@ -18,7 +18,6 @@ RANKS = 2  # thresholds on each side of Otsu's
 RANK_CHARGE = 0.75  # log-odds against each; fits to real images gave 0.7 to 1
 SPECK = 4  # cells, and as many again for each squared width of smoothing, that noise alone can fill
 BROAD = 0.03  # of the image: the least that a broad region covers
-FRONT_WIDTHS = (1, 3)  # cells of smoothing: for a sharp front among others, and for a ragged one
 RING_WIDTH = 3.0  # cells of smoothing, enough for speckle
 
 
@@ -43,7 +42,7 @@ def propose(cues: list[Cue], known: Array, geometry: str) -> Iterator[Proposal]:
 
 def _fronts(cue: Cue, known: Array, geometry: str) -> Iterator[Proposal]:
     """Single fronts and, where two opposite ones do not cross, the band between them."""
-    for scale, width in zip(SCALES, FRONT_WIDTHS):
+    for scale, width in zip(SCALES, cue.fronts):
         found = paths.fronts(steps(cue.cells, width) * known)
         for direction, high in found.items():
             yield Proposal(f"{cue.name} {scale} {direction}", cue, high)

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from boundary_gui.engine.evidence import images, noise
+
+SHAPE = (256, 256)
+
+
+def measured(image):
+    sample = images.sample_of(image, None)
+    profile = noise.measure(sample)
+    return np.sqrt(profile.variance) * sample.span, profile.grain
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_soft_objects_on_a_quiet_ground_are_not_its_noise(seed):
+    rng = np.random.default_rng(seed)
+    discs = ndimage.distance_transform_edt(rng.random(SHAPE) > 0.002) < 6
+    deviation, grain = measured(ndimage.gaussian_filter(50.0 * discs, 1.2) + rng.normal(size=SHAPE))
+    assert deviation < 8 and grain == 1
+
+
+@pytest.mark.parametrize("look", [np.positive, np.exp, np.square])
+def test_coarse_noise_of_any_tail_is_noise(look):
+    field = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=SHAPE), 3)
+    assert measured(look(field / field.std()))[1] >= 4
