@@ -17,6 +17,9 @@ WINDOW = 9  # cells, applied twice; narrower leaves halos on nuclei, wider eats 
 RAREST = 0.025  # share of a window below which a phase is not there
 CLEAREST = 20.0  # the most that a squared contrast over variance counts for, since the model errs more
 LEAST_VARIANCE = 1e-5  # about that of rounding to 8 bits
+# Phases' variances are taken to differ from their geometric mean by this power of what is seen, which is held
+# to this ratio. Set on real images: at 0 haze goes to the sky, and at 1 a glow to its object.
+UNEQUAL, MOST_UNEQUAL = 0.7, 10
 ABSENT = -30.0  # log-likelihood of a phase that is not there; more than anything else can make up
 UNLIKELIEST = ABSENT / 3  # of a phase that is there
 
@@ -24,7 +27,8 @@ UNLIKELIEST = ABSENT / 3  # of a phase that is there
 def likelihoods(cues: Cues, members: Array) -> Array:
     """(phases, rows, columns): the log-likelihood of each phase, given which cells are its `members`.
 
-    Each phase has its own local mean, about which all share a local variance.
+    Each phase has its own local mean, about which it varies by its own multiple of a local variance.
+    So what lies between two phases goes to the more varied.
     """
     shares = _pooled(members.astype(np.float32))
     weights = members * (cues.seen + UNSEEN)
@@ -37,9 +41,18 @@ def likelihoods(cues: Cues, members: Array) -> Array:
         squares = (values - means) ** 2
         within = _pooled((weights * squares).sum(axis=0)).clip(0) / counts.sum(axis=0)
         contrast = np.abs(means - (parts * means).sum(axis=0)) * (shares > RAREST)
-        total -= squares / (2 * np.maximum(within + LEAST_VARIANCE, contrast.max(axis=0) ** 2 / CLEAREST))
+        variance = np.maximum(within + LEAST_VARIANCE, contrast.max(axis=0) ** 2 / CLEAREST)
+        variety = _variety(squares, members)
+        total -= (squares / (variety * variance) + np.log(variety)) / 2
     total[shares <= RAREST] = -np.inf
     return np.where(shares > RAREST, (total - total.max(axis=0)).clip(UNLIKELIEST) * cues.seen, ABSENT)
+
+
+def _variety(squares: Array, members: Array) -> Array:
+    """(phases, 1, 1): each phase's usual squared residual, over that of all."""
+    usual = np.array([np.median(own[where]) if where.any() else 0 for own, where in zip(squares, members)])
+    logs = np.log(usual + LEAST_VARIANCE, dtype=np.float32)[:, None, None]
+    return np.asarray(np.exp(logs - logs.mean()).clip(1 / MOST_UNEQUAL, MOST_UNEQUAL) ** UNEQUAL)
 
 
 def _pooled(cells: Array) -> Array:
