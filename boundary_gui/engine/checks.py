@@ -88,7 +88,11 @@ def checked_settings(settings: Settings, data: Array | Points, classifiers: Coll
     _number("hold-out share", s.holdout_share, "a number between 0 and 1", 0, 1)
     _number("cut", s.cut, "a probability between 0 and 1", 0, 1)
     _number("trace width", s.trace_width, "a positive number of pixels", 0, optional=True)
-    for name in ("texture", "force", "keep_margins", "trace_adds"):
+    _number("least area", s.min_area, "a number of pixels, 0 or more", -math.ulp(0), optional=True)
+    _number("greatest area", s.max_area, "a positive number of pixels", 0, optional=True)
+    if (s.min_area or 0) > (s.max_area or math.inf):
+        raise InputError("The least area must not be above the greatest.")
+    for name in ("texture", "force", "keep_margins", "trace_adds", "drop_at_frame", "fill_holes"):
         if not isinstance(getattr(s, name), Integral | np.bool_):
             raise InputError(f"`{name}` must be True or False, not {getattr(s, name)!r}.")
     like = getattr(s.like, "learned", s.like)

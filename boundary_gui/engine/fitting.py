@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from . import assembly, registry, rules
-from .assembly import by_hand, phases
+from .assembly import by_hand, filters, phases
 from .assembly.pieces import Piece
 from .base import Array, Frame, InputError
 from .charts.plane import Model
@@ -87,9 +87,13 @@ class Fitter:
     def fit(self, settings: Settings) -> Fit:
         """A slider needs three fits at each step, so each is kept: Auto, a rule and the one set by hand."""
         s = self.checked(settings)
-        kind = registry.is_automatic(s), s.pieces is None and s.constant is None
-        fit = self.posed(s).fits.setdefault(kind, Latest()).get((*vars(s).values(),), partial(self._fit, s))
+        kind = registry.is_automatic(s), s.pieces is None and s.constant is None, not s.delete
+        fit = self.posed(s).fits.setdefault(kind, Latest()).get((*vars(s).values(),), partial(self._final, s))
         return fit if fit.settings is s else replace(fit, settings=s)
+
+    def _final(self, s: Settings) -> Fit:
+        fit = filters.filtered(self._fit(s))
+        return filters.numbered_as(fit, self.fit(replace(s, delete=()))) if s.delete else fit
 
     def _fit(self, s: Settings) -> Fit:
         if (count := len(self.posed(s).origin.phases) - 1) == 1:

@@ -132,6 +132,7 @@ class Fit:
     origin: Origin = field(default_factory=Origin, repr=False)
     reread: Callable[[str], Fit] | None = field(default=None, repr=False)  # fits another reading, by its name
     partition: list[Region] | None = field(default=None, repr=False)  # if the curves' sides cannot tell it
+    numbers: tuple[int, ...] = field(default=(), repr=False)  # of the objects, if not 1, 2, 3 and so on
 
     @property
     def doubt(self) -> str:
@@ -188,9 +189,14 @@ class Fit:
 
     @cached_property
     def objects(self) -> list[Region]:
-        """The regions that are not the ground, or all of several phases. Measurements number them from 1."""
+        """The regions that are not the ground, or all of several phases."""
         ground = 0 if self.bright else 1
         return [region for region in self.regions if region.phase or region.level != ground]
+
+    @cached_property
+    def numbered(self) -> dict[int, Region]:
+        """The objects by the numbers that measurements and exports give them. A deletion leaves a gap."""
+        return dict(zip(self.numbers or range(1, len(self.objects) + 1), self.objects))
 
     @cached_property
     def mask(self) -> Array:
@@ -200,7 +206,7 @@ class Fit:
     @cached_property
     def labels(self) -> Array:
         """The number of the object that each pixel's centre lies in, or 0."""
-        return self._painted(np.arange(1, len(self.objects) + 1, dtype=np.int32))
+        return self._painted(np.array(list(self.numbered), np.int32))
 
     @cached_property
     def phases(self) -> Array:

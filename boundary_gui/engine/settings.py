@@ -61,6 +61,14 @@ class Settings:
     trace_widths: Sequence[float] = ()  # for each trace in turn, in place of `trace_width`
     trace_follows: Sequence[str] = ()  # for each trace in turn, in place of "edge"
     trace_adds: bool = False  # whether the traces join the curves that are found without them
+    min_area: float | None = None  # of an object that is kept, in pixels
+    max_area: float | None = None
+    drop_at_frame: bool = False  # leave out the objects that the frame or a margin cuts
+    fill_holes: bool = False
+
+    @property
+    def filters(self) -> bool:
+        return bool(self.min_area or self.max_area or self.drop_at_frame or self.fill_holes)
 
     @property
     def only_traced(self) -> bool:

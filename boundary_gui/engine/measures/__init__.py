@@ -40,7 +40,7 @@ def measure(fit: Fit, scale: Scale = PIXELS) -> list[Measurement]:
     loose = {k for front in fronts for k in front.curves if _loose(fit, k)}
     areas = [
         Measurement("region", number, tuple(region.curves), ruler.region(region))
-        for number, region in enumerate(fit.objects, 1)
+        for number, region in fit.numbered.items()
         if loose.isdisjoint(region.curves)
     ]
     return [*gaps, *fronts, *areas]

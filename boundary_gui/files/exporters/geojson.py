@@ -18,7 +18,7 @@ UNKNOWN_CRS = 'LOCAL_CS["unknown",UNIT["unknown",1]]'
 
 def render(document: Document, fit: Fit) -> bytes:
     features, ruler, place = [], Ruler(fit, document.units), document.georeference
-    for number, region in enumerate(fit.objects, 1):
+    for number, region in fit.numbered.items():
         polygon = shapely.Polygon(region.rings[0], region.rings[1:])
         if not polygon.is_valid:
             polygon = shapely.make_valid(polygon, method="structure", keep_collapsed=False)

@@ -43,7 +43,7 @@ def _outlines(fit: Fit, orientation: int) -> list[ImagejRoi]:
     """ImageJ ignores an orientation tag, so these are placed on the pixels as they are stored."""
     stored = partial(as_stored, shape=fit.shape, orientation=orientation)
     rois = []
-    for number, region in enumerate(fit.objects, 1):
+    for number, region in fit.numbered.items():
         shell, *holes = rings = [stored(ring) for ring in region.rings]
         simple = not holes and len(shell) <= MOST_POINTS
         roi = _polygon(shell[:-1], ROI_TYPE.POLYGON) if simple else _composite(rings)

@@ -30,7 +30,7 @@ def render(document: Document, fit: Fit) -> bytes:
         f"<title>{escape(''.join(filter(str.isprintable, document.name)))}</title>",
         f'<g id="regions" fill="{CURVE}" fill-opacity="0.25">',
     ]
-    for number, region in enumerate(fit.objects, 1):
+    for number, region in fit.numbered.items():
         outline = " ".join(f"M {drawn(ring[:1])} L {drawn(ring[1:])} Z" for ring in region.rings)
         lines.append(f'<path id="region-{number}" fill-rule="evenodd" d="{outline}"/>')
     lines += [

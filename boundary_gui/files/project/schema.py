@@ -122,6 +122,10 @@ RECIPE = Record(
         "like": Maybe(LEARNED),
         "reading": TEXT,
         "keep_margins": FLAG,
+        "min_area": Maybe(NUMBER),
+        "max_area": Maybe(NUMBER),
+        "drop_at_frame": FLAG,
+        "fill_holes": FLAG,
     },
 )
 EDITS = Record(Edits, {"mend": Many(ARRAY), "delete": Many(PAIR), "marks": Maybe(ARRAY)})
