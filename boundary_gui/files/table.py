@@ -28,7 +28,10 @@ MEASURES = {
     **dict.fromkeys(("perimeter", "centroid_x", "centroid_y", "diameter"), 1),
     **dict.fromkeys(("longitude", "latitude", "circularity", "holes", "at_frame"), 0),
 }
-BATCH_COLUMNS = ("frame", "file", "page", "time", "status", *MEASURES, "note")
+BATCH_COLUMNS = (
+    *("frame", "file", "page", "time", "seconds", "minutes", "hours", "days", "status"),
+    *(*MEASURES, "percent_closure", "label", "flag", "note"),
+)
 FORMULA = ("=", "+", "-", "@")  # a spreadsheet would run a cell that starts so
 
 
