@@ -15,7 +15,6 @@ from PySide6.QtWidgets import QApplication
 
 from boundary_gui.engine import simulation
 from boundary_gui.ui import app
-from boundary_gui.ui.dialogs.batch import BatchDialog
 from boundary_gui.ui.state.examples import EXAMPLES
 from boundary_gui.ui.widgets import icons, theme
 
@@ -38,9 +37,9 @@ def settle(window):
         end = time.monotonic() + 0.3 if window.busy else end
 
 
-def shoot(window, path, widget=None):
+def shoot(window, path):
     settle(window)
-    (widget or window).grab().save(str(path))
+    window.grab().save(str(path))
     # A palette makes a picture of noise a third of the size.
     Image.open(path).convert("RGB").quantize(
         256, Image.Quantize.MAXCOVERAGE, 2, dither=Image.Dither.NONE
@@ -94,12 +93,8 @@ def main(folder):
     write_stack(folder / "gap.tif")
     window.filing.open(folder / "gap.tif")
     settle(window)
-    window.do.batch.trigger()
-    batch = window.findChild(BatchDialog)
-    batch.resize(1040, 600)
-    batch.go.click()
-    shoot(window, MANUAL / "batch.png", batch)
-    batch.unsaved = False
+    session.turn(6)
+    shoot(window, MANUAL / "series.png")
     window.close()
 
 

@@ -25,11 +25,11 @@ from .engine.simulation import SHAPES
 from .files import options as kinds
 from .files.atomic import refuse_unwritable
 from .files.authorship import refuse_foreign
-from .files.document import Document, Edits
+from .files.document import LINKS, Document, Edits
 from .files.plot import plot_suffix, save_plot
 from .files.project import load_project
 from .files.readers import Reading
-from .files.series import PLOTTED, frame_plot
+from .files.series import PLOTTED, trend_of
 from .files.table import Row, Table
 from .files.teaching import taught
 
@@ -151,7 +151,8 @@ def _fit_parser() -> Parser:
         ("--measurements", "a CSV file; one table for all the inputs unless the path has {stem}"),
         ("--labels", "a .tif in which each pixel has its region's number"),
         ("--figure", "the picture with its boundary and a scale bar, as .png or .pdf"),
-        ("--plot", "a measurement against frame, as .png or .pdf"),
+        ("--plot", "a measurement against time or frame, as .png or .pdf"),
+        ("--series", "a CSV file of what that plot shows, with the frames that should be looked at"),
     ):
         group.add_argument(name, action="append", default=[], metavar="PATH", help=text)
     group.add_argument("--plot-column", choices=PLOTTED, metavar="NAME", help=", ".join(PLOTTED))
@@ -176,6 +177,13 @@ def _fit_parser() -> Parser:
     group.add_argument("--unit", metavar="NAME", help="of the pixel size, such as µm")
 
     group = parser.add_argument_group("many frames")
+    text = "follow: a series keeps its cue and side, and traces follow their edges; alike: traces stay put; "
+    group.add_argument("--link", choices=LINKS, help=text + "apart: each frame is fitted on its own")
+    group.add_argument(
+        "--traced-on", type=int, metavar="FRAME", help="the frame that the traces are drawn on"
+    )
+    text = "the time from frame to frame, in place of the files' own"
+    group.add_argument("--interval", type=kinds.number, metavar="SECONDS", help=text)
     group.add_argument("--workers", type=int, metavar="N", help="how many processes; by default one a core")
     group.add_argument("--scheduler", metavar="ADDRESS", help="send the work to this Dask scheduler")
     return parser
@@ -183,10 +191,13 @@ def _fit_parser() -> Parser:
 
 def _fit(words: list[str]) -> int:
     from .files.batch import Batch, Job
+    from .files.frames import list_frames
 
     options = _fit_parser().parse_intermixed_args(words)
     if options.workers is not None and options.workers < 1:
         raise InputError("--workers must be at least 1.")
+    if options.interval is not None and not 0 < options.interval < float("inf"):
+        raise InputError("--interval must be a positive number of seconds.")
     base = taught(load_project(options.settings)) if options.settings else Document()
     settings, reading = kinds.given(options, Settings), kinds.given(options, Reading)
     # A mask or a stroke that was read from a file makes that file an input too.
@@ -210,14 +221,21 @@ def _fit(words: list[str]) -> int:
         crop=options.crop,
         overrides=(*lent, *settings, *reading),
         protect=protect,
-        reserved=tuple(options.plot),
+        reserved=(*options.plot, *options.series),
         overwrite=options.overwrite,
-        edits=base.edits,
-        fingerprint=base.fingerprint,
+        edits=Job.of(base).edits,
+        link=options.link or base.link,
+        traced_on=options.traced_on or (1 if "trace" in settings else base.traced_on),
+        interval=options.interval or base.interval,
     )
     for path in options.plot:
         plot_suffix(path)
-    batch = Batch(options.files, job)
+    for path in options.series:
+        if Path(path).suffix.lower() != ".csv":
+            raise InputError(f"The name {path} must end in .csv.")
+    batch = Batch(list_frames(options.files, job.page), job)
+    if options.traced_on is not None and not 1 <= options.traced_on <= len(batch.frames):
+        raise InputError(f"There is no frame {options.traced_on}: the inputs have {len(batch.frames)}.")
     try:
         with _progress():
             batch.fit(options.workers, options.scheduler)
@@ -243,7 +261,14 @@ def _hand_over(table: Table, options: argparse.Namespace) -> int:
             return str(row["note"])
         return ("{file}, page {page}: {note}" if row["file"] in stacks else "{file}: {note}").format(**row)
 
-    if options.out or options.measurements or options.labels or options.figure or options.plot:
+    if (
+        options.out
+        or options.measurements
+        or options.labels
+        or options.figure
+        or options.plot
+        or options.series
+    ):
         _print("".join(told(row) + "\n" for row in firsts if row["status"] != "failed"))
     else:
         _print(table.text())
@@ -251,8 +276,14 @@ def _hand_over(table: Table, options: argparse.Namespace) -> int:
         _say(f"boundary-gui: {told(row)}")
     if len(failed) == len(firsts):
         return REFUSED
-    for path in options.plot:
-        save_plot(path, frame_plot(table, options.plot_column))
+    if options.plot or options.series:
+        trend = trend_of(table, options.plot_column)
+        for path in options.plot:
+            save_plot(path, trend.plot)
+        for path in options.series:
+            trend.table.save(path)
+        _print("".join(f"Look at frame {frame}: {flag}\n" for frame, flag in trend.flags.items()))
+        _print("".join(f"Rate of {trend.column}: {rate}\n" for rate in trend.rates))
     return SOME_FAILED if failed else 0
 
 

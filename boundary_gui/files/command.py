@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import subprocess
 from collections.abc import Iterator
-from dataclasses import fields
+from contextlib import suppress
+from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,8 +18,9 @@ from ..engine.base import InputError
 from ..engine.evidence.points import Points
 from . import plain
 from .atomic import FilePath
+from .course import in_series
 from .document import Document
-from .picture import Picture
+from .frames import frames_of, list_frames
 from .readers import read
 
 LONGEST = 8000  # characters; Windows' command prompt takes 8191
@@ -26,7 +30,7 @@ OUTPUTS = ("--out", "{stem}-boundary.csv", "--measurements", "{stem}-measurement
 def needs_project(document: Document) -> bool:
     """Whether the fit rests on something that neither its file nor a line of options can give."""
     exclude = document.settings.exclude
-    if document.marks or document.settings.like:
+    if document.marks or document.settings.like or (document.edits and document.frames > 1):
         return True
     if document.source is None or (exclude is not None and exclude.any()):
         return True
@@ -43,10 +47,17 @@ def needs_project(document: Document) -> bool:
     return not all(np.array_equal(a, b, equal_nan=True) for a, b in zip(now, then))
 
 
-def as_command(document: Document, project: FilePath | None = None) -> str:
-    """`project` is where the document is saved, and is used only if `needs_project`."""
+def as_command(document: Document, project: FilePath | None = None, column: str | None = None) -> str:
+    """`project` is where the document is saved, and is used only if `needs_project`.
+
+    Of a series, it gives the table and the plot of this `column`.
+    """
     saved = _saved(document, project)
-    return _joined(["boundary-gui", "fit", *([saved] if saved else _words(document)), *OUTPUTS])
+    if document.frames == 1:
+        return _joined(["boundary-gui", "fit", *([saved] if saved else _words(document)), *OUTPUTS])
+    words, stem = [*_inputs(document), "--settings", saved] if saved else _words(document), document.stem
+    words += [*_option("series", f"{stem}-series.csv"), *_option("plot", f"{stem}-plot.png")]
+    return _joined(["boundary-gui", "fit", *words, *(_option("plot_column", column) if column else ())])
 
 
 def as_python(document: Document, project: FilePath | None = None) -> str:
@@ -56,7 +67,11 @@ def as_python(document: Document, project: FilePath | None = None) -> str:
     if saved := _saved(document, project):
         load, settings = f"load_project({saved!r})", ""
     else:
-        load, settings = f"load({document.source!r}{keywords(document.reading)})", keywords(document.settings)
+        own = in_series(document)
+        if like := own.like:  # it has no lesson, or there would be a project
+            told = {name: getattr(like, name) for name in ("side", "reading") if getattr(own, name) == "auto"}
+            own = replace(own, like=None, **told)
+        load, settings = f"load({document.source!r}{keywords(document.reading)})", keywords(own)
     return f"import boundary_gui\n\ndata = boundary_gui.{load}\nfit = boundary_gui.fit(data{settings})\n"
 
 
@@ -82,11 +97,26 @@ def _changed(value: Any) -> dict[str, Any]:
 
 def _words(document: Document) -> list[str]:
     chosen = _changed(document.reading) | _changed(document.settings)
-    if isinstance(document.data, Picture) and document.data.pages > 1:
-        chosen["page"] = document.data.page  # or the command would fit them all
+    if document.frames > 1:
+        series = {name: getattr(document, name) for name in ("link", "traced_on", "interval")}
+        chosen |= {name: value for name, value in series.items() if value != getattr(Document, name)}
+        chosen.pop("page", None)
     if scale := document.scale:
         chosen |= {"pixel_size": [scale.x, scale.y], "unit": scale.unit}
-    return [str(document.source), *(word for item in chosen.items() for word in _option(*item))]
+    return [*_inputs(document), *(word for item in chosen.items() for word in _option(*item))]
+
+
+def _inputs(document: Document) -> list[str]:
+    """A folder's files are given as a pattern, if one names just them."""
+    files = list(dict.fromkeys(path for path, _ in document.folder))
+    if not files:
+        return [str(document.source)]
+    first = Path(files[0])
+    for pattern in (first.with_name(re.sub(r"\d+", "*", first.stem) + first.suffix), first.parent):
+        with suppress(InputError):
+            if list_frames([pattern]) == frames_of(document):
+                return [str(pattern)]
+    return files
 
 
 def _option(name: str, value: Any) -> Iterator[str]:

@@ -18,8 +18,12 @@ from ..engine.measures import Scale
 from ..engine.measures.georeference import Georeference
 from ..engine.settings import Settings
 from ..engine.simulation import Noise
+from .outcome import Outcome
 from .picture import Picture
 from .readers import Reading
+
+# What the frames of a series take from each other: the cue, the side and the traces; the first two; nothing.
+LINKS = ("follow", "alike", "apart")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +71,16 @@ class Document:
     fingerprint: str | None = None  # of the source's content, when it was read
     span: tuple[float, float] | None = None  # the values that a figure shows as black and white
     borrowed: bool = False  # whether the recipe's `like` is of other work, so that marks here only correct it
+    folder: tuple[tuple[str, int], ...] = ()  # each frame's file and page, if they are of several files
+    pages: int = 1  # of the source, as last read: it is known also while `data` are still to be read
+    link: str = "follow"
+    traced_on: int = 1  # the frame that the traces were drawn on
+    interval: float | None = None  # seconds from frame to frame, in place of the files' own times
+    outcomes: Mapping[str, Outcome] = field(default_factory=dict)  # of its frames, as in `course.Memory`
+
+    def __post_init__(self) -> None:
+        if isinstance(self.data, Picture):
+            object.__setattr__(self, "pages", self.data.pages)
 
     @staticmethod
     def of(data: Any) -> Document:
@@ -76,13 +90,25 @@ class Document:
         return Document(data if isinstance(data, Picture | Points) else Picture(np.asarray(data)))
 
     @property
+    def frame(self) -> int:
+        """The number of the one in view, which in a stack is its page. Edits are kept by it."""
+        page = self.reading.page
+        return self.folder.index((str(self.source), page)) + 1 if self.folder else page
+
+    @property
+    def frames(self) -> int:
+        if not self.source or self.drawing is not None:
+            return 1
+        return len(self.folder) or self.pages
+
+    @property
     def recipe(self) -> Settings:
         return Edits().over(self.settings)
 
     @property
     def edits(self) -> dict[int, Edits]:
         """Of every page that has any."""
-        pages = {**self.other_edits, self.reading.page: Edits.of(self.settings)}
+        pages = {**self.other_edits, self.frame: Edits.of(self.settings)}
         return {page: edits for page, edits in pages.items() if edits}
 
     @property
@@ -98,12 +124,14 @@ class Document:
     def edited(self, recipe: Settings, edits: Mapping[int, Edits]) -> Document:
         """The document with this recipe, and these edits by page."""
         others = dict(edits)
-        own = others.pop(self.reading.page, Edits())
+        own = others.pop(self.frame, Edits())
         return replace(self, settings=own.over(recipe), other_edits=others)
 
-    def on_page(self, page: int) -> Document:
-        """The document with another page in view, whose data are still to be read."""
-        turned = replace(self, data=None, reading=replace(self.reading, page=page))
+    def on_page(self, frame: int) -> Document:
+        """The document with another frame in view, whose data are still to be read."""
+        source, page = self.folder[frame - 1] if self.folder else (self.source, frame)
+        reading = replace(self.reading, page=page)
+        turned = replace(self, data=None, source=source, reading=reading)
         return turned.edited(self.recipe, self.edits)
 
     def require_data(self) -> Picture | Points:
@@ -120,6 +148,10 @@ class Document:
         """The data as the engine takes them."""
         data = self.require_data()
         return data.values if isinstance(data, Picture) else data
+
+    @property
+    def shape(self) -> tuple[int, ...] | None:
+        return self.data.values.shape if isinstance(self.data, Picture) else None
 
     @property
     def colours(self) -> Array | None:
@@ -154,3 +186,8 @@ class Document:
     @property
     def name(self) -> str:
         return Path(self.source).name if self.source else "Untitled"
+
+    @property
+    def stem(self) -> str:
+        """What results are named after."""
+        return Path(self.folder[0][0]).parent.name if self.folder else Path(self.name).stem

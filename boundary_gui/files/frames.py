@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..engine.base import InputError
 from ..engine.progress import report
 from .atomic import FilePath, identity
+from .authorship import is_ours
 from .document import Document
 from .picture import Picture
 from .project import is_project, load_project, turn_to
-from .readers import SUFFIXES, count_pages, members
+from .project.source import read_frame
+from .readers import SUFFIXES, Reading, count_pages, members
 from .readers.base import page_index
 
 HIDDEN = (".", "~$")  # the second is the lock that Excel keeps beside an open workbook
@@ -56,6 +59,46 @@ def list_frames(paths: Iterable[FilePath], page: int | None = None) -> list[Fram
     return frames
 
 
+def open_folder(paths: Iterable[FilePath], reading: Reading, work: Document) -> Document:
+    """These frames as one document, with the recipe of other `work`, and its edits if it is among them."""
+    frames = [frame for frame in list_frames(paths) if not is_project(frame.path)]
+    folder = tuple((str(frame.path), frame.page) for frame in frames)
+    if not folder:
+        raise InputError("Projects cannot be opened together: open one of them.")
+    places = [(str(frame.path), frame.page) for frame in frames_of(work)]
+    numbers = {k: folder.index(place) + 1 for k, place in enumerate(places, 1) if place in folder}
+    edits = {numbers[k]: own for k, own in work.edits.items() if k in numbers}
+    borrowed = work.settings.like is not None and (work.borrowed or not work.marks.keys() <= numbers.keys())
+    source, page = folder[0]
+    document = Document(
+        None, source, replace(reading, page=page), scale=work.scale, borrowed=borrowed, folder=folder
+    )
+    document = replace(document, traced_on=numbers.get(work.traced_on, 1)).edited(work.recipe, edits)
+    errors = []
+    for number in dict.fromkeys([numbers.get(work.frame, 1), *range(1, len(folder) + 1)]):
+        try:
+            return read_frame(document, number)
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def frames_of(document: Document) -> list[Frame]:
+    """The frames of a document's folder or stack."""
+    places = document.folder or [(str(document.source), page + 1) for page in range(document.frames)]
+    pages = Counter(path for path, _ in places)
+    return [Frame(k, Path(path), page, pages[path]) for k, (path, page) in enumerate(places, 1)]
+
+
+def series_among(frames: Sequence[Frame]) -> list[list[Frame]]:
+    """A series is the pages of one stack, or the files of one folder whose names differ only in numbers."""
+    groups: dict[object, list[Frame]] = defaultdict(list)
+    for frame in frames:
+        numbered = frame.path.parent, re.sub(r"\d+", "#", frame.path.name)
+        groups[frame if is_project(frame.path) else frame.path if frame.pages > 1 else numbered].append(frame)
+    return list(groups.values())
+
+
 def _pages(path: Path) -> Sequence[int]:
     """A project stands for the one page that it holds."""
     if not is_project(path):
@@ -89,6 +132,7 @@ def _files(path: Path) -> list[Path]:
             ]
             # A scanner's DICOM files have no suffix, and a format that is not read should be named.
             found = [file for file in found if file.suffix.lower() in SUFFIXES] or found
+            found = [file for file in found if not _is_result(file)]
         elif "*" in path.name and not path.exists():  # Windows' shells leave patterns to the program
             found = [file for file in path.parent.glob(path.name) if not file.name.startswith(HIDDEN)]
         else:
@@ -98,6 +142,11 @@ def _files(path: Path) -> list[Path]:
     if not found:
         raise InputError(f"There are no images or tables in {path}.")
     return sorted(found, key=_natural)
+
+
+def _is_result(path: Path) -> bool:
+    """Whether it is a table or a plot that was saved beside the frames."""
+    return (path.suffix.lower() == ".csv" or path.stem.endswith("-plot")) and is_ours(path)
 
 
 def _natural(path: Path) -> list[int | str]:

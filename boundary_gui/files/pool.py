@@ -40,21 +40,28 @@ def run_all(
     items: Sequence[Item],
     workers: int | None = None,
     scheduler: str | None = None,
+    total: int | None = None,
 ) -> Generator[tuple[Item, Result | None], None, None]:
-    """Each item with its result, as they finish. The result is None if the item killed its process."""
-    workers = min(workers or cores(), len(items), MOST_WORKERS)
+    """Each item with its result, as they finish. The result is None if the item killed its process.
+
+    If the items are a deque, more may be added between results, up to about `total` in all.
+    """
+    waiting, count = items if isinstance(items, deque) else deque(items), total or len(items)
+    workers = min(workers or cores(), count, MOST_WORKERS)
     finished, outside = 0, copy_context()
 
     def tick(*_: object) -> None:
-        outside.run(report, finished / len(items))
+        outside.run(report, min(finished / count, 1))
 
     def here() -> Generator[tuple[Item, Result | None], None, None]:
-        for item in items:
+        while waiting:
             with watching(tick):
-                result = work(item)
+                result = work(item := waiting.popleft())
             yield item, result
 
-    for pair in here() if workers <= 1 and not scheduler else _pooled(work, items, workers, scheduler, tick):
+    for pair in (
+        here() if workers <= 1 and not scheduler else _pooled(work, waiting, workers, scheduler, tick)
+    ):
         yield pair
         finished += 1
         tick()
@@ -62,12 +69,12 @@ def run_all(
 
 def _pooled(
     work: Callable[[Item], Result],
-    items: Sequence[Item],
+    waiting: deque[Item],
     workers: int,
     scheduler: str | None,
     tick: Callable[[], None],
+    alone: bool = False,
 ) -> Generator[tuple[Item, Result | None], None, None]:
-    waiting = deque(items)
     while waiting:
         running: dict[Future[Result], Item] = {}
         with (
@@ -84,7 +91,7 @@ def _pooled(
                     del running[future]
         # A process died and broke the pool. Its items are tried again alone, to find the one to blame.
         for item in running.values():
-            yield from [(item, None)] if len(items) == 1 else _pooled(work, [item], 1, scheduler, tick)
+            yield from [(item, None)] if alone else _pooled(work, deque([item]), 1, scheduler, tick, True)
 
 
 def _result(future: Future[Result]) -> Result | None:

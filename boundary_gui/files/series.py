@@ -1,64 +1,170 @@
-"""A batch's table as a plot of one measurement against frame."""
+"""One measurement through the frames of a table: its rows, its plot, its rate, and the frames to look at."""
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
 
 from ..engine.base import Array, InputError
+from . import trend
 from .plot import Plot, Series
 from .table import MEASURES, Row, Table
 
 # The first that a table has is its usual plot.
 PLOTTED = (
-    *("width", "position", "area", "width_sd", "separation", "length", "tilt", "roughness"),
-    *("perimeter", "diameter", "circularity", "centroid_x", "centroid_y"),
+    *("width", "position", "area", "percent_closure", "width_sd", "separation", "length", "tilt"),
+    *("roughness", "perimeter", "diameter", "circularity", "centroid_x", "centroid_y"),
 )
-MOST_SERIES = 4  # with more items a frame, their numbers say little about which is which
+MOST_SERIES = 4  # lines that a plot can tell apart
+TIMES = {"days": ("d", 86400), "hours": ("h", 3600), "minutes": ("min", 60), "seconds": ("s", 1)}
+FEWEST_UNITS = 3  # that a series must last, for its time to be given in them
+DOUBT = "In doubt: "  # as a note has it
+CUT = "cut by the frame"
+
+
+@dataclass(frozen=True, eq=False)
+class Trend:
+    column: str
+    table: Table  # the rows that are plotted, and one for each frame that has none
+    plot: Plot
+    places: dict[int, float]  # where each frame lies along the plot
+    flags: dict[int, str]  # why a frame should be looked at
+    rates: list[str]  # in words, for each line
 
 
 def plottable(table: Table) -> list[str]:
-    return [column for column in PLOTTED if any(column in row for row in table.rows)]
+    """Those that the first frame with any measurement has come first: a colony is no front at the frame."""
+    measured = [row for row in table.rows if "kind" in row]
+    first = {column for row in measured if row["frame"] == measured[0]["frame"] for column in row}
+    known = [column for column in PLOTTED if any(column in row for row in measured)]
+    return sorted(known, key=lambda column: column not in first)
 
 
 def frame_plot(table: Table, column: str | None = None) -> Plot:
-    """A line for each gap, front or region that has the measurement, or for their mean if they are many."""
+    return trend_of(table, column).plot
+
+
+def trend_of(table: Table, column: str | None = None) -> Trend:
+    """A line for each gap, front or region that has the measurement, or one for all if they are many."""
     choices = plottable(table)
-    if not choices:
-        return Plot("No boundary found", "frame", "", ())
-    column = column or choices[0]
-    if column not in choices:
+    if column and choices and column not in choices:
         raise InputError(f"No frame has a {column} to plot.")
-    frames = {row["frame"]: row.get("time") for row in table.rows}
-    times = [time for time in frames.values() if time is not None]
-    timed = len(set(times)) == len(frames) > 1 and times == sorted(times)
-    x = np.array(times if timed else list(frames), float)
+    column = (column or choices[0]) if choices else ""
+    frames: dict[int, list[Row]] = defaultdict(list)
+    for row in table.rows:
+        frames[row["frame"]].append(row)
+    clock, x = _clock(frames)
+    per = TIMES[clock][0] if clock else "frame"
+    kind = next((row["kind"] for row in table.rows if column in row), "")
+    rows = {
+        frame: [row for row in own if column in row and row["kind"] == kind] for frame, own in frames.items()
+    }
+    flags = {frame: _concern(own[0], bool(rows[frame]), kind) for frame, own in frames.items()}
+    unit = _unit([row for own in rows.values() for row in own], column)
+    lines, rates = _lines(rows, column, x), []
+    for line, cut in lines:
+        whole = np.where(cut, np.nan, line.y)
+        seen = np.flatnonzero(np.isfinite(line.y))
+        alone = seen if len(seen) == 1 and len(x) > 2 else seen[:0]
+        reasons = {
+            CUT: np.flatnonzero(cut),
+            "outlying": trend.outliers(x, whole),
+            f"{line.name} is on no other frame": alone,
+        }
+        for reason, places in reasons.items():
+            for frame in np.array(list(frames))[places].tolist():
+                flags[frame] = flags[frame] or reason
+        if rate := trend.rate(x, whole):
+            whose = f" for {line.name}" * (len(lines) > 1)
+            rates.append(f"{_rounded(rate)} {unit}/{per}{whose}".replace(" /", " per "))
 
-    rows = [row for row in table.rows if column in row]
-    items = sorted({(row["kind"], row["number"]) for row in rows})
-
-    def line(name: str, own: list[Row]) -> Array:
-        values = defaultdict(list)
-        for row in own:
-            values[row["frame"]].append(row.get(name, np.nan))
-        return np.array([fmean(values[frame] or [np.nan]) for frame in frames])
-
-    series = []
-    for kind, number in items if len(items) <= MOST_SERIES else ():
-        own = [row for row in rows if (row["kind"], row["number"]) == (kind, number)]
-        y, low, high = (line(column + end, own) for end in ("", "_low", "_high"))
-        series.append(Series(f"{kind} {number}", x, y, low, high))
-    units = " or ".join(
-        dict.fromkeys(row["unit"] + "²" * (MEASURES[column] == 2) for row in rows if row["unit"])
+    name = column.replace("_", " ").removeprefix("percent ")
+    banded = any(line.low is not None and np.isfinite(line.low).any() for line, _ in lines)
+    pooled = "".join(f"{line.name} " for line, _ in lines if line.low is None)
+    title = (pooled + name).capitalize() + ", with its 95% interval" * banded or "No boundary found"
+    title += "".join(f"\nRate: {rate}" for rate in rates)
+    series = tuple(line for line, _ in lines)
+    plot = Plot(title, f"time ({per})" if clock else per, f"{name} ({unit})" if unit else name, series)
+    listed = [
+        row | ({clock: at} if clock else {}) | ({"flag": flags[frame]} if flags[frame] else {})
+        for (frame, own), at in zip(frames.items(), x.tolist())
+        for row in rows[frame] or [{key: own[0][key] for key in ("frame", "file", "page")}]
+    ]
+    shown = Table.of(listed, _columns(listed, column, clock))
+    return Trend(
+        column, shown, plot, dict(zip(frames, x.tolist())), {k: v for k, v in flags.items() if v}, rates
     )
-    unit = "degrees" if column == "tilt" else units if MEASURES[column] else ""
-    name = column.replace("_", " ")
-    title = name.capitalize() if series else f"Mean {name}"
-    return Plot(
-        title + ", with its 95% interval" * bool(series and f"{column}_low" in table.columns),
-        "time (s)" if timed else "frame",
-        f"{name} ({unit})" if unit else name,
-        tuple(series) or (Series("mean", x, line(column, rows)),),
+
+
+def _clock(frames: dict[int, list[Row]]) -> tuple[str, Array]:
+    """The unit of time that suits, and each frame's time in it. Without times, nothing and its number."""
+    known = {frame: rows[0]["time"] for frame, rows in frames.items() if "time" in rows[0]}
+    lost = all(rows[0]["status"] == "failed" for frame, rows in frames.items() if frame not in known)
+    times = np.array(list(known.values()), float)
+    if len(known) < 2 or not lost or (np.diff(times) <= 0).any():
+        return "", np.array(list(frames), float)
+    from scipy.interpolate import make_interp_spline
+
+    clock = next(
+        (name for name, (_, size) in TIMES.items() if np.ptp(times) >= FEWEST_UNITS * size), "seconds"
+    )
+    guess = make_interp_spline(list(known), times, 1)  # for a frame that could not be read
+    return clock, np.array([known.get(frame, guess(frame)) for frame in frames], float) / TIMES[clock][1]
+
+
+def _lines(rows: dict[int, list[Row]], column: str, x: Array) -> list[tuple[Series, Array]]:
+    """Each line, and where its region is cut by the frame, though it was not at first."""
+    names = sorted({(row["kind"], row["number"]) for own in rows.values() for row in own})
+    if len(names) > MOST_SERIES:
+        name, pooled = ("total", math.fsum) if column == "area" else ("mean", fmean)
+        y = np.array([pooled([row[column] for row in own] or [np.nan]) for own in rows.values()])
+        return [(Series(name, x, y), np.zeros(len(x), bool))]
+    lines = []
+    for kind, number in names:
+        found = [next((row for row in own if row["number"] == number), {}) for own in rows.values()]
+        y, low, high = (
+            np.array([row.get(column + end, np.nan) for row in found], float) for end in ("", "_low", "_high")
+        )
+        cut = np.array([row.get("at_frame", 0) for row in found], bool)
+        lines.append((Series(f"{kind} {number}", x, y, low, high), cut & ~cut[np.isfinite(y).argmax()]))
+    return lines
+
+
+def _concern(first: Row, measured: bool, kind: str) -> str:
+    """What is amiss with a frame on its own, by its first row."""
+    if first["status"] != "found":
+        return f"failed: {first['note']}" if first["status"] == "failed" else "no boundary"
+    if DOUBT in first["note"]:
+        return "in doubt: " + str(first["note"]).partition(DOUBT)[2].partition(". ")[0].rstrip(".")
+    return "" if measured or not kind else f"no {kind}"
+
+
+def _unit(rows: Sequence[Row], column: str) -> str:
+    if not (power := MEASURES.get(column)):
+        return {"tilt": "degrees", "percent_closure": "%"}.get(column, "")
+    return " or ".join(dict.fromkeys(row["unit"] + "²" * (power == 2) for row in rows if row["unit"]))
+
+
+def _rounded(rate: trend.Rate) -> str:
+    """To two digits of its interval, but no more than six of its own."""
+    if not rate.reach > 0:
+        return f"{rate.value:.4g}"
+    decimals = max(1 - math.floor(math.log10(max(rate.reach, abs(rate.value) * 1e-4))), 0)
+    return f"{rate.value:.{decimals}f} ± {rate.reach:.{decimals}f}"
+
+
+def _columns(rows: Sequence[Row], column: str, clock: str) -> list[str]:
+    """Those that tell the rows apart, then the measurement."""
+    varied = [name for name in ("file", "page") if len({row[name] for row in rows}) > 1]
+    varied = [name for name in varied if any(row[name] != row["frame"] for row in rows)]
+    measures = [column + end for end in ("", "_low", "_high")]
+    return list(
+        dict.fromkeys(
+            ["frame", *varied, clock, "kind", "number", *measures, "unit", "percent_closure", "label", "flag"]
+        )
     )

@@ -11,7 +11,7 @@ from ..engine.base import InputError
 from ..engine.settings import Learned
 from .document import Document
 from .picture import Picture
-from .project.source import turn_to
+from .project.source import read_frame
 
 
 class TooFewMarks(InputError):
@@ -45,7 +45,7 @@ def _learned(document: Document) -> Learned:
 
     examples = []
     for number, marks in sorted(document.marks.items()):
-        page = document if number == document.reading.page else turn_to(document, number)
+        page = document if number == document.frame else read_frame(document, number)
         if not isinstance(page.data, Picture):
             raise InputError("Only an image can be marked.")
         settings = checked_settings(page.settings, page.data.values)

@@ -19,8 +19,9 @@ STROKE = np.array([(-1e-7, 1 / 3), (33.1, 30), (32, 64)])
 def assert_repeats(document, project=None):
     expected = np.concatenate([curve.xy for curve in boundary_gui.fit(document).curves])
     program, *words = shlex.split(as_command(document, project))
-    assert (program, cli.main([*words, "--out", "again.csv"])) == ("boundary-gui", 0)
-    assert_allclose(np.loadtxt("again.csv", delimiter=",", skiprows=1, usecols=(1, 2)), expected, atol=1e-8)
+    assert (program, cli.main([*words, "--out", "again{page}.csv", "--workers", "1"])) == ("boundary-gui", 0)
+    again = f"again{document.frame}.csv"
+    assert_allclose(np.loadtxt(again, delimiter=",", skiprows=1, usecols=(1, 2)), expected, atol=1e-8)
     exec(as_python(document, project), names := {})
     assert_allclose(np.concatenate([curve.xy for curve in names["fit"].curves]), expected, atol=1e-8)
 
@@ -34,6 +35,7 @@ def test_a_traced_page_is_repeated_from_options_alone(gap_stack):
     document = open_document(gap_stack.rename("it's a gap.tif"), Reading(page=2))
     stroke = np.array([(31 + 1 / 3, 0), (35, 30), (32, 64)])
     document = replace(document, settings=Settings(trace=(stroke,), trace_width=7.5), scale=Scale(2, 3, "µm"))
+    document = replace(document, traced_on=2)
     assert not needs_project(document)
     assert_repeats(document)
 
@@ -50,7 +52,7 @@ def test_masks_edits_and_drawings_are_repeated_from_the_project(gap_stack):
     values = document.data.values
     for changed in (
         replace(document, settings=Settings(exclude=np.indices(values.shape)[1] > 50)),
-        replace(document, data=replace(document.data, values=np.roll(values, 5))),
+        replace(document, data=replace(document.data, values=np.roll(values, 5), pages=1)),
         Document(Picture(values), settings=Settings(pieces=2)),
     ):
         with pytest.raises(InputError, match="save it as a project"):
@@ -69,7 +71,10 @@ def test_every_setting_survives_the_command_line(gap_stack):
         **{"min_area": 2.5, "max_area": 90.0, "drop_at_frame": True, "fill_holes": True},
         **{"trace_widths": (2.5, 9.0), "trace_follows": ("line", "exact"), "trace_adds": True},
     )
-    words = shlex.split(as_command(replace(open_document(gap_stack), settings=settings)))
+    document = open_document(gap_stack)
+    words = shlex.split(
+        as_command(replace(document, data=replace(document.data, pages=1), settings=settings))
+    )
     given = options.given(cli._fit_parser().parse_args(words[2:]), Settings)
     assert given.keys() == {field.name for field in fields(Settings)} - {"exclude", "marks", "like"}
     assert plain.encode(Settings(**given), np.ndarray.tolist) == plain.encode(settings, np.ndarray.tolist)

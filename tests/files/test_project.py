@@ -190,6 +190,7 @@ def test_every_field_of_a_version_1_stack_is_kept(tmp_path):
         pinned=(Pin("First <b>", (LINE, LINE + 3), "Four steps.", replace(settings, pieces=2, mend=()), 2),),
         other_edits={1: edits, 3: edits},
         fingerprint=open_document(RELEASED / "stack.tif").fingerprint,
+        link="apart",  # as its pages were fitted when it was saved
     )
     assert content(document) == content(expected)
     save_project(tmp_path / "a.boundary", document)
@@ -227,7 +228,8 @@ def test_the_schema_stores_every_field():
         assert stored(record) == names(record.build)
     assert stored(schema.EDITS) == names(Edits)
     assert stored(schema.RECIPE) == names(Settings) - names(Edits)
-    assert stored(schema.DOCUMENT) - {"recipe", "edits"} == names(Document) - {"settings", "other_edits"}
+    derived = {"settings", "other_edits", "pages"}  # from the recipe, the edits and the data
+    assert stored(schema.DOCUMENT) - {"recipe", "edits"} == names(Document) - derived
 
 
 def write_stack(path, start=0):

@@ -3,7 +3,6 @@ import shlex
 
 import numpy as np
 import pytest
-import roifile
 import tifffile
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtTest import QTest
@@ -11,7 +10,6 @@ from PySide6.QtWidgets import QApplication
 
 from boundary_gui import cli
 from boundary_gui.engine import simulation
-from boundary_gui.ui.dialogs.batch import BatchDialog
 from boundary_gui.ui.widgets.controls import Dropdown
 from boundary_gui.ui.widgets.numbers import NumberBox
 
@@ -75,36 +73,6 @@ def test_pages_turn_with_the_keys_and_are_no_unsaved_work(user):
         user.key("PgDown")
         user.settle()
     assert not user.window.isWindowModified()
-
-
-def test_a_stack_gives_a_plot_a_table_and_outlines(user):
-    open_stack(user)
-    user.press("Fit every page…")
-    dialog = user.window.findChild(BatchDialog)
-    user.press("ImageJ ROI set", dialog)
-    (user.folder / "out").mkdir()
-    user.answer(user.name_file(user.folder / "out"))
-    user.press("Run", dialog)
-    user.settle()
-    (series,) = dialog.chart.plot.series
-    assert series.y == pytest.approx(np.divide(WIDTHS, 2), abs=0.3)
-    assert len(roifile.roiread(user.folder / "out" / "stack-boundary.zip")) >= len(WIDTHS)
-    last = dialog.grid.model().index(len(dialog.grid.table.rows) - 1, 0)
-    user.click_row(dialog.grid, last.row())
-    QTest.mouseDClick(
-        dialog.grid.viewport(), Qt.MouseButton.LeftButton, pos=dialog.grid.visualRect(last).center()
-    )
-    user.settle()
-    assert user.session.scene.data.page == 3
-
-    dialog.reject()
-    user.session.history.setClean()
-    user.answer(user.pressing("Cancel"))
-    assert not user.window.close()
-    user.answer(user.pressing("Save"), user.name_file(user.folder / "widths.csv"))
-    user.window.close()
-    user.wait(user.window.isHidden)
-    assert "width" in (user.folder / "widths.csv").read_text(encoding="utf-8")
 
 
 def test_another_channel_can_be_chosen(user):

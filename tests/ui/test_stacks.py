@@ -31,8 +31,10 @@ def edited(user):
 
 def test_a_deletion_stays_on_its_page_through_undo_and_saving(edited):
     user = edited
-    keys = ("PgDown", "PgUp", "PgDown", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Ctrl+Y")
-    assert [curves_after(user, each) for each in keys] == [2, 1, 2, 1, 2, 1, 2]
+    keys = ("PgDown", "PgUp", "PgDown", "Ctrl+Z", "PgDown", "Ctrl+Y", "PgDown")
+    seen = [(curves_after(user, each), user.session.document.frame) for each in keys]
+    assert seen == [(2, 2), (1, 1), (2, 2), (2, 1), (2, 2), (1, 1), (2, 2)]
+    assert user.session.history.count() == 1
     path = user.save()
     user.key("Ctrl+W")
     user.open(path)
@@ -57,6 +59,13 @@ def test_painting_on_a_page_that_was_turned_to_can_be_undone(user):
     user.drag((33, 35))
     assert len(user.fit.curves) == 3
     assert curves_after(user, "Ctrl+Z") == 2
+
+
+def test_painting_can_be_redone_from_another_page(user):
+    user.open(write_stack(user.folder))
+    user.key("B")
+    user.drag((33, 35))
+    assert [curves_after(user, keys) for keys in ("Ctrl+Z", "PgDown", "Ctrl+Y", "Ctrl+Z")] == [2, 2, 3, 2]
 
 
 def test_a_rewritten_stack_is_told_and_can_be_taken_up(edited):

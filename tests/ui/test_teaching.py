@@ -10,7 +10,6 @@ from PySide6.QtGui import QGuiApplication
 import boundary_gui
 from boundary_gui import cli
 from boundary_gui.files.project import load_project
-from boundary_gui.ui.dialogs.batch import BatchDialog
 
 ROWS, COLUMNS = np.indices((120, 180))
 # Two equal steps that cross: neither is the boundary more than the other.
@@ -182,25 +181,22 @@ def test_a_lesson_follows_a_change_of_channel(user):
     assert user.fit.learned.lesson.channels == 1
 
 
-def test_a_batch_is_taught_and_a_visited_frame_keeps_the_lesson(user):
+def test_a_folder_is_taught_by_the_open_image_and_keeps_its_lesson(user):
     user.open(user.write(two_discs()))
     mark_dim_disc(user)
-    lesson, other = user.fit.learned.lesson, user.write(two_discs(10, 1), "other.png")
+    (user.folder / "frames").mkdir()
+    for seed in (1, 2):
+        user.write(two_discs(10, seed), f"frames/{seed}.png")
+    lesson = user.fit.learned.lesson
     user.save()
+    user.answer(user.name_file(user.folder / "frames"))
     user.key("Ctrl+B")
-    dialog = user.window.findChild(BatchDialog)
-    dialog.offer([other])
-    user.press("Run", dialog)
-    user.wait(lambda: dialog.grid.table.rows)
     user.settle()
-    assert [row["area"] for row in dialog.table.rows] == pytest.approx([disc(55).sum()], rel=0.03)
-    dialog.grid.doubleClicked.emit(dialog.grid.model().index(0, 0))
-    user.settle()
-    assert user.session.document.name == "other.png"
+    areas = [row["area"] for row in user.space.series.grid.table.rows]
+    assert areas == pytest.approx([disc(55).sum()] * 2, rel=0.03)
     user.key("R")
     user.drag((100, 110), (120, 110), shift=True)
     assert user.fit.learned.lesson is lesson and shown(user, "Taught by marks made elsewhere")
-    user.answer(user.pressing("Discard"))
 
 
 def test_the_copied_command_repeats_a_marked_fit(user, monkeypatch):

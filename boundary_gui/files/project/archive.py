@@ -51,7 +51,7 @@ def save_project(path: FilePath, document: Document, **notes: Any) -> None:
     except (ValueError, TypeError) as error:
         raise InputError(f"This work cannot be saved ({error}).") from error
     with (
-        replacing(path, [document.source]) as stream,
+        replacing(path, [document.source, *(file for file, _ in document.folder)]) as stream,
         zipfile.ZipFile(stream, "w", compresslevel=1) as archive,
     ):
         archive.writestr(INDEX, index, zipfile.ZIP_DEFLATED)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -82,6 +83,48 @@ class Numbered:
 
     def read(self, stored: Any, fetch: Fetch) -> dict[int, Any]:
         return {int(number): self.codec.read(item, fetch) for number, item in _expect(stored, dict).items()}
+
+
+@dataclass(frozen=True)
+class Named:
+    """A mapping from any text."""
+
+    codec: Codec
+
+    def write(self, value: Mapping[str, Any], store: Store) -> dict[str, Any]:
+        return {name: self.codec.write(item, store) for name, item in value.items()}
+
+    def read(self, stored: Any, fetch: Fetch) -> dict[str, Any]:
+        return {name: self.codec.read(item, fetch) for name, item in _expect(stored, dict).items()}
+
+
+@dataclass(frozen=True)
+class Packed:
+    """A mapping that may be too long for the index, as an array of its JSON's bytes; or null if empty."""
+
+    codec: Codec
+
+    def write(self, value: Any, store: Store) -> str | None:
+        text = json.dumps(self.codec.write(value, store))
+        return store(np.frombuffer(text.encode(), np.uint8)) if value else None
+
+    def read(self, stored: Any, fetch: Fetch) -> Any:
+        return self.codec.read(json.loads(fetch(_expect(stored, str)).tobytes()) if stored else {}, fetch)
+
+
+@dataclass(frozen=True)
+class Row:
+    """A list of values, each of its own kind."""
+
+    codecs: tuple[Codec, ...]
+
+    def write(self, value: Any, store: Store) -> list[Any]:
+        return [codec.write(item, store) for codec, item in zip(self.codecs, value, strict=True)]
+
+    def read(self, stored: Any, fetch: Fetch) -> tuple[Any, ...]:
+        return tuple(
+            codec.read(item, fetch) for codec, item in zip(self.codecs, _expect(stored, list), strict=True)
+        )
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ Keys are never renamed. When a field is, its record's `attributes` lead from the
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,27 @@ from ...engine.measures.georeference import Georeference
 from ...engine.registry import ALL, FAMILIES, RULES
 from ...engine.settings import FOLLOWS, GEOMETRIES, SIDES, Learned, Settings
 from ...engine.simulation import NOISES, Noise
-from ..document import Document, Edits, Pin
+from ..document import LINKS, Document, Edits, Pin
+from ..outcome import Outcome, Part
 from ..picture import Picture
 from ..readers import Reading
-from .codecs import ARRAY, FLAG, NUMBER, PAIR, TEXT, WHOLE, Many, Maybe, Numbered, OneOf, Record
+from .codecs import (
+    ARRAY,
+    FLAG,
+    NUMBER,
+    PAIR,
+    TEXT,
+    WHOLE,
+    Many,
+    Maybe,
+    Named,
+    Numbered,
+    OneOf,
+    Packed,
+    Record,
+    Row,
+    Scalar,
+)
 
 VERSION = 2
 
@@ -141,12 +159,28 @@ PIN = Record(
         "page": WHOLE,
     },
 )
+PART = Record(Part, {"side": TEXT, "area": NUMBER, "reach": Maybe(NUMBER), "place": PAIR, "curves": WHOLE})
+OUTCOME = Record(
+    Outcome,
+    {
+        "rows": Many(Named(Scalar((str, int, float)))),
+        "shape": Maybe(Many(WHOLE, 2)),
+        "pixel": PAIR,
+        "reading": TEXT,
+        "side": TEXT,
+        "sketch": Many(Many(PAIR)),
+        "parts": Many(PART),
+        "carried": Many(Many(PAIR)),
+    },
+)
 
 
 def _document(
     recipe: Settings | None = None, edits: Mapping[int, Edits] | None = None, **fields: Any
 ) -> Document:
     document = Document(**fields).edited(recipe or Settings(), edits or {})
+    if "link" not in fields and document.frames > 1:  # it was made when each page was fitted on its own
+        document = replace(document, link="apart")
     _check(document)
     return document
 
@@ -167,6 +201,11 @@ DOCUMENT = Record(
         "scale": Maybe(SCALE),
         "pinned": Many(PIN),
         "borrowed": FLAG,
+        "folder": Many(Row((TEXT, WHOLE))),
+        "link": TEXT,
+        "traced_on": WHOLE,
+        "interval": Maybe(NUMBER),
+        "outcomes": Packed(Named(OUTCOME)),
     },
     {"settings": "recipe"},
 )
@@ -190,6 +229,14 @@ def _check(document: Document) -> None:
             raise ValueError("its channels do not match its image")
         if not 1 <= data.page <= data.pages:
             raise ValueError("its page is not in its stack")
+    if document.folder and not set(document.edits) <= set(range(1, document.frames + 1)):
+        raise ValueError("it has edits for a frame that is not in its folder")
+    if document.interval is not None and not document.interval > 0:
+        raise ValueError("its frames are no time apart")
+    if not all(
+        each.rows and {"status", "note"} <= each.rows[0].keys() for each in document.outcomes.values()
+    ):
+        raise ValueError("a frame's result has no status")
     mends = (xy for edits in document.edits.values() for xy in edits.mend)
     curves = [*settings.trace, *mends, *(xy for pin in document.pinned for xy in pin.curves)]
     if any(xy.shape[1:] != (2,) for xy in curves):
@@ -197,6 +244,7 @@ def _check(document: Document) -> None:
     for name, known in (
         (settings.geometry, GEOMETRIES),
         (settings.side, SIDES),
+        (document.link, LINKS),
         *((follows, FOLLOWS) for follows in settings.trace_follows),
         (settings.family, ("auto", ALL, *FAMILIES)),
         (settings.rule, ("auto", *RULES)),

@@ -64,6 +64,14 @@ def turn_to(document: Document, page: int | None = None, channel: str | None = N
     return with_page_of(document, read_page(document, replace(reading, page=page)))
 
 
+def read_frame(document: Document, frame: int) -> Document:
+    """The document with this frame in view, and read."""
+    if not document.folder:
+        return turn_to(document, frame)
+    turned = document.on_page(frame)
+    return replace(turned, data=read(str(turned.source), turned.reading))
+
+
 def read_page(document: Document, reading: Reading) -> Document:
     """A new document for a page of the source, if that is still the file that the work was begun on."""
     if document.source is None:
@@ -80,8 +88,9 @@ def with_page_of(document: Document, fresh: Document) -> Document:
     exclude = document.settings.exclude
     if exclude is not None and exclude.shape != fresh.data.values.shape:
         document = replace(document, settings=replace(document.settings, exclude=None))
-    document = document.on_page(fresh.reading.page)
-    return replace(document, data=fresh.data, reading=fresh.reading, fingerprint=fresh.fingerprint)
+    document = document.on_page(document.frame + fresh.reading.page - document.reading.page)
+    known = None if document.folder else fresh.fingerprint
+    return replace(document, data=fresh.data, reading=fresh.reading, fingerprint=known)
 
 
 def read_again(document: Document) -> Document:
@@ -114,6 +123,8 @@ def located(document: Document, project: FilePath, nearby: Iterable[str]) -> Doc
         return document
     places = [os.path.normpath(Path(project).resolve().parent / way) for way in nearby]
     places = [document.source if identity(each) == identity(document.source) else each for each in places]
+    if document.folder:
+        return _moved(document, next((place for place in places if Path(place).is_file()), document.source))
     if document.fingerprint is None and not _is_stack(document):
         places = []  # nothing could tell the source from a namesake
     places = [place for place in (*places, document.source) if os.path.isfile(place)]  # noqa: PTH113
@@ -124,8 +135,18 @@ def located(document: Document, project: FilePath, nearby: Iterable[str]) -> Doc
     return replace(document, source=places[0]) if places else document
 
 
+def _moved(document: Document, source: str) -> Document:
+    """A folder's files are taken to have moved with the one in view."""
+    old, new = Path(str(document.source)).parent, Path(source).parent
+    folder = tuple(
+        (str(new / Path(path).name) if Path(path).parent == old else path, page)
+        for path, page in document.folder
+    )
+    return replace(document, source=str(new / document.name), folder=folder)
+
+
 def _is_stack(document: Document) -> bool:
-    return isinstance(document.data, Picture) and document.data.pages > 1
+    return document.pages > 1 and not document.folder
 
 
 def _is_source(document: Document, path: FilePath) -> bool:

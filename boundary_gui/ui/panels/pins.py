@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from itertools import cycle
 
@@ -26,7 +27,8 @@ def pin(session: Session, worker: Worker) -> None:
         document, fit = result
         if fit.found and session.opening is opening:
             curves = tuple(curve.xy for curve in fit.curves)
-            new = Pin(choices.describe(fit), curves, fit.summary, fit.settings, document.reading.page)
+            own = fit.settings if document.is_taught else replace(fit.settings, like=document.settings.like)
+            new = Pin(choices.describe(fit), curves, fit.summary, own, document.frame)
             session.edit("Pin", pinned=(*session.document.pinned, new))
 
     if session.fit:
@@ -64,6 +66,7 @@ class PinsPanel(Panel):
 
     def _return_to(self, which: Pin) -> None:
         def restored(document: Document) -> Document:
+            document = replace(document, traced_on=which.page)
             return document.edited(which.settings, document.edits | {which.page: Edits.of(which.settings)})
 
         self.session.change("Go back to a pinned fit", restored)

@@ -27,7 +27,9 @@ class Actions:
         self.exports = {name: make(f"{exporter.label}…") for name, exporter in EXPORTERS.items()}
         self.exports["vertices"].setShortcut("Ctrl+E")
         self.export_view = make("The view as a picture…")
-        self.batch = always("Fit a stack or a &folder…", "Ctrl+B")
+        self.folder = always("Open a &folder…", "Ctrl+B")
+        self.series = {"series": make("The series' table as CSV…"), "plot": make("The series' plot…")}
+        self.frames = {name: make(f"{exporter.label}…") for name, exporter in EXPORTERS.items()}
         self.close = make("&Close", "Ctrl+W")
         self.quit = always("&Quit", "Ctrl+Q")
 
@@ -49,7 +51,7 @@ class Actions:
             action.setChecked(True)
         self.zoom_in, self.zoom_out = make("Zoom &in", Key.ZoomIn, "Ctrl+="), make("Zoom o&ut", Key.ZoomOut)
         self.whole = make("&Whole picture", "Ctrl+0", icon="whole")
-        self.previous, self.next = make("Pre&vious page", "PgUp"), make("&Next page", "PgDown")
+        self.previous, self.next = make("Pre&vious frame", "PgUp"), make("&Next frame", "PgDown")
         self.themes = {name: always(f"&{name.capitalize()}") for name in ("system", "light", "dark")}
         group = QActionGroup(window)
         for action in self.themes.values():
@@ -68,14 +70,26 @@ class Actions:
         self.about.setMenuRole(QAction.MenuRole.AboutRole)
 
         self.recent = QMenu("Open &recent", window)
-        self.export = self._menu("&Export", *self.exports.values(), None, self.export_view)
+        self.every = self._menu("Every frame", *self.frames.values())
+        self.export = self._menu(
+            "&Export", *self.series.values(), self.every, None, *self.exports.values(), None, self.export_view
+        )
         self.for_documents.append(self.export.menuAction())
 
     def fill(self, bar: QMenuBar, tools: list[QAction], explain: QMenu) -> None:
         menu, examples = self._menu, self._menu("Open an e&xample", *self.examples)
         self.for_documents.append(explain.menuAction())
-        opening = self.new, self.new_points, self.simulate, None, self.open, self.recent, examples
-        keeping = self.save, self.save_as, self.export, self.batch
+        opening = (
+            self.new,
+            self.new_points,
+            self.simulate,
+            None,
+            self.open,
+            self.folder,
+            self.recent,
+            examples,
+        )
+        keeping = self.save, self.save_as, self.export
         copying = self.copy_measurements, self.copy_command, self.copy_python
         showing = self.overlay, self.band, self.partition, self.truth, self.tabs
         moving = self.zoom_in, self.zoom_out, self.whole, None, self.previous, self.next

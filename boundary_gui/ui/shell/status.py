@@ -49,6 +49,7 @@ class Status(QStatusBar):
             "Reading": (filing.reader, filing.reader.cancel),
             "Exporting": (exporting.worker, exporting.cancel),
             "Fitting": (self.session.worker, self.session.cancel),
+            "Fitting the frames": (self.session.series.worker, self.session.series.stop),
             "Writing": (filing.writer, None),
         }
         for worker, _ in self._tasks.values():

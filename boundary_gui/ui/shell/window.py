@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, Signal
@@ -23,7 +22,6 @@ from ..panels.pins import pin
 from ..state.examples import EXAMPLES, Example, blank
 from ..state.exporting import Exporting
 from ..state.filing import Filing
-from ..state.paging import count_pages
 from ..state.pasting import local_files
 from ..state.recovery import Recovery
 from ..state.session import Session
@@ -96,11 +94,7 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = local_files(event.mimeData())
-        if len(paths) > 1 or (paths and paths[0].is_dir()):
-            self._batch(paths)
-        else:
-            self.filing.accept(event.mimeData())
+        self.filing.accept(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._quitting.attempt())
@@ -143,14 +137,14 @@ class Window(QMainWindow):
             do.save: filing.save,
             do.save_as: partial(filing.save, rename=True),
             do.export_view: lambda: exporting.export_view(canvas.cropped(VIEW_SCALE)),
-            do.batch: self._batch,
+            do.folder: filing.browse_folder,
             do.close: partial(filing.show, None),
             do.quit: self.close,
             do.undo: session.history.undo,
             do.redo: session.history.redo,
             do.paste: lambda: filing.accept(QGuiApplication.clipboard().mimeData() or QMimeData()),
             do.copy_measurements: exporting.copy_measurements,
-            do.copy_command: partial(exporting.copy_recipe, command.as_command, "the command"),
+            do.copy_command: self._copy_command,
             do.copy_python: partial(exporting.copy_recipe, command.as_python, "the Python code"),
             do.delete: lambda: delete_curves(session, self.layers.look.selected),
             do.zoom_in: partial(canvas.zoom, ZOOM_STEP),
@@ -168,6 +162,8 @@ class Window(QMainWindow):
         }
         commands |= {action: partial(self.show_example, each) for action, each in zip(do.examples, EXAMPLES)}
         commands |= {action: partial(self._export, kind) for kind, action in do.exports.items()}
+        commands |= {action: partial(self._export_frames, kind) for kind, action in do.frames.items()}
+        commands |= {action: partial(exporting.export_series, what) for what, action in do.series.items()}
         commands |= {action: partial(self._choose_theme, name) for name, action in do.themes.items()}
         for action, act in commands.items():
             action.triggered.connect(lambda _=False, act=act: act())
@@ -210,13 +206,17 @@ class Window(QMainWindow):
         do.overlay.setChecked(self.layers.look.overlay)
         do.delete.setEnabled(bool(self.layers.look.selected))
         for action in (do.previous, do.next):
-            action.setEnabled(count_pages(session) > 1)
+            action.setEnabled(session.document.frames > 1)
+        for action in (*do.series.values(), do.every.menuAction()):
+            action.setVisible(session.document.frames > 1)
         for action in (do.renew, do.truth):
             action.setEnabled(session.document.drawing is not None)
         do.add_noise.setEnabled(bool(session.scene and session.scene.pair) and not do.renew.isEnabled())
         for kind, action in do.exports.items():
             action.setVisible(not EXPORTERS[kind].images_only or bool(session.scene and session.scene.raster))
         do.exports["phases"].setVisible(bool(self.layers.phases))
+        for kind, action in do.frames.items():
+            action.setVisible(do.exports[kind].isVisible())
 
     def _new_drawing(self, document: Document | None = None) -> None:
         teach = partial(self.guide.teach, "Brush", "Paint any shape: the fit sees it only through the noise.")
@@ -238,13 +238,13 @@ class Window(QMainWindow):
     def _export(self, kind: str) -> None:
         self.exporting.export_fit(kind, self.layers.look.span)
 
-    def _batch(self, paths: Sequence[Path] = ()) -> None:
-        from ..dialogs.batch import BatchDialog
+    def _export_frames(self, kind: str) -> None:
+        self.exporting.export_frames(kind, self.layers.look.span)
 
-        self._quitting.reports.add(
-            dialog := self.findChild(BatchDialog) or BatchDialog(self.filing, self.layers)
-        )
-        dialog.offer(paths)
+    def _copy_command(self) -> None:
+        series = self.session.series
+        column = series.column if series.column in series.results.choices else None
+        self.exporting.copy_recipe(partial(command.as_command, column=column), "the command")
 
     def _study(self) -> None:
         from ..dialogs.study import StudyDialog

@@ -29,13 +29,14 @@ from ..panels.picture import PicturePanel
 from ..panels.pins import PinsPanel
 from ..panels.readings import ReadingsPanel
 from ..state.session import Session
+from ..views.series import SeriesView
 from ..widgets import icons
 from ..widgets.controls import Dropdown, label
 from ..widgets.layout import column, dress, holding, row, rule
 from .actions import Actions
 
 PANEL_WIDTH = 42  # digits
-TABS_HEIGHT = 180
+TABS_HEIGHT, SERIES_HEIGHT = 180, 240
 
 
 def _bar(name: str, title: str, orientation: Qt.Orientation) -> QToolBar:
@@ -60,7 +61,7 @@ class Workspace(QWidget):
         )
         self.tools: dict[tools.Tool, QAction] = {}
         toolbox = self._toolbox()
-        self.pages = PageBar(session, actions.batch)
+        self.pages = PageBar(session)
         self.splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         self.splitter.addWidget(holding(column(self.canvas, self.pages, spacing=0)))
         self.splitter.addWidget(self._tabs())
@@ -78,7 +79,9 @@ class Workspace(QWidget):
         session.shown.connect(self._offer_tools)
         session.fitted.connect(self._offer_tools)
         session.changed.connect(self._follow_rule)
+        session.changed.connect(self._offer_series)
         self._rule = "auto"
+        self._opening: object = None
         self.choose_tool("Pan")
 
     def choose_tool(self, name: str) -> None:
@@ -162,15 +165,31 @@ class Workspace(QWidget):
             if isinstance(view, views.FURTHER):
                 self.tabs.setTabVisible(place, False)
                 action = self.further[title] = QAction(view.about.split(".")[0], menu, checkable=True)
-                action.toggled.connect(partial(self.tabs.setTabVisible, place))
+                action.toggled.connect(partial(self._offer_view, view))
                 action.triggered.connect(partial(self._bring_out, title))
                 menu.addAction(action)
+        self.series = SeriesView(self.session)
+        self.tabs.setTabToolTip(self.tabs.insertTab(0, self.series, self.series.title), self.series.about)
+        self.tabs.setTabVisible(0, False)
         more = dress(QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), text="Explain…")
         more.setToolTip("More views of why this model was chosen")
         more.setMenu(menu)
         self.explain = menu
         self.tabs.setCornerWidget(more)
         return self.tabs
+
+    def _offer_view(self, view: QWidget, offered: bool) -> None:
+        self.tabs.setTabVisible(self.tabs.indexOf(view), offered)
+
+    def _offer_series(self) -> None:
+        offered = self.session.document.frames > 1
+        self._offer_view(self.series, offered)
+        if offered and self._opening is not self.session.opening:
+            self.tabs.setCurrentWidget(self.series)
+            above, below = self.splitter.sizes()
+            more = max(SERIES_HEIGHT - below, 0)
+            self.splitter.setSizes([above - more, below + more])
+        self._opening = self.session.opening
 
     def _bring_out(self, title: str, checked: bool = False) -> None:
         if self.further[title].isChecked():

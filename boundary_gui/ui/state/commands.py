@@ -47,7 +47,9 @@ def difference(old: Any, new: Any) -> Step:
 class Edit(QUndoCommand):
     """One step of the history. Edits of the same `gesture`, such as one drag of a slider, merge."""
 
-    def __init__(self, text: str, old: Any, new: Any, apply: Callable[[Step], None], gesture: object) -> None:
+    def __init__(
+        self, text: str, old: Any, new: Any, apply: Callable[[Step, bool], None], gesture: object
+    ) -> None:
         super().__init__(text)
         self.forward, self.backward = difference(old, new), difference(new, old)
         self.apply, self.gesture = apply, gesture
@@ -64,7 +66,7 @@ class Edit(QUndoCommand):
         return True
 
     def redo(self) -> None:
-        self.apply((lambda _: self._first.pop()) if self._first else self.forward)
+        self.apply((lambda _: self._first.pop()) if self._first else self.forward, True)
 
     def undo(self) -> None:
-        self.apply(self.backward)
+        self.apply(self.backward, False)

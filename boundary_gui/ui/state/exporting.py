@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -12,13 +13,22 @@ from PySide6.QtCore import QBuffer, QLocale, QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 
 from ...engine.base import InputError
+from ...engine.progress import watching
 from ...files import command
 from ...files.atomic import refuse_inputs, replacing
+from ...files.batch import SHARED, Batch
+from ...files.course import Course
 from ...files.document import Document
 from ...files.exporters import EXPORTERS, export
+from ...files.frames import frames_of
+from ...files.plot import save_plot
+from ...files.pool import cores
 from ...files.table import measurement_table
-from ..widgets.browsing import ask_target
+from ...files.teaching import taught
+from ..widgets.browsing import ask_folder, ask_target
+from ..widgets.prompts import may_replace_all
 from .filing import Filing
+from .series import FRAMES_A_PROCESS
 from .worker import Worker
 
 T = TypeVar("T")
@@ -51,6 +61,52 @@ class Exporting(QObject):
 
         if path := ask_target(self.filing.window, exporter.label, stem, exporter.suffixes):
             self._write(path, partial(write, path))
+
+    def export_series(self, what: str) -> None:
+        """The "series" table or the "plot", as it is on screen."""
+        finished, inputs = (
+            self.session.series.finished(),
+            [each.path for each in frames_of(self.session.document)],
+        )
+        title, suffixes = (
+            ("The series' plot", (".png", ".pdf")) if what == "plot" else ("The series' table", (".csv",))
+        )
+
+        def write(path: Path) -> None:
+            if not (trend := finished()):
+                raise InputError("No frame has been fitted.")
+            save_plot(path, trend.plot, inputs) if what == "plot" else trend.table.save(path, inputs)
+
+        if path := ask_target(self.filing.window, title, f"{self.filing.stem}-{what}", suffixes):
+            self._write(path, partial(write, path))
+
+    def export_frames(self, kind: str, span: tuple[float, float] | None) -> None:
+        """One file for all the frames if its format allows, or else one each."""
+        exporter, window, project = EXPORTERS[kind], self.filing.window, self.filing.project
+        if kind in SHARED:
+            path = ask_target(window, exporter.label, self.filing.stem + ending(kind), exporter.suffixes)
+        elif path := ask_folder(window, "Folder for the exports"):
+            path /= f"{{stem}}{ending(kind)}{exporter.suffixes[0]}"
+        if not path:
+            return
+        snapshot, memory = self.session.snapshot(), self.session.memory
+
+        def plan() -> tuple[Batch, list[Path]]:
+            course = Course.of(replace(taught(snapshot()), span=span))
+            protect = (str(project),) if project else ()
+            job = replace(course.job, outputs=[(kind, str(path))], protect=protect, overwrite=True)
+            batch = Batch(course.frames, job, memory)
+            return batch, [each for each in batch.targets if kind not in SHARED and each.exists()]
+
+        def run(planned: tuple[Batch, list[Path]]) -> None:
+            batch, existing = planned
+            if not existing or may_replace_all(window, existing):
+                where = path if kind in SHARED else path.parent
+                self._submit(
+                    partial(_export_all, batch), lambda _: self.filing.done.emit(f"Exported {where}")
+                )
+
+        self._submit(plan, run)
 
     def export_view(self, image: QImage) -> None:
         source, stem = self.session.document.source, f"{self.filing.stem}-view"
@@ -110,6 +166,19 @@ class Exporting(QObject):
                 self.finished.emit()
 
         self.worker.submit(work, finish, lambda error: self.failed.emit(str(error)))
+
+
+def _export_all(batch: Batch) -> None:
+    """What is done is written, also if the rest is cancelled."""
+    try:
+        batch.fit(min(cores(), math.ceil(len(batch.frames) / FRAMES_A_PROCESS)))
+    finally:
+        with watching(lambda *_: None):
+            batch.save()
+    if failed := [(frame, each) for frame, each in batch.done.items() if each.status == "failed"]:
+        frame, first = min(failed, key=lambda pair: pair[0].number)
+        count = f"{len(failed)} of {len(batch.frames)} frames were not exported"
+        raise InputError(f"{count}. Frame {frame.number}: {first.rows[0]['note']}")
 
 
 def _save_png(path: Path, image: QImage, source: str | None) -> None:

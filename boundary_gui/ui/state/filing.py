@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QMimeData, QObject, QSettings, Signal
 from PySide6.QtGui import QImage
@@ -16,10 +17,11 @@ from ...engine.base import InputError
 from ...engine.checks import checked_data
 from ...files import project
 from ...files.document import Document
+from ...files.frames import open_folder
 from ...files.project import source
 from ...files.project.revision import ChangedElsewhere, ProjectFile
 from ...files.readers import SUFFIXES, AmbiguousColumns, Reading
-from ..widgets.browsing import ask_files, ask_target
+from ..widgets.browsing import ask_files, ask_folder, ask_target
 from ..widgets.columns import ask_columns
 from ..widgets.prompts import ask_to_keep_both, ask_to_save
 from .pasting import local_files, pasted
@@ -51,7 +53,8 @@ class Filing(QObject):
 
     @property
     def stem(self) -> str:
-        named_after_file = self.project or self.session.document.source
+        document = self.session.document
+        named_after_file = self.project or (document.source and not document.folder)
         return Path(self.name).stem if named_after_file else self.name
 
     def browse(self) -> None:
@@ -59,19 +62,32 @@ class Filing(QObject):
         for path in ask_files(self.window, "Open", dict(kinds)):
             self.open(path)
 
-    def open(
-        self, path: Path, reading: Reading | None = None, like: Callable[[], Document] | None = None
-    ) -> None:
-        """Open a file, with the settings and the scale of another document if it is to be `like` one."""
-        reading = reading or Reading()
+    def browse_folder(self) -> None:
+        if path := ask_folder(self.window, "Open a folder of frames"):
+            self.open_folder([path])
 
-        def work() -> tuple[Document, ProjectFile | None]:
-            document, file = _opened(path, reading)
-            if like and not file:
-                other = like()
-                borrowed = other.settings.like is not None
-                document = replace(document, settings=other.recipe, scale=other.scale, borrowed=borrowed)
-            return document, file
+    def open_folder(self, paths: Sequence[Path], reading: Reading | None = None) -> None:
+        """Open files as one series. Work on a single image, or on one of these files, is carried over."""
+        snapshot, now = self.session.snapshot(), self.session.document
+        among = now.source is not None and {Path(now.source), Path(now.source).parent} & {*paths}
+        carried = now.source and (among or now.frames == 1)
+        chosen = reading or (now.reading if among else Reading())
+
+        def work() -> Document:
+            return open_folder(paths, chosen, snapshot() if carried else Document())
+
+        def refuse(error: InputError) -> None:
+            self._ask_columns(
+                error, lambda columns: self.open_folder(paths, replace(chosen, columns=columns))
+            )
+
+        self.read(work, lambda document: self.show(document, document.stem), refuse)
+
+    def open(self, path: Path, reading: Reading | None = None) -> None:
+        reading = reading or Reading()
+        if path.is_dir():
+            self.open_folder([path])
+            return
 
         def take(opened: tuple[Document, ProjectFile | None]) -> None:
             document, file = opened
@@ -79,12 +95,15 @@ class Filing(QObject):
             self.show(document, path.name, file)
 
         def refuse(error: InputError) -> None:
-            if not isinstance(error, AmbiguousColumns):
-                self.refused.emit(str(error))
-            elif columns := ask_columns(self.window, error):
-                self.open(path, replace(reading, columns=columns))
+            self._ask_columns(error, lambda columns: self.open(path, replace(reading, columns=columns)))
 
-        self.read(work, take, refuse)
+        self.read(partial(_opened, path, reading), take, refuse)
+
+    def _ask_columns(self, error: InputError, again: Callable[[Any], object]) -> None:
+        if not isinstance(error, AmbiguousColumns):
+            self.refuse(error)
+        elif columns := ask_columns(self.window, error):
+            again(columns)
 
     def read(
         self,
@@ -97,7 +116,9 @@ class Filing(QObject):
 
     def accept(self, content: QMimeData) -> None:
         """Open what was pasted or dropped."""
-        if paths := local_files(content):
+        if len(paths := local_files(content)) > 1:
+            self.open_folder(paths)
+        elif paths:
             self.open(paths[0])
         elif content.hasImage() and not (image := QImage(content.imageData())).isNull():
             self.read(partial(pasted, image), lambda document: self.show(document, "Pasted picture"))
@@ -153,7 +174,11 @@ class Filing(QObject):
             self._save(ProjectFile.at(path), then)
 
     def _save(self, file: ProjectFile, then: Callable[[], object]) -> None:
-        snapshot, saved, opening = self.session.snapshot(), self.session.document, self.session.opening
+        snapshot, saved, opening = (
+            self.session.snapshot(),
+            self.session.history.revision,
+            self.session.opening,
+        )
 
         def finish(_: None) -> None:
             self._remember(file.path)
@@ -161,7 +186,7 @@ class Filing(QObject):
             if self.session.opening is opening:
                 self.file, self.name = file, file.path.name
                 history = self.session.history
-                (history.setClean if self.session.document is saved else history.resetClean)()
+                (history.setClean if history.revision == saved else history.resetClean)()
                 self.named.emit()
                 then()
 
@@ -200,4 +225,7 @@ def _opened(path: Path, reading: Reading) -> tuple[Document, ProjectFile | None]
     document = project.open_document(path, reading)
     if not file:  # a project may hold the first few points of a set
         checked_data(document.sample)
+    if document.folder:  # its frames are what their files now hold
+        with suppress(InputError):
+            document = source.read_frame(document, document.frame)
     return document, file

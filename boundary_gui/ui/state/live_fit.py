@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ...engine.base import InputError
-from ...engine.registry import family_in_view
+from ...engine.registry import automatic, family_in_view
 from ...engine.result import Fit
+from ...files.course import Course, Memory
 from ...files.document import Document
+from ...files.job import portable
 from ...files.teaching import taught
 from .scene import Scene, build, fitter_for
 from .worker import Worker
@@ -42,6 +44,7 @@ class LiveFit(QObject):
         self.family, self.sizes = "steps", FIRST_SIZES  # what the sliders drive, and its range
         self.reason = ""  # why there is no fit
         self.taught: Document | None = None  # the last one fitted, with its lesson
+        self.memory = Memory(Document())  # of the frames of its series
         self._document: Document | None = None
         self._fitter: Fitter | None = None
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
@@ -63,6 +66,7 @@ class LiveFit(QObject):
         self.worker.cancel()
         self.scene = self.fit = self.explanation = self.taught = self._fitter = None
         self._document, self.reason = document, ""
+        self.memory = Memory(document or Document())
 
     def follow(self, document: Document) -> None:
         self.worker.cancel()
@@ -107,7 +111,8 @@ class LiveFit(QObject):
     def _start_fit(self) -> None:
         assert self.scene and self._document
         if self._fitter:
-            work = partial(_fit, self._fitter, replace(self._document, data=self.scene.data), self.taught)
+            document = replace(self._document, data=self.scene.data)
+            work = partial(_fit, self._fitter, document, self.taught, self.memory)
             self.worker.submit(work, self._finish, self.unusable.emit)
         else:
             self.worker.submit(partial(fitter_for, self.scene.data), self._adopt, self.fail)
@@ -132,9 +137,21 @@ class LiveFit(QObject):
         self.explained.emit()
 
 
-def _fit(fitter: Fitter, document: Document, known: Document | None) -> tuple[Document, Fit]:
+def _fit(fitter: Fitter, document: Document, known: Document | None, memory: Memory) -> tuple[Document, Fit]:
     document = taught(document, known)
-    return document, fitter.fit(document.settings)
+    if document.frames == 1:
+        return document, fitter.fit(document.settings)
+    course = Course.of(document, memory)
+    task = course.task_of(course.frames[document.frame - 1])
+    settings, key = fitter.checked(task.over(document.settings, document.shape)), course.key(task)
+    if fit := memory.fits.get(key):
+        other = fitter_for(document.require_data())
+        fit = replace(
+            fit, settings=settings, reread=lambda name: other.fit(replace(automatic(settings), reading=name))
+        )
+    else:
+        memory.fits.put(key, portable(fit := fitter.fit(settings)))
+    return document, fit
 
 
 def _sliders(fitter: Fitter, fit: Fit) -> tuple[str, tuple[int, int]]:

@@ -14,7 +14,7 @@ from ...engine.geometry.contours import contours
 from ...files.colour import true_colours
 from ...files.document import Document
 from ...files.picture import Picture
-from ...files.project.source import read_page, turn_to
+from ...files.project.source import read_frame, read_page, turn_to
 from ..widgets.lines import Polylines
 from ..widgets.raster import Pyramid, usual_span
 
@@ -43,7 +43,9 @@ class Scene:
         if document.data is not None:
             return document.data is self.data
         alike = (old.noise, old.count, old.reading) == (document.noise, document.count, document.reading)
-        return alike and old.data is None and old.drawing is document.drawing
+        return (
+            alike and old.source == document.source and old.data is None and old.drawing is document.drawing
+        )
 
     def shows(self, document: Document) -> bool:
         old, new = self.origin.settings, document.settings
@@ -65,6 +67,8 @@ def with_data(document: Document, known: Scene | None) -> Document:
             points = simulation.scatter(document.drawing, noise.levels, document.count, noise.seed)
             return replace(document, data=points)
         return replace(document, data=Picture(noise.over(document.drawing)))
+    if document.folder:
+        return read_frame(document, document.frame)
     start = replace(document, data=known.data, reading=known.origin.reading) if known else document
     if isinstance(start.data, Picture) and start.data.pages == 1 and start.data.planes is None:
         # It was painted on, which is being undone, and has neither pages nor channels to turn to.

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.base import InputError
+from ...engine.base import Array, InputError
 from ...engine.measures import Scale
 from ...engine.registry import ALL, holds_out, is_automatic, is_contest, refusal
 from ...engine.result import Fit
 from ...engine.settings import Settings
+from ...files.course import Memory, in_series
 from ...files.document import Document
 from ...files.project.source import SourceChanged
 from ...files.teaching import TooFewMarks, revised, taught
@@ -21,6 +22,7 @@ from .history import Change, History
 from .live_fit import LiveFit
 from .pacing import Pacer
 from .scene import Scene, fitter_for, with_data
+from .series import SeriesRun
 
 if TYPE_CHECKING:
     from ...engine.explain import Explanation
@@ -51,6 +53,9 @@ class Session(QObject):
         self._live.explained.connect(self.explained)
         self._live.lagged.connect(self.lagged)
         self._live.unusable.connect(self._refuse)
+        self.series = SeriesRun(self)
+        self.unreadable: int | None = None  # the frame of a folder that the last turn could not reach
+        self._turned_from: Document | None = None  # until the frame that was turned to is shown
 
     @property
     def document(self) -> Document:
@@ -79,6 +84,10 @@ class Session(QObject):
     @property
     def explanation(self) -> Explanation | None:
         return self._live.explanation
+
+    @property
+    def memory(self) -> Memory:
+        return self._live.memory
 
     @property
     def family(self) -> str:
@@ -126,6 +135,7 @@ class Session(QObject):
     def snapshot(self) -> Callable[[], Document]:
         """A function, safe on any thread, that gives the document as it is now, with its data and lesson."""
         now, scene, known = self.document, self.scene, self._live.taught
+        now = replace(now, outcomes=self.series.results.kept or now.outcomes if now.frames > 1 else {})
 
         def complete() -> Document:
             document = with_data(now, scene)
@@ -137,11 +147,11 @@ class Session(QObject):
 
     def result(self) -> Callable[[], tuple[Document, Fit]]:
         """Likewise the document and its fit, which that function makes if there is none yet."""
-        snapshot, fit = self.snapshot(), self.fit
+        snapshot, fit, memory = self.snapshot(), self.fit, self.memory
 
         def complete() -> tuple[Document, Fit]:
             document = taught(snapshot())
-            return document, fit or fitter_for(document.require_data()).fit(document.settings)
+            return document, fit or fitter_for(document.require_data()).fit(in_series(document, memory))
 
         return complete
 
@@ -149,7 +159,7 @@ class Session(QObject):
         self._live.reset(document)
         self._pacer.drop()
         self.history.start(document or Document())
-        self.opening = document and object()
+        self.opening, self.unreadable, self._turned_from = document and object(), None, None
         self.opened.emit()
         self.changed.emit()
         if document:
@@ -157,7 +167,17 @@ class Session(QObject):
 
     def change(self, text: str, change: Change, gesture: object = None, new_data: bool = False) -> None:
         """Change the document, as a step that can be undone. Steps of one `gesture` merge."""
-        self._pacer.request(text, lambda old: revised(old, change(old)), gesture, new_data)
+        self._turned_from = None
+        self._pacer.request(text, lambda old: _detached(old, revised(old, change(old))), gesture, new_data)
+
+    def turn(self, frame: int) -> None:
+        """Put another frame in view, which is no step of the history."""
+        if frame != self.document.frame and 1 <= frame <= self.document.frames:
+            self._pacer.flush()
+            if self._live.shows(self.document):
+                self._turned_from = self.document
+            self.unreadable = None
+            self.history.turn(self.document.on_page(frame))
 
     def edit(self, text: str, gesture: object = None, /, **fields: Any) -> None:
         """Change fields of the document."""
@@ -165,7 +185,8 @@ class Session(QObject):
 
     def configure(self, text: str, /, **fields: Any) -> None:
         """Change fields of the settings."""
-        self.change(text, lambda old: replace(old, settings=replace(old.settings, **fields)))
+        followed = self.fit.settings.trace if self.fit else ()
+        self.change(text, lambda old: _configured(old, fields, followed))
 
     def steer(self, text: str, /, **fields: Any) -> None:
         """Change the size, the constant or the rule. From a contest, that carries on in the family in view.
@@ -205,7 +226,9 @@ class Session(QObject):
         self._live.follow(self.document)
 
     def _follow_edit(self, old: Document) -> None:
-        if not (self._live.shows(self.document) and self._live.shows(old) and old.settings is self.settings):
+        new = self.document
+        same = old.settings is new.settings and (old.link, old.traced_on) == (new.link, new.traced_on)
+        if not (same and self._live.shows(new) and self._live.shows(old)):
             self._live.follow(self.document)
         self.changed.emit()
 
@@ -223,10 +246,31 @@ class Session(QObject):
         self._pacer.proceed()
 
     def _refuse(self, error: InputError) -> None:
-        if not isinstance(error, TooFewMarks) and self.history.take_back():
+        if self._turned_from and not self._live.shows(self.document):
+            back, self._turned_from = self._turned_from, None
+            self.unreadable = self.document.frame if back.folder else None
+            self.history.turn(replace(self.document.on_page(back.frame), data=back.data))
+            self.refused.emit(str(error))
+        elif not isinstance(error, TooFewMarks) and self.history.take_back():
             self._pacer.drop()
             self.refused.emit(str(error))
         else:
             self._live.fail(error)
         if isinstance(error, SourceChanged):
             self.outdated.emit()
+
+
+def _configured(old: Document, fields: dict[str, Any], followed: Sequence[Array]) -> Document:
+    """A new trace is of the frame in view, so the others are taken as they were `followed` to it."""
+    before, traces = [id(xy) for xy in old.settings.trace], fields.get("trace", ())
+    if old.frames > 1 and any(id(xy) not in before for xy in traces):
+        moved = dict(zip(before, followed))
+        fields = fields | {"trace": tuple(moved.get(id(xy), xy) for xy in traces)}
+        old = replace(old, traced_on=old.frame)
+    return replace(old, settings=replace(old.settings, **fields))
+
+
+def _detached(old: Document, new: Document) -> Document:
+    """A frame that is painted on leaves its folder, since turning to another would drop the edit unasked."""
+    painted = new.folder and new.data is not None and new.data is not old.data
+    return replace(new, folder=(), other_edits={}) if painted else new

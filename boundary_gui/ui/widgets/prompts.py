@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QWidget
@@ -12,6 +13,7 @@ from .layout import Part, column, dress
 
 Buttons = QDialogButtonBox.StandardButton
 Answer = QMessageBox.StandardButton
+MOST_NAMED = 8  # files in one question
 
 
 def run_once(dialog: QDialog) -> int:
@@ -78,3 +80,10 @@ def ask_to_keep_both(parent: QWidget, name: str) -> bool | None:
 def may_replace(parent: QWidget, name: str) -> bool:
     text, advice = f"“{name}” already exists. Replace it?", "What it holds now will be lost."
     return _message(parent, "Replace a file", text, advice, Answer.No, Answer.Yes) == Answer.Yes
+
+
+def may_replace_all(parent: QWidget, paths: Sequence[Path]) -> bool:
+    names = [path.name for path in paths[:MOST_NAMED]]
+    names += [f"and {len(paths) - MOST_NAMED} more"] * (len(paths) > MOST_NAMED)
+    text = f"Replace {'this file' if len(paths) == 1 else f'these {len(paths)} files'} in {paths[0].parent}?"
+    return _message(parent, "Replace files", text, "\n".join(names), Answer.No, Answer.Yes) == Answer.Yes

@@ -1,0 +1,192 @@
+"""One set of settings for many frames, and the fit of one of them. It may run in another process."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ..engine.base import Array, InputError
+from ..engine.measures import Scale
+from ..engine.progress import Cancelled
+from ..engine.registry import automatic
+from ..engine.result import Fit
+from ..engine.settings import Learned, Settings
+from .document import Document, Edits
+from .exporters import EXPORTERS
+from .frames import Frame, reread
+from .outcome import Outcome
+from .picture import Picture
+from .project import is_project, open_document
+from .project.source import SourceChanged, fingerprint
+from .readers import Reading
+from .table import Row, measurement_table
+from .teaching import revised, taught
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    settings: Settings = field(default_factory=Settings)
+    scale: Scale | None = None  # in place of each file's own
+    reading: Reading = field(default_factory=Reading)  # its page is not used
+    outputs: Sequence[tuple[str | None, str]] = ()  # each an exporter's name, and a path that may hold {stem}
+    page: int | None = None  # the one page to fit of each file, if not all
+    crop: tuple[int, int, int, int] | None = None  # left, top, right, bottom: all else is excluded
+    # An input that is a project keeps its settings and reading, but for these.
+    overrides: tuple[str, ...] = ()
+    protect: tuple[str, ...] = ()  # other files that must not be overwritten
+    reserved: tuple[str, ...] = ()  # files that the caller will write afterwards, checked with the exports
+    overwrite: bool = False  # whether files that Boundary did not write may be replaced
+    # By page, and by the fingerprint of a stack or the real path of a file in a folder.
+    edits: Mapping[tuple[str, int], Edits] = field(default_factory=dict)
+    fingerprint: str | None = None  # of the one input, if it must not have changed
+    span: tuple[float, float] | None = None  # the values that figures show as black and white
+    link: str = "follow"  # these three are as in a `Document`
+    traced_on: int = 1
+    interval: float | None = None
+
+    @staticmethod
+    def of(document: Document) -> Job:
+        """A document's recipe, with its edits for its own frames. It must have its lesson."""
+        places = dict(enumerate(document.folder, 1))
+        edits = {
+            (os.path.realpath(places[number][0]), places[number][1])
+            if places
+            else (document.fingerprint or "", number): own
+            for number, own in document.edits.items()
+            if places or document.fingerprint
+        }
+        shared = {name: getattr(document, name) for name in ("span", "link", "traced_on", "interval")}
+        return Job(document.recipe, document.scale, replace(document.reading, page=1), edits=edits, **shared)
+
+    def edits_of(self, frame: Frame) -> Edits | None:
+        if not self.edits:
+            return None
+        with suppress(InputError):  # reading it will give the reason
+            if own := self.edits.get((self.fingerprint or fingerprint(frame.path), frame.page)):
+                return own
+        return self.edits.get((os.path.realpath(frame.path), frame.page))
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """A frame, with what it takes from the rest of its series.
+
+    One that `leads` tells other frames what to fit. It is Auto's fit without edits, so that neither a
+    correction nor a slider changes what they are told.
+    """
+
+    frame: Frame
+    leads: bool = False
+    like: Learned | None = None
+    shape: tuple[int, int] | None = None  # of the frames that are to be fitted `like` that
+    trace: tuple[Array, ...] | None = None  # in place of the recipe's
+
+    def over(self, settings: Settings, shape: tuple[int, ...] | None) -> Settings:
+        if self.like and shape == self.shape:
+            settings = replace(settings, like=self.like)
+        if self.trace is not None and shape == self.shape:
+            settings = replace(settings, trace=self.trace)
+        return settings
+
+
+@dataclass(frozen=True, eq=False)
+class Done:
+    outcome: Outcome
+    exports: Sequence[bytes] = ()  # one for each kind that was asked for, if the frame was fitted
+    source: str | None = None  # the image that a project was made from
+    fit: Fit | None = None  # if it was asked for
+
+
+def perform(job: Job, kinds: Sequence[str], keep: bool, task: Task, fit: Fit | None = None) -> Done:
+    """Read, fit, measure and export a frame. A `fit` that is known already saves the longest of these."""
+    try:
+        document = _document(job, task)
+        from ..engine.fitting import Fitter
+
+        fit = fit or Fitter(document.sample, document.colours, scan=document.scan).fit(document.settings)
+        exports = [EXPORTERS[kind].render(document, fit) for kind in kinds]
+        rows = _rows(fit, document)
+        outcome = Outcome(rows) if document.has_points else Outcome.of(rows, fit, document.units)
+    except Cancelled:
+        raise
+    except InputError as error:
+        return Done(Outcome.failed(str(error)))
+    except MemoryError:
+        return Done(Outcome.failed("There is not enough memory to fit it."))
+    except Exception as error:  # a fault of ours on one frame must not cost the others
+        return Done(Outcome.failed(f"An unexpected error stopped it ({type(error).__name__}: {error})."))
+    return Done(outcome, exports, document.source, portable(fit) if keep else None)
+
+
+def portable(fit: Fit) -> Fit | None:
+    """The fit without its hold on the image, unless it is a classifier's, which is a function."""
+    return None if fit.mean else replace(fit, reread=None)
+
+
+def _document(job: Job, task: Task) -> Document:
+    frame, settings = task.frame, job.settings
+    opened = document = open_document(frame.path, replace(job.reading, page=frame.page))
+    if job.fingerprint not in (None, document.fingerprint):
+        raise SourceChanged(document.name)
+    if is_project(frame.path):
+
+        def overridden(values: Settings | Reading) -> dict[str, Any]:
+            return {name: value for name, value in vars(values).items() if name in job.overrides}
+
+        document = reread(document, **overridden(job.reading) | {"page": frame.page})
+        settings = replace(document.settings, **overridden(settings))
+        own = job.edits.get((document.fingerprint or "", frame.page))
+    else:
+        own = job.edits_of(frame)
+    if task.leads:
+        settings = automatic(replace(Edits().over(settings), marks=settings.marks))
+    elif own:
+        settings = replace(settings, **{k: v for k, v in vars(own).items() if k not in job.overrides})
+    if job.crop:
+        settings = _cropped(settings, document, job.crop)
+    document = replace(document, settings=settings, scale=job.scale or document.scale, span=job.span)
+    if not is_project(frame.path):
+        return replace(document, settings=task.over(settings, document.shape))
+    from .course import in_series
+
+    document = document if "like" in job.overrides else taught(revised(opened, document))
+    return replace(document, settings=in_series(document))
+
+
+def _cropped(settings: Settings, document: Document, box: tuple[int, int, int, int]) -> Settings:
+    if not document.shape:
+        raise InputError("Only an image can be cropped.")
+    left, top, right, bottom = (max(edge, 0) for edge in box)
+    outside = np.ones(document.shape, bool)
+    outside[top:bottom, left:right] = False
+    if settings.exclude is None:
+        return replace(settings, exclude=outside)
+    fits = settings.exclude.shape == outside.shape  # or else the fit refuses it
+    return replace(settings, exclude=outside | settings.exclude) if fits else settings
+
+
+def _rows(fit: Fit, document: Document) -> list[Row]:
+    known: Row = {"status": "found" if fit.found else "no boundary"}
+    if isinstance(document.data, Picture) and document.data.time is not None:
+        known["time"] = document.data.time
+    first, *others = measurement_table(fit, document.units).rows or [{}]
+    return [known | first | {"note": _note(fit, document)}, *(known | row for row in others)]
+
+
+def _note(fit: Fit, document: Document) -> str:
+    """The summary, and what the window shows beside it."""
+    ignored = ", ".join(margin.kind for margin in fit.ignored)
+    others = ", ".join(map(repr, fit.origin.others))
+    parts = (
+        fit.summary,
+        ignored and f"Ignored: {ignored}.",
+        fit.doubt and f"In doubt: {fit.doubt}",
+        others and f"Other readings: {others}.",
+        document.scale_source and f"Scale from {document.scale_source}.",
+    )
+    return " ".join(filter(None, parts))

@@ -1,0 +1,147 @@
+"""The rows of many frames as one table, in which a number means the same thing on every frame of a series."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..engine.base import Array
+from .frames import Frame, series_among
+from .job import Job
+from .outcome import Outcome
+from .table import BATCH_COLUMNS, Row, Table
+
+MOST_TRACKED = 2000  # things of one kind: matching takes the cube of their number
+PATIENCE = 3  # frames for which a thing that has vanished keeps its number for its return
+
+
+def series_table(job: Job, frames: Sequence[Frame], outcomes: Mapping[Frame, Outcome]) -> Table:
+    """The rows of the frames that have outcomes."""
+    rows = {frame: [dict(row) for row in outcome.rows] for frame, outcome in outcomes.items()}
+    for series in series_among(frames) if job.link != "apart" else ():
+        found = [frame for frame in series if frame in outcomes and outcomes[frame].sketch]
+        alike = [frame for frame in found if outcomes[frame].shape == outcomes[found[0]].shape]
+        if len(series) > 1 and alike:
+            if gap := Gap.of(outcomes[alike[0]]):
+                for frame in alike:
+                    rows[frame] = gap.measured(outcomes[frame], rows[frame])
+            _renumber([rows[frame] for frame in alike])
+    listed = []
+    for frame in (frame for frame in frames if frame in rows):
+        heading: Row = {"frame": frame.number, "file": frame.path.name, "page": frame.page}
+        if job.interval:
+            heading["time"] = job.interval * (frame.page - 1 if frame.pages > 1 else frame.number - 1)
+        listed += [row | heading for row in rows[frame]]
+    return Table.of(listed, BATCH_COLUMNS)
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The one gap of a series' first frame. In later ones it may hold islands, or be bridged."""
+
+    row: Row
+    hull: Any  # a shapely polygon round it
+    length: float  # of the stretch that its fronts share
+
+    @staticmethod
+    def of(first: Outcome) -> Gap | None:
+        import shapely
+
+        gaps, fronts = ([row for row in first.rows if row.get("kind") == kind] for kind in ("gap", "front"))
+        if len(gaps) != 1 or "side" not in gaps[0] or not gaps[0]["separation"] > 0:
+            return None
+        lines = [
+            np.array(line) for k, line in enumerate(first.sketch, 1) if str(k) in gaps[0]["curves"].split()
+        ]
+        if len(lines) != 2:
+            return None
+        axis = next(row["axis"] for row in fronts if row["curves"] in gaps[0]["curves"].split())
+        along = "yx".index(axis)
+        ends = np.sort([line[[0, -1], along] for line in lines], axis=1)
+        length = float(ends[:, 1].min() - ends[:, 0].max()) * first.pixel[along]
+        gap = Gap(gaps[0], shapely.MultiPoint(np.concatenate(lines)).convex_hull, length)
+        return Gap(gap._row(first, gaps) or gap.row, gap.hull, length)
+
+    def measured(self, outcome: Outcome, rows: list[Row]) -> list[Row]:
+        """A frame's rows, with this gap's among them."""
+        gaps = [row for row in rows if row.get("kind") == "gap"]
+        if not (gap := self._row(outcome, gaps)):
+            return rows
+        known = {name: rows[0][name] for name in ("status", "time", "note") if name in rows[0]}
+        closure = 100 * (1 - gap["separation"] / self.row["separation"])
+        rows[0].pop("note")
+        others = [row for row in rows if row.get("kind") not in ("gap", None)]
+        return [gap | known | {"percent_closure": closure}, *others]
+
+    def _row(self, outcome: Outcome, gaps: list[Row]) -> Row | None:
+        """The frame's own row if the gap is whole, or else one from its open area over its length."""
+        import shapely
+
+        side = self.row["side"]
+        parts = [p for p in outcome.parts if p.side == side and shapely.intersects_xy(self.hull, *p.place)]
+        whole = len(gaps) == 1 and gaps[0].get("side") == side
+        if whole and sum(part.curves for part in parts) <= 2:  # with no part at all, it has drifted
+            return gaps[0]
+        if not parts:
+            return None
+        row = {name: self.row[name] for name in ("kind", "number", "side", "unit")}
+        mean = sum(part.area for part in parts) / self.length
+        reaches = [part.reach for part in parts if part.reach is not None]
+        reach = math.hypot(*reaches) / self.length
+        for name in ("width", "separation"):
+            square = self.row[name] / self.row["separation"]
+            row[name] = mean * square
+            if len(reaches) == len(parts):
+                row |= {f"{name}_low": max(mean - reach, 0) * square, f"{name}_high": (mean + reach) * square}
+        return row
+
+
+def _renumber(frames: Sequence[Sequence[Row]]) -> None:
+    """Give each region and front the number of the one that it continues, and its own number as `label`."""
+    from scipy.optimize import linear_sum_assignment
+    from scipy.spatial.distance import cdist
+
+    for kind in ("region", "front"):
+        groups = [[row for row in rows if row.get("kind") == kind] for rows in frames]
+        if max(map(len, groups)) > MOST_TRACKED:
+            continue
+        last: dict[int, tuple[int, Row]] = {}  # by number: the frame that it was last seen in, and its row
+        for now, rows in enumerate(groups):
+            numbers = [number for number, (seen, _) in last.items() if now - seen <= PATIENCE]
+            taken = {} if last else {k: row["number"] for k, row in enumerate(rows)}
+            if numbers and rows:
+                old, new = [last[number][1] for number in numbers], rows
+                (a, sorts), (b, kinds) = _traits(old), _traits(new)
+                apart = cdist(a[:, :2], b[:, :2])
+                # Regions must be able to overlap. Of two that could, the one more alike in size is meant.
+                possible = (sorts[:, None] == kinds) & ((apart <= a[:, 2:] + b[:, 2]) | (kind == "front"))
+                cost = apart + np.abs(a[:, 2:] - b[:, 2])
+                pairs = zip(*linear_sum_assignment(np.where(possible, cost, cost.sum() + 1)))
+                taken = {k: numbers[j] for j, k in pairs if possible[j, k]}
+            fresh = max([*last, *taken.values()], default=0)
+            for k, row in enumerate(rows):
+                fresh += k not in taken
+                row["label"], row["number"] = row["number"], taken.get(k, fresh)
+                last[row["number"]] = now, row
+        if all(row["label"] == row["number"] for rows in groups for row in rows):
+            for row in (row for rows in groups for row in rows):
+                del row["label"]
+
+
+def _traits(rows: Sequence[Row]) -> tuple[Array, Array]:
+    """Each row's place and radius, and what it must share with one that continues it."""
+    places = [
+        (row["position"], 0, 0)
+        if "position" in row
+        else (
+            row.get("centroid_x", row.get("longitude")),
+            row.get("centroid_y", row.get("latitude")),
+            row["diameter"] / 2,
+        )
+        for row in rows
+    ]
+    return np.array(places, float), np.array([f"{row.get('axis')} {row.get('phase')}" for row in rows])
