@@ -9,9 +9,13 @@ from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
+from .engine import measures
 from .engine.base import InputError
 from .engine.evidence.points import Points
-from .engine.measures import Scale, measure
+from .engine.measures import Measurement, Scale
+from .engine.measures.ruler import PIXELS
+from .engine.measures.thickness import thickness
+from .engine.measures.totals import totals
 from .engine.result import Fit
 from .engine.settings import Settings
 from .files.document import Document
@@ -20,6 +24,7 @@ from .files.frames import reread
 from .files.picture import Picture
 from .files.project import is_project, load_project, open_document
 from .files.readers import Reading
+from .files.style import Style
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -41,6 +46,8 @@ __all__ = [
     "load_project",
     "measure",
     "plot",
+    "thickness",
+    "totals",
 ]
 
 # Where loaded data came from, so that `export` knows their units and never writes over their file.
@@ -82,18 +89,35 @@ def fit(
     return Fitter(values, planes, classifiers, scan).fit(Settings(**_known(keywords, Settings)))
 
 
+def measure(
+    fit: Fit, scale: Scale = PIXELS, data: ArrayLike | Picture | Points | Document | None = None
+) -> list[Measurement]:
+    """Gaps, fronts and regions. With the `data`, also their intensities and line-edge roughness."""
+    picture = None if data is None else _document(data, fit).data
+    return measures.measure(fit, scale, picture.image if isinstance(picture, Picture) else None)
+
+
 def export(
-    path: FilePath, data: ArrayLike | Picture | Points | Document, fit: Fit, kind: str | None = None
+    path: FilePath,
+    data: ArrayLike | Picture | Points | Document,
+    fit: Fit,
+    kind: str | None = None,
+    **style: Any,
 ) -> None:
-    """Write the `fit` of `data` in the format of the path's extension, or as the `kind` named."""
-    _export(path, _document(data, fit), fit, kind)
+    """Write the `fit` of `data` in the format of the path's extension, or as the `kind` named.
+
+    The keywords are the fields of `Style`.
+    """
+    _export(path, _document(data, fit, **style), fit, kind)
 
 
-def plot(data: ArrayLike | Picture | Points | Document, fit: Fit, ax: Axes | None = None) -> Axes:
+def plot(
+    data: ArrayLike | Picture | Points | Document, fit: Fit, ax: Axes | None = None, **style: Any
+) -> Axes:
     """Draw the exported figure on matplotlib's axes, or on those of a new pyplot figure, and return them."""
     from .files.exporters.figure import draw, fill
 
-    document = _document(data, fit)
+    document = _document(data, fit, **style)
     if ax is not None:
         return draw(ax, document, fit)
     from matplotlib import pyplot
@@ -101,12 +125,13 @@ def plot(data: ArrayLike | Picture | Points | Document, fit: Fit, ax: Axes | Non
     return fill(pyplot.figure(), document, fit)
 
 
-def _document(data: ArrayLike | Picture | Points | Document, fit: Fit) -> Document:
+def _document(data: ArrayLike | Picture | Points | Document, fit: Fit, **style: Any) -> Document:
     origin = _origins.get(data) if isinstance(data, Picture | Points) else None
     document = Document.of(data)
     if isinstance(document.data, Picture) and document.data.values.shape[:2] != fit.shape:
         raise InputError("This fit was made on other data: the image's size differs.")
-    return replace(origin, data=document.data) if origin else document
+    document = replace(origin or document, data=document.data)
+    return replace(document, style=replace(document.style, **_known(style, Style)))
 
 
 def _known(keywords: dict[str, Any], kind: type) -> dict[str, Any]:

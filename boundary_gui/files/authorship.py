@@ -16,12 +16,13 @@ from typing import Any
 import numpy as np
 
 from ..engine.base import Array, InputError
-from .table import BATCH_COLUMNS
+from .table import BATCH_COLUMNS, unchannelled
 
 SOFTWARE = "Boundary"  # images and PDFs name it as their maker
 HEAD = 4096  # bytes, enough for any of the openings
 OPENINGS = (
     rb"curve,x,y,closed,low_x,low_y,high_x,high_y(,pixel_x,pixel_y)?\n",
+    rb"(\xef\xbb\xbf)?(along,at,unit(,(thickness|front)_|\n)|(frame,)?phase,unit,count,fraction,fraction_low,)",
     rb"(Sample size|Margin)[^\n]*,best,",
     rb'<\?xml [^\n]*\n<svg [^\n]*\n<title>[^\n]*\n<g id="regions" ',
     rb'\{"type": "FeatureCollection", ("crs": [^\n]*)?"features": \[\n'
@@ -64,7 +65,7 @@ def is_ours(path: Path) -> bool:
         for magic, check in {b"\x89PNG": _png, b"II*\0": _tiff, b"%PDF": _pdf, b"PK": _roi_set}.items():
             if head.startswith(magic):
                 return check(path)
-        columns = set(head.partition(b"\n")[0].decode("utf-8-sig").split(","))
+        columns = set(map(unchannelled, head.partition(b"\n")[0].decode("utf-8-sig").split(",")))
         return columns <= {*BATCH_COLUMNS} and (
             {"kind", "number"} <= columns or {"frame", "status"} <= columns
         )

@@ -21,6 +21,7 @@ from ..engine.simulation import Noise
 from .outcome import Outcome
 from .picture import Picture
 from .readers import Reading
+from .style import Style
 
 # What the frames of a series take from each other: the cue, the side and the traces; the first two; nothing.
 LINKS = ("follow", "alike", "apart")
@@ -70,6 +71,7 @@ class Document:
     other_edits: Mapping[int, Edits] = field(default_factory=dict)  # of the pages not in view
     fingerprint: str | None = None  # of the source's content, when it was read
     span: tuple[float, float] | None = None  # the values that a figure shows as black and white
+    style: Style = field(default_factory=Style)  # of figures and other exports
     borrowed: bool = False  # whether the recipe's `like` is of other work, so that marks here only correct it
     folder: tuple[tuple[str, int], ...] = ()  # each frame's file and page, if they are of several files
     pages: int = 1  # of the source, as last read: it is known also while `data` are still to be read

@@ -174,7 +174,7 @@ def _rows(fit: Fit, document: Document) -> list[Row]:
     known: Row = {"status": "found" if fit.found else "no boundary"}
     if isinstance(document.data, Picture) and document.data.time is not None:
         known["time"] = document.data.time
-    first, *others = measurement_table(fit, document.units).rows or [{}]
+    first, *others = measurement_table(fit, document.units, document.data).rows or [{}]
     return [known | first | {"note": _note(fit, document)}, *(known | row for row in others)]
 
 

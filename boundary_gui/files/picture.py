@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ..engine.base import Array
 from ..engine.measures import Scale
 from ..engine.measures.georeference import Georeference
+from ..engine.measures.intensity import Image
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,12 @@ class Picture:
     def scale(self) -> Scale:
         """The file's own, or else pixels."""
         return Scale(*self.pixel_size, self.unit, self.georeference) if self.pixel_size else Scale()
+
+    @property
+    def image(self) -> Image:
+        """What measurements read: every channel, whichever was fitted."""
+        planes = () if self.planes is None else self.planes.transpose(2, 0, 1)
+        return Image(self.values, dict(zip(self.channels[-len(planes) :], planes)))
 
     @property
     def colours(self) -> Array | None:

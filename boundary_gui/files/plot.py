@@ -52,8 +52,12 @@ def plot_suffix(path: FilePath) -> str:
     return suffix
 
 
+def drawn(plot: Plot, suffix: str) -> bytes:
+    return page(partial(_draw, plot), suffix)
+
+
 def save_plot(path: FilePath, plot: Plot, protect: Iterable[FilePath | None] = ()) -> None:
-    content = page(partial(_draw, plot), plot_suffix(path))
+    content = drawn(plot, plot_suffix(path))
     with replacing(path, protect) as stream:
         stream.write(content)
 

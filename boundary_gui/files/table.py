@@ -9,9 +9,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from ..engine.evidence.points import Points
 from ..engine.measures import Scale, measure
+from ..engine.measures.intensity import INTENSITY
+from ..engine.measures.totals import totals
 from ..engine.result import Fit
 from .atomic import FilePath, replacing
+from .picture import Picture
 
 Row: TypeAlias = dict[str, Any]  # a column that does not apply is left out
 
@@ -19,14 +23,24 @@ Row: TypeAlias = dict[str, Any]  # a column that does not apply is left out
 MEASURES = {
     **dict.fromkeys(("kind", "number", "curves", "side", "phase", "unit"), 0),
     **dict.fromkeys(("width", "width_low", "width_high", "width_sd"), 1),
-    **dict.fromkeys(("separation", "separation_low", "separation_high"), 1),
+    **dict.fromkeys(
+        ("separation", "separation_low", "separation_high", "separation_min", "separation_max"), 1
+    ),
     "axis": 0,
     **dict.fromkeys(("position", "position_low", "position_high", "length"), 1),
     "tilt": 0,
     **dict.fromkeys(("roughness", "resolved_to"), 1),
+    **dict.fromkeys(("ler_3sigma", "lwr_3sigma", "noise_3sigma", "correlation_length"), 1),
     **dict.fromkeys(("area", "area_low", "area_high"), 2),
     **dict.fromkeys(("perimeter", "centroid_x", "centroid_y", "diameter"), 1),
     **dict.fromkeys(("longitude", "latitude", "circularity", "holes", "at_frame"), 0),
+    **dict.fromkeys(("feret_max", "feret_min", "major_axis", "minor_axis"), 1),
+    **dict.fromkeys(("angle", "solidity"), 0),
+    **{f"{INTENSITY}_{name}": 0 for name in ("mean", "sd", "sum")},  # each may have a channel's name added
+}
+TOTALS = {
+    **dict.fromkeys(("phase", "unit", "count", "fraction", "fraction_low", "fraction_high"), 0),
+    **dict.fromkeys(("area", "area_low", "area_high", "field_area"), 2),
 }
 BATCH_COLUMNS = (
     *("frame", "file", "page", "time", "seconds", "minutes", "hours", "days", "status"),
@@ -43,8 +57,9 @@ class Table:
     @staticmethod
     def of(rows: Sequence[Row], order: Iterable[str]) -> Table:
         """A table with those of the columns that its rows use, or with all of them if it is empty."""
-        used = {column for row in rows for column in row}
-        return Table(tuple(column for column in order if column in used or not rows), rows)
+        used = dict.fromkeys(column for row in rows for column in row)
+        columns = (own for column in order for own in used or [column] if unchannelled(own) == column)
+        return Table(tuple(columns), rows)
 
     @staticmethod
     def cell(row: Row, column: str, digits: int = 6) -> str:
@@ -79,8 +94,30 @@ class Table:
             stream.write(self.csv())
 
 
-def measurement_table(fit: Fit, scale: Scale) -> Table:
-    """A row for each of `measure(fit, scale)`. Its curves are numbered from 1, as in the exports."""
+def unchannelled(column: str) -> str:
+    """A column's name without that of its channel."""
+    return "_".join(column.split("_")[:2]) if column.startswith(INTENSITY) else column
+
+
+def heading(column: str) -> str:
+    words = column.replace("_3sigma", " 3σ").replace("_", " ").split()
+    text = " ".join(word.upper() if word in ("ler", "lwr", "sd") else word for word in words)
+    return text[:1].upper() + text[1:]
+
+
+def unit_of(column: str, unit: str) -> str:
+    """Of a column's numbers, if lengths are in `unit`."""
+    if column in ("tilt", "angle", "longitude", "latitude"):
+        return "°"
+    return ("", unit, unit and f"{unit}²")[MEASURES.get(column, TOTALS.get(column, 0))]
+
+
+def totals_table(fit: Fit, scale: Scale) -> Table:
+    return Table.of([{"unit": scale.unit} | row for row in totals(fit, scale)], TOTALS)
+
+
+def measurement_table(fit: Fit, scale: Scale, data: Picture | Points | None = None) -> Table:
+    """A row for each of `measure(fit, scale, data)`. Its curves are numbered from 1, as in the exports."""
     rows = [
         {
             "kind": m.kind,
@@ -89,6 +126,6 @@ def measurement_table(fit: Fit, scale: Scale) -> Table:
             "unit": scale.unit,
         }
         | m.values
-        for m in measure(fit, scale)
+        for m in measure(fit, scale, data.image if isinstance(data, Picture) else None)
     ]
     return Table.of(rows, MEASURES)

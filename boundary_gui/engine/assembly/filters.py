@@ -9,11 +9,11 @@ from itertools import count
 import numpy as np
 import shapely
 
-from ..base import Array
 from ..geometry import winding
 from ..geometry.curves import area
 from ..geometry.regions import Region
 from ..learning.strokes import OBJECT
+from ..measures.shape import polygons
 from ..result import Fit
 
 
@@ -54,8 +54,8 @@ def filtered(fit: Fit) -> Fit:
 
 def numbered_as(fit: Fit, earlier: Fit) -> Fit:
     """Each object takes the least number of the earlier objects that it covers, or else a new one."""
-    inner = shapely.point_on_surface(_polygons(earlier.objects))
-    own, old = shapely.STRtree(inner).query(_polygons(fit.objects), "contains")
+    inner = shapely.point_on_surface(polygons(earlier.objects))
+    own, old = shapely.STRtree(inner).query(polygons(fit.objects), "contains")
     numbers, fresh = np.array(list(earlier.numbered), int)[old], count(max(earlier.numbered, default=0) + 1)
     taken = dict(sorted(zip(own.tolist(), numbers.tolist()), reverse=True))
     return replace(fit, numbers=tuple(taken.get(k) or next(fresh) for k in range(len(fit.objects))))
@@ -65,7 +65,7 @@ def _filled(fit: Fit) -> dict[Region, Region]:
     """What becomes of each region that lies in no hole. Of several phases, only the first is filled."""
     hollow = {region for region in fit.objects if region.rings[1:] and region.phase in (None, OBJECT)}
     holes = [ring[::-1] for region in hollow for ring in region.rings[1:]]
-    x, y = shapely.get_coordinates(shapely.point_on_surface(_polygons(fit.regions))).T
+    x, y = shapely.get_coordinates(shapely.point_on_surface(polygons(fit.regions))).T
     return {
         region: _solid(region, fit) if region in hollow else region
         for region, swallowed in zip(fit.regions, winding.contains(holes, fit.frame, x, y))
@@ -81,10 +81,6 @@ def _solid(region: Region, fit: Fit) -> Region:
         if not shell.isdisjoint((fit.curves[k].xy @ (1, 1j)).tolist())
     }
     return replace(region, rings=region.rings[:1], curves=list(outer), shares=list(outer.values()))
-
-
-def _polygons(regions: Sequence[Region]) -> Array:
-    return np.array([shapely.Polygon(region.rings[0], region.rings[1:]) for region in regions], object)
 
 
 def _area(region: Region) -> float:

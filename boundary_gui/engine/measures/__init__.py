@@ -7,7 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..geometry.regions import Region
 from ..result import Fit
+from .intensity import Image
 from .ruler import PIXELS, Ruler, Scale, Values
 
 __all__ = ["Measurement", "Scale", "measure"]
@@ -23,12 +25,20 @@ class Measurement:
     values: Values  # `NAME_low` and `NAME_high` are the 95% interval of `NAME`, if the curves have a band
 
 
-def measure(fit: Fit, scale: Scale = PIXELS) -> list[Measurement]:
+def measure(fit: Fit, scale: Scale = PIXELS, image: Image | None = None) -> list[Measurement]:
     """The gaps, then the fronts, both in order of position, then the regions, the largest first."""
-    ruler = Ruler(fit, scale)
+    ruler = Ruler(fit, scale, image)
+    areas = [
+        Measurement("region", number, tuple(region.curves), ruler.region(region))
+        for number, region in enclosed(fit).items()
+    ]
+    return [*gaps_and_fronts(ruler), *areas]
+
+
+def gaps_and_fronts(ruler: Ruler) -> list[Measurement]:
     gaps: list[Measurement] = []
     fronts: list[Measurement] = []
-    for along, group in enumerate(_fronts(fit)):
+    for along, group in enumerate(_fronts(ruler.fit)):
         measured = [(k, values) for k in group if (values := ruler.front(k, along))]
         measured.sort(key=lambda pair: pair[1]["position"])
         for k, values in measured:
@@ -36,14 +46,13 @@ def measure(fit: Fit, scale: Scale = PIXELS) -> list[Measurement]:
         for (j, _), (k, _) in pairwise(measured):
             if values := ruler.gap(j, k, along):
                 gaps.append(Measurement("gap", len(gaps) + 1, (j, k), values))
-    # A traced stroke that stops short of the border encloses nothing.
-    loose = {k for front in fronts for k in front.curves if _loose(fit, k)}
-    areas = [
-        Measurement("region", number, tuple(region.curves), ruler.region(region))
-        for number, region in fit.numbered.items()
-        if loose.isdisjoint(region.curves)
-    ]
-    return [*gaps, *fronts, *areas]
+    return [*gaps, *fronts]
+
+
+def enclosed(fit: Fit) -> dict[int, Region]:
+    """The objects that have a size, by number. A trace that stops short of the border encloses nothing."""
+    loose = {k for group in _fronts(fit) for k in group if _loose(fit, k)}
+    return {number: region for number, region in fit.numbered.items() if loose.isdisjoint(region.curves)}
 
 
 def _loose(fit: Fit, k: int) -> bool:

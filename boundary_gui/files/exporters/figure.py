@@ -9,15 +9,17 @@ from matplotlib import colormaps
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
 from matplotlib.transforms import ScaledTranslation
 
-from ...engine.base import Array
+from ...engine.base import Array, InputError
 from ...engine.evidence.points import Points
 from ...engine.measures import Scale
+from ...engine.measures.tags import tags
 from ...engine.result import Fit
 from ..colour import true_colours
 from ..document import Document
-from ..page import COLOURS, CURVE, INK, WIDTH, label
+from ..page import COLOURS, CURVE, INK, WIDTH, label, page
 from ..picture import Picture
 from ..plot import round_below
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+Box: TypeAlias = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
 Span: TypeAlias = tuple[float, float]  # the values shown as black and as white
 
 MARGIN, FOOT, NARROWEST = 0.08, 0.28, 2.5  # inches: round an image, under it, and of a page with its bar
@@ -33,6 +36,7 @@ BAR_DROP, BAR_WIDTH, BAR_GAP = 9, 3, 5  # points: below the image, thick, and be
 BAR_SHARE = 1 / 4  # of the image's width, at most
 LINE_WIDTHS = (0.3, 0.9)  # points
 FEW_CURVES = 100  # beyond these the line thins, as the objects shrink
+NUMBER_SIZES, NUMBER_CASING = (2.5, 7), 0.2  # points, by the size of the region; and the share that is casing
 BAND_OPACITY = 0.35
 FINEST = 2000  # pixels along a side; a larger image is averaged down to what print can show
 COARSE = 500  # pixels along a side; up to here each is drawn as a square, and beyond it they are smoothed
@@ -44,13 +48,18 @@ DOT_ROOM = 0.01  # of each axis, left free so that no dot is cut
 DOT_WIDTHS, DOTS_ACROSS = (0.6, 3.5), 100  # points: of a dot, and of a row of them if they stood in a square
 
 
+def render(document: Document, fit: Fit, suffix: str) -> bytes:
+    return page(lambda figure: fill(figure, document, fit), suffix)
+
+
 def fill(figure: Figure, document: Document, fit: Fit) -> Axes:
     """Size an empty figure for the data, and draw on it."""
-    if isinstance(sample := document.sample, Points):
+    if document.has_points:
         figure.set_size_inches(WIDTH, POINTS_HEIGHT)
         figure.set_layout_engine("constrained")
         return draw(figure.add_subplot(), document, fit)
-    extent = np.array([sample.shape[1] * document.units.x, sample.shape[0] * document.units.y])
+    left, top, right, bottom = _box(document, fit)
+    extent = np.array([(right - left) * document.units.x, (bottom - top) * document.units.y])
     width, height = extent / extent.max() * (WIDTH - 2 * MARGIN)
     across, up = max(width + 2 * MARGIN, NARROWEST), height + MARGIN + FOOT
     figure.set_size_inches(across, up)
@@ -64,19 +73,50 @@ def draw(ax: Axes, document: Document, fit: Fit) -> Axes:
         _points(ax, sample)
     else:
         colours = true_colours(document.data) if isinstance(document.data, Picture) else None
-        _image(ax, sample if colours is None else colours, document.units, document.span)
-        _scale_bar(ax, sample.shape, document.units)
-    colour = INK if document.has_points else CURVE
-    bands = [] if fit.doubt else fit.ribbons
+        box = _box(document, fit)
+        _image(ax, sample if colours is None else colours, box, document.units, document.span)
+        _scale_bar(ax, box, document.units)
+    style = document.style
+    colour = style.line_colour or (INK if document.has_points else CURVE)
+    bands = fit.ribbons if style.band and not fit.doubt else []
     width = max(LINE_WIDTHS[0], LINE_WIDTHS[1] * np.sqrt(FEW_CURVES / max(len(fit.curves), FEW_CURVES)))
-    lines = LineCollection([curve.xy for curve in fit.curves], colors=colour, linewidths=width)
+    lines = LineCollection(
+        [curve.xy for curve in fit.curves], colors=colour, linewidths=style.line_width or width
+    )
     lines.set(joinstyle="round", capstyle="round")
     ax.add_collection(PolyCollection(bands, facecolors=colour, linewidths=0, alpha=BAND_OPACITY), False)
     ax.add_collection(lines, autolim=False)
+    if style.numbers:
+        _numbers(ax, fit)
     return ax
 
 
-def _image(ax: Axes, values: Array, scale: Scale, span: Span | None) -> None:
+def _box(document: Document, fit: Fit) -> Box:
+    """The part of an image that is shown."""
+    (rows, columns), crop, exclude = fit.shape, document.style.figure_crop, fit.settings.exclude
+    if crop is None and exclude is not None:
+        x, y = (np.flatnonzero(~exclude.all(axis)) for axis in (0, 1))
+        crop = x[0], y[0], x[-1] + 1, y[-1] + 1
+    corners = np.clip(np.round((0, 0, columns, rows) if crop is None else crop), 0, (columns, rows) * 2)
+    left, top, right, bottom = corners.astype(int).tolist()
+    if left == right or top == bottom:
+        raise InputError("The figure's crop holds none of the image.")
+    return left, top, right, bottom
+
+
+def _numbers(ax: Axes, fit: Fit) -> None:
+    found, (x0, x1), (y0, y1) = tags(fit), sorted(ax.get_xlim()), sorted(ax.get_ylim())
+    digits = np.maximum(list(map(len, found.texts)), 2)
+    sizes = np.clip(found.room * 72 * WIDTH / max(x1 - x0, y1 - y0) / digits, *NUMBER_SIZES)
+    for text, (x, y), size in zip(found.texts, found.xy, sizes):
+        if x0 < x < x1 and y0 < y < y1:
+            casing = withStroke(linewidth=NUMBER_CASING * size, foreground=INK)
+            ax.text(x, y, text, size=size, color="white", ha="center", va="center", path_effects=[casing])
+
+
+def _image(ax: Axes, values: Array, box: Box, scale: Scale, span: Span | None) -> None:
+    left, top, right, bottom = box
+    values = values[top:bottom, left:right]
     rows, columns = values.shape[:2]
     shown = _reduced(values)
     black, white = span or _usual_span(shown)
@@ -89,7 +129,7 @@ def _image(ax: Axes, values: Array, scale: Scale, span: Span | None) -> None:
         vmin=min(black, white),
         vmax=max(black, white),
         origin="upper",
-        extent=(0, columns, rows, 0),
+        extent=(left, right, bottom, top),
         aspect=scale.y / scale.x,  # true to shape in real units
         interpolation="none" if max(rows, columns) <= COARSE else "hanning",
         interpolation_stage="data",
@@ -119,13 +159,14 @@ def _usual_span(values: Array) -> Span:
     return (float(low), float(high)) if low < high else (float(known.min()), float(known.max()))
 
 
-def _scale_bar(ax: Axes, shape: tuple[int, ...], scale: Scale) -> None:
+def _scale_bar(ax: Axes, box: Box, scale: Scale) -> None:
     """A round length under the image's left corner. A tall image counts as half as wide as it is high."""
-    width, height = shape[1] * scale.x, shape[0] * scale.y
+    left, top, right, bottom = box
+    width, height = (right - left) * scale.x, (bottom - top) * scale.y
     length = round_below(BAR_SHARE * max(width, height / 2))
     below = ax.get_xaxis_transform() + ScaledTranslation(0, -BAR_DROP / 72, ax.figure.dpi_scale_trans)
-    end = length / scale.x
-    bar = Line2D([0, end], [0, 0], color=INK, linewidth=BAR_WIDTH, solid_capstyle="butt")
+    end = left + length / scale.x
+    bar = Line2D([left, end], [0, 0], color=INK, linewidth=BAR_WIDTH, solid_capstyle="butt")
     ax.add_artist(bar).set(transform=below, clip_on=False)
     ax.annotate(
         f"{length:g} {scale.unit}",

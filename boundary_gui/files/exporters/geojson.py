@@ -17,7 +17,8 @@ UNKNOWN_CRS = 'LOCAL_CS["unknown",UNIT["unknown",1]]'
 
 
 def render(document: Document, fit: Fit) -> bytes:
-    features, ruler, place = [], Ruler(fit, document.units), document.georeference
+    image = document.data.image if isinstance(document.data, Picture) else None
+    features, ruler, place = [], Ruler(fit, document.units, image), document.georeference
     for number, region in fit.numbered.items():
         polygon = shapely.Polygon(region.rings[0], region.rings[1:])
         if not polygon.is_valid:

@@ -8,4 +8,4 @@ from ..table import measurement_table
 
 
 def render(document: Document, fit: Fit) -> bytes:
-    return measurement_table(fit, document.units).csv()
+    return measurement_table(fit, document.units, document.data).csv()

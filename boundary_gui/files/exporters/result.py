@@ -38,7 +38,7 @@ def render(document: Document, fit: Fit) -> bytes:
         "object": fit.side(fit.bright),
         **{name: _plain(getattr(fit, name)) for name in ("levels", "frame", "shape")},
         **_choice(fit.chosen, fit.candidates),
-        "measurements": measurement_table(fit, document.units).rows,
+        "measurements": measurement_table(fit, document.units, document.data).rows,
     }
     # A line for each key and each curve: easy to read, and no one call holds up the window.
     lines = "".join(f"{json.dumps(key)}: {json.dumps(value)},\n" for key, value in result.items())

@@ -5,8 +5,11 @@ On a map they are in its coordinates, and each vertex is given in pixels too, so
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
+from ...engine.base import Array
 from ...engine.result import Fit
 from ..document import Document
 
@@ -14,12 +17,16 @@ HEADER = "curve,x,y,closed,low_x,low_y,high_x,high_y"
 
 
 def render(document: Document, fit: Fit) -> bytes:
-    place = document.georeference
+    return listed(fit, document.georeference.coordinates if document.georeference else None)
+
+
+def listed(fit: Fit, place: Callable[[Array], Array] | None) -> bytes:
+    """`place` gives other coordinates than pixels."""
     parts = [HEADER + ",pixel_x,pixel_y" * bool(place) + "\n"]
     for number, curve in enumerate(fit.curves, 1):
         band = ",,,," if curve.band is None else ",%.12g" * 4
         lines = [curve.xy, *(() if curve.band is None else curve.band)]
-        values = np.hstack([*map(place.coordinates, lines), curve.xy] if place else lines)
+        values = np.hstack([*map(place, lines), curve.xy] if place else lines)
         line = f"{number},%.12g,%.12g,{int(curve.closed)}{band}{',%.12g,%.12g' * bool(place)}\n"
         parts.append(line * len(values) % tuple(values.ravel().tolist()))
     return "".join(parts).encode()

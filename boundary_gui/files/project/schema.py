@@ -22,6 +22,7 @@ from ..document import LINKS, Document, Edits, Pin
 from ..outcome import Outcome, Part
 from ..picture import Picture
 from ..readers import Reading
+from ..style import Style
 from .codecs import (
     ARRAY,
     FLAG,
@@ -85,6 +86,18 @@ READING = Record(
     },
 )
 NOISE = Record(Noise, {"kind": TEXT, "levels": PAIR, "seed": WHOLE})
+STYLE = Record(
+    Style,
+    {
+        "line_colour": Maybe(TEXT),
+        "line_width": Maybe(NUMBER),
+        "numbers": FLAG,
+        "band": FLAG,
+        "figure_crop": Maybe(Many(NUMBER, 4)),
+        "between": Maybe(Many(WHOLE, 2)),
+        "histogram_of": TEXT,
+    },
+)
 SCALE = Record(Scale, {"x": NUMBER, "y": NUMBER, "unit": TEXT, "georeference": Maybe(GEOREFERENCE)})
 CLASSIFIER = Record(
     Classifier,
@@ -192,6 +205,7 @@ DOCUMENT = Record(
         "source": Maybe(TEXT),
         "fingerprint": Maybe(TEXT),
         "span": Maybe(PAIR),
+        "style": STYLE,
         "reading": READING,
         "drawing": Maybe(ARRAY),
         "noise": Maybe(NOISE),

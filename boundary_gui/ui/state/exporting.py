@@ -37,7 +37,9 @@ T = TypeVar("T")
 def ending(kind: str) -> str:
     """What follows the input's name in an export's, so that no two exports share one."""
     word = kind.split("_")[0]
-    return "-" + (word if word in ("measurements", "mask", "labels", "figure", "result") else "boundary")
+    return "-" + (
+        "boundary" if word in ("vertices", "svg", "geojson", "roi") else word.replace("real", "real-units")
+    )
 
 
 class Exporting(QObject):
@@ -118,7 +120,7 @@ class Exporting(QObject):
 
         def work() -> str:
             document, fit = result()
-            return measurement_table(fit, document.units).tsv(decimal)
+            return measurement_table(fit, document.units, document.data).tsv(decimal)
 
         self._submit(work, partial(self._copy, "the measurements"))
 

@@ -48,7 +48,15 @@ def test_a_region_with_a_hole_and_an_island_on_unequal_axes():
             **{"area": 6600, "area_low": 6600 - reach, "area_high": 6600 + reach},
             **{"perimeter": 440, "centroid_x": 2 * (30 * 12 - 25) / 11, "centroid_y": 75},
             **{"diameter": np.sqrt(4 * 6600 / np.pi), "circularity": 4 * np.pi * 6600 / 440**2},
-            **{"holes": 1, "at_frame": 0},
+            **{
+                "holes": 1,
+                "at_frame": 0,
+                "feret_max": np.hypot(80, 90),
+                "feret_min": 80,
+                "solidity": 11 / 12,
+            },
+            **{"major_axis": 12 * np.sqrt((30**2 * 12 - 10**2) / 12 / 11), "angle": 90},
+            **{"minor_axis": 8 * np.sqrt((40**2 - 10**2 / 12 - 5**2) / 11 - (5 / 11) ** 2)},
         },
         rel=1e-5,
     )

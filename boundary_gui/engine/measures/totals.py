@@ -1,0 +1,41 @@
+"""How many objects there are, and how much of the field of view they cover."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..geometry.curves import area
+from ..geometry.regions import Region
+from ..result import Fit
+from . import enclosed
+from .ruler import PIXELS, Ruler, Scale, Values, interval
+
+
+def totals(fit: Fit, scale: Scale = PIXELS) -> list[Values]:
+    """For all the objects, then for each phase if there are several."""
+    ruler, regions = Ruler(fit, scale), list(enclosed(fit).values())
+    phases = sorted({region.phase for region in regions if region.phase})
+    return [
+        _total(ruler, regions),
+        *({"phase": phase} | _total(ruler, [r for r in regions if r.phase == phase]) for phase in phases),
+    ]
+
+
+def _total(ruler: Ruler, regions: Sequence[Region]) -> Values:
+    fit, parts = ruler.fit, ruler.fit.view.parts
+    whole, field = ruler.area([ring for region in regions for ring in region.rings]), ruler.area(parts)
+    shares = Counter[int]()
+    for region in regions:
+        shares.update(dict(zip(region.curves, region.shares)))
+    # Where a curve has one of these regions on each side, its error only moves area between them.
+    outer = np.sqrt([max(min(share, 2 - share), 0) for share in shares.values()])
+    errors, weights = [fit.curves[k].area_error for k in shares], outer * field / sum(map(area, parts))
+    return {
+        "count": len(regions),
+        **interval("area", whole, errors, weights.tolist(), 0, field),
+        **interval("fraction", min(whole / field, 1), errors, (weights / field).tolist(), 0, 1),
+        "field_area": field,
+    }
