@@ -82,7 +82,9 @@ def fit(
     from .engine.fitting import Fitter
 
     if isinstance(data, Document):
-        keywords = vars(data.settings) | keywords
+        from .files.course import in_series
+
+        keywords = vars(in_series(data)) | keywords
         data = data.require_data()
     values: Any = data.values if isinstance(data, Picture) else data
     planes, scan = (data.colours, data.scan) if isinstance(data, Picture) else (None, None)

@@ -46,7 +46,7 @@ def _teachers(document: Document) -> str:
     pages = document.marks.keys()
     if document.settings.like and (document.borrowed or not pages):
         return "Taught by marks made elsewhere"
-    if pages <= {document.reading.page}:
+    if pages <= {document.frame}:
         return ""
     return f"Taught by marks on {f'{len(pages)} pages' if len(pages) > 1 else f'page {min(pages)}'}"
 
