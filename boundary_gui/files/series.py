@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -71,7 +72,7 @@ def trend_of(table: Table, column: str | None = None) -> Trend:
         whole = np.where(cut, np.nan, line.y)
         seen = np.flatnonzero(np.isfinite(line.y))
         alone = seen if len(seen) == 1 and len(x) > 2 else seen[:0]
-        reasons = {
+        reasons: dict[str, Any] = {
             CUT: np.flatnonzero(cut),
             "outlying": trend.outliers(x, whole),
             f"{line.name} is on no other frame": alone,

@@ -73,7 +73,7 @@ def trigger(user, action, *replies):
 
 @pytest.fixture
 def fits(monkeypatch):
-    """The fitters that have been set to work: there is one for each time that a frame is read to be fitted."""
+    """The fitters that have been set to work: one for each time that a frame is read to be fitted."""
     made, fit = set(), Fitter._fit
     monkeypatch.setattr(Fitter, "_fit", lambda *given: made.add(given[0]) or fit(*given))
     monkeypatch.setattr("boundary_gui.ui.state.live_fit.LiveFit.explain", lambda _: None)
