@@ -74,6 +74,8 @@ def open_folder(paths: Iterable[FilePath], reading: Reading, work: Document) -> 
         None, source, replace(reading, page=page), scale=work.scale, borrowed=borrowed, folder=folder
     )
     document = replace(document, traced_on=numbers.get(work.traced_on, 1)).edited(work.recipe, edits)
+    if numbers:
+        document = replace(document, interval=work.interval, link=work.link, outcomes=work.outcomes)
     errors = []
     for number in dict.fromkeys([numbers.get(work.frame, 1), *range(1, len(folder) + 1)]):
         try:

@@ -81,7 +81,11 @@ class Filing(QObject):
                 error, lambda columns: self.open_folder(paths, replace(chosen, columns=columns))
             )
 
-        self.read(work, lambda document: self.show(document, document.stem), refuse)
+        def take(document: Document) -> None:
+            unsaved = carried and self.session.unsaved
+            self.show(document, document.stem, then=self.session.history.resetClean if unsaved else bool)
+
+        self.read(work, take, refuse)
 
     def open(self, path: Path, reading: Reading | None = None) -> None:
         reading = reading or Reading()
