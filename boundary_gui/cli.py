@@ -30,7 +30,7 @@ from .files.plot import plot_suffix, save_plot
 from .files.project import load_project
 from .files.readers import Reading
 from .files.series import PLOTTED, trend_of
-from .files.table import Row, Table
+from .files.table import Row, Table, unchannelled
 from .files.teaching import taught
 
 SOME_FAILED, REFUSED, INTERRUPTED = 1, 2, 130  # exit statuses
@@ -155,7 +155,7 @@ def _fit_parser() -> Parser:
         ("--series", "a CSV file of what that plot shows, with the frames that should be looked at"),
     ):
         group.add_argument(name, action="append", default=[], metavar="PATH", help=text)
-    group.add_argument("--plot-column", choices=PLOTTED, metavar="NAME", help=", ".join(PLOTTED))
+    group.add_argument("--plot-column", type=_plotted, metavar="NAME", help=", ".join(PLOTTED))
     group.add_argument("--overwrite", action="store_true", help=HELP["overwrite"])
 
     group = parser.add_argument_group("the fit")
@@ -285,6 +285,12 @@ def _hand_over(table: Table, options: argparse.Namespace) -> int:
         _print("".join(f"Look at frame {frame}: {flag}\n" for frame, flag in trend.flags.items()))
         _print("".join(f"Rate of {trend.column}: {rate}\n" for rate in trend.rates))
     return SOME_FAILED if failed else 0
+
+
+def _plotted(name: str) -> str:
+    if unchannelled(name) not in PLOTTED:
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(PLOTTED)}")
+    return name
 
 
 def _names_input(word: str) -> bool:

@@ -14,12 +14,14 @@ import numpy as np
 from ..engine.base import Array, InputError
 from . import trend
 from .plot import Plot, Series
-from .table import MEASURES, Row, Table
+from .table import Row, Table, heading, unchannelled, unit_of
 
 # The first that a table has is its usual plot.
 PLOTTED = (
     *("width", "position", "area", "percent_closure", "width_sd", "separation", "length", "tilt"),
     *("roughness", "perimeter", "diameter", "circularity", "centroid_x", "centroid_y"),
+    *("separation_min", "separation_max", "ler_3sigma", "lwr_3sigma", "feret_max", "feret_min"),
+    *("major_axis", "minor_axis", "solidity", "intensity_mean", "intensity_sd", "intensity_sum"),
 )
 MOST_SERIES = 4  # lines that a plot can tell apart
 TIMES = {"days": ("d", 86400), "hours": ("h", 3600), "minutes": ("min", 60), "seconds": ("s", 1)}
@@ -42,7 +44,7 @@ def plottable(table: Table) -> list[str]:
     """Those that the first frame with any measurement has come first: a colony is no front at the frame."""
     measured = [row for row in table.rows if "kind" in row]
     first = {column for row in measured if row["frame"] == measured[0]["frame"] for column in row}
-    known = [column for column in PLOTTED if any(column in row for row in measured)]
+    known = Table.of(measured, PLOTTED).columns if measured else ()
     return sorted(known, key=lambda column: column not in first)
 
 
@@ -84,10 +86,11 @@ def trend_of(table: Table, column: str | None = None) -> Trend:
             whose = f" for {line.name}" * (len(lines) > 1)
             rates.append(f"{_rounded(rate)} {unit}/{per}{whose}".replace(" /", " per "))
 
-    name = column.replace("_", " ").removeprefix("percent ")
+    name = heading(column.removeprefix("percent_"))
+    name = name if name[:2].isupper() else name[:1].lower() + name[1:]
     banded = any(line.low is not None and np.isfinite(line.low).any() for line, _ in lines)
     pooled = "".join(f"{line.name} " for line, _ in lines if line.low is None)
-    title = (pooled + name).capitalize() + ", with its 95% interval" * banded or "No boundary found"
+    title = heading(pooled + name) + ", with its 95% interval" * banded or "No boundary found"
     title += "".join(f"\nRate: {rate}" for rate in rates)
     series = tuple(line for line, _ in lines)
     plot = Plot(title, f"time ({per})" if clock else per, f"{name} ({unit})" if unit else name, series)
@@ -119,7 +122,7 @@ def _clock(frames: dict[int, list[Row]]) -> tuple[str, Array]:
 
 
 def _lines(rows: dict[int, list[Row]], column: str, x: Array) -> list[tuple[Series, Array]]:
-    """Each line, and where its region is cut by the frame, though it was not at first."""
+    """Each line, and where it can change no further: its gap has closed, or its region has met the frame."""
     names = sorted({(row["kind"], row["number"]) for own in rows.values() for row in own})
     if len(names) > MOST_SERIES:
         name, pooled = ("total", math.fsum) if column == "area" else ("mean", fmean)
@@ -132,23 +135,26 @@ def _lines(rows: dict[int, list[Row]], column: str, x: Array) -> list[tuple[Seri
             np.array([row.get(column + end, np.nan) for row in found], float) for end in ("", "_low", "_high")
         )
         cut = np.array([row.get("at_frame", 0) for row in found], bool)
-        lines.append((Series(f"{kind} {number}", x, y, low, high), cut & ~cut[np.isfinite(y).argmax()]))
+        closed = np.array([row.get("status") == "no boundary" for row in found])
+        unrated = closed | (cut & ~cut[np.isfinite(y).argmax()])
+        lines.append((Series(f"{kind} {number}", x, y, low, high), unrated))
     return lines
 
 
 def _concern(first: Row, measured: bool, kind: str) -> str:
     """What is amiss with a frame on its own, by its first row."""
     if first["status"] != "found":
-        return f"failed: {first['note']}" if first["status"] == "failed" else "no boundary"
+        closed = ": taken as closed" * ("kind" in first)
+        return f"failed: {first['note']}" if first["status"] == "failed" else "no boundary" + closed
     if DOUBT in first["note"]:
         return "in doubt: " + str(first["note"]).partition(DOUBT)[2].partition(". ")[0].rstrip(".")
     return "" if measured or not kind else f"no {kind}"
 
 
 def _unit(rows: Sequence[Row], column: str) -> str:
-    if not (power := MEASURES.get(column)):
-        return {"tilt": "degrees", "percent_closure": "%"}.get(column, "")
-    return " or ".join(dict.fromkeys(row["unit"] + "²" * (power == 2) for row in rows if row["unit"]))
+    if column == "percent_closure":
+        return "%"
+    return " or ".join(filter(None, dict.fromkeys(unit_of(column, row["unit"]) for row in rows)))
 
 
 def _rounded(rate: trend.Rate) -> str:
@@ -163,7 +169,7 @@ def _columns(rows: Sequence[Row], column: str, clock: str) -> list[str]:
     """Those that tell the rows apart, then the measurement."""
     varied = [name for name in ("file", "page") if len({row[name] for row in rows}) > 1]
     varied = [name for name in varied if any(row[name] != row["frame"] for row in rows)]
-    measures = [column + end for end in ("", "_low", "_high")]
+    measures = [unchannelled(column + end) for end in ("", "_low", "_high")]
     return list(
         dict.fromkeys(
             ["frame", *varied, clock, "kind", "number", *measures, "unit", "percent_closure", "label", "flag"]

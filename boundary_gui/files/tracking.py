@@ -16,6 +16,7 @@ from .outcome import Outcome
 from .table import BATCH_COLUMNS, Row, Table
 
 MOST_TRACKED = 2000  # things of one kind: matching takes the cube of their number
+NEARLY_CLOSED = 90  # percent: a gap slows as it closes, and its last tenth is often too thin to be found
 PATIENCE = 3  # frames for which a thing that has vanished keeps its number for its return
 
 
@@ -29,6 +30,10 @@ def series_table(job: Job, frames: Sequence[Frame], outcomes: Mapping[Frame, Out
             if gap := Gap.of(outcomes[alike[0]]):
                 for frame in alike:
                     rows[frame] = gap.measured(outcomes[frame], rows[frame])
+                if _is_closing([rows[frame][0] for frame in alike]):
+                    for frame in series[series.index(alike[-1]) + 1 :]:
+                        if frame in outcomes and outcomes[frame].status == "no boundary":
+                            rows[frame] = [rows[frame][0] | gap.closed]
             _renumber([rows[frame] for frame in alike])
     listed = []
     for frame in (frame for frame in frames if frame in rows):
@@ -66,6 +71,11 @@ class Gap:
         gap = Gap(gaps[0], shapely.MultiPoint(np.concatenate(lines)).convex_hull, length)
         return Gap(gap._row(first, gaps) or gap.row, gap.hull, length)
 
+    @property
+    def closed(self) -> Row:
+        names = {name: self.row[name] for name in ("kind", "number", "side", "unit")}
+        return names | {"width": 0.0, "separation": 0.0, "percent_closure": 100.0}
+
     def measured(self, outcome: Outcome, rows: list[Row]) -> list[Row]:
         """A frame's rows, with this gap's among them."""
         gaps = [row for row in rows if row.get("kind") == "gap"]
@@ -98,6 +108,12 @@ class Gap:
             if len(reaches) == len(parts):
                 row |= {f"{name}_low": max(mean - reach, 0) * square, f"{name}_high": (mean + reach) * square}
         return row
+
+
+def _is_closing(firsts: Sequence[Row]) -> bool:
+    """Whether one more step like its last would all but close a gap. If not, a blank frame is just blank."""
+    before, last = (row.get("percent_closure", math.nan) for row in [firsts[0], *firsts][-2:])
+    return bool(max(last, 2 * last - before) >= NEARLY_CLOSED)
 
 
 def _renumber(frames: Sequence[Sequence[Row]]) -> None:

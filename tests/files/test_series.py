@@ -90,6 +90,22 @@ def test_a_gap_is_its_open_area_over_its_length_through_islands_and_bridges(turn
     assert [row["frame"] for row in table.rows if "note" in row] == [1, 2, 3]
 
 
+@pytest.mark.parametrize("halves, last", [((30, 18, 6), 100), ((30, 27, 24), None)])
+def test_a_gap_that_vanishes_is_closed_only_if_it_was_about_to_close(halves, last):
+    result = trend_of(run_batch([stack([np.abs(X - 48) > half for half in (*halves, -1)])], Job(), workers=1))
+    assert result.table.rows[-1].get("percent_closure") == last and list(result.flags) == [4]
+    assert float(result.rates[0].split()[0]) == pytest.approx(2 * (halves[1] - halves[0]), abs=0.1)
+
+
+def test_a_channels_intensity_can_be_plotted(tmp_path):
+    pages = [np.dstack(noisy([disc(20) * red, disc(20), disc(20)])) for red in (1, 1.5, 2)]
+    tifffile.imwrite("stack.tif", np.array(pages), photometric="rgb")
+    words = "fit stack.tif --series s.csv --plot-column intensity_mean_red --workers 1"
+    assert main(words.split()) == 0
+    rows = csv.DictReader((tmp_path / "s.csv").read_text().splitlines())
+    assert [float(row["intensity_mean_red"]) for row in rows] == pytest.approx([140, 180, 220], abs=2)
+
+
 def test_regions_keep_their_numbers_when_one_overtakes_the_other():
     table = run_batch([stack([disc(13, 20) | disc(radius, 68) for radius in (8, 16, 22)])], Job(), workers=1)
     right = [row for row in table.rows if row["centroid_x"] > 48]

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from ...files.plot import Plot
 from ...files.series import TIMES
-from ...files.table import Table
+from ...files.table import Table, heading
 from ..state.session import Session
 from ..widgets.controls import Dropdown, button, label, plain
 from ..widgets.layout import column, dress, row
@@ -89,7 +89,7 @@ class SeriesView(QWidget):
         self.rest.setVisible(series.stopped and not series.complete and not series.outdated)
         self.state.setText(text := self._state())
         self.state.setToolTip(plain(text))
-        self.quantity.offer({name: name.replace("_", " ").capitalize() for name in series.results.choices})
+        self.quantity.offer({name: heading(name) for name in series.results.choices})
         self.quantity.setEnabled(bool(series.results.choices))
         if not (trend := series.results.trend):
             self.grid.display(Table((), ()))
