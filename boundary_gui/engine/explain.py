@@ -27,6 +27,7 @@ class Explanation:
 
     family: str
     rule: str  # that scored the candidates: the fit's own if it compared sizes, and otherwise `penalty`
+    loss: str  # the name of what that rule adds its penalty to
     candidates: tuple[Candidate, ...]
     chosen: Candidate  # the size in view
     constant: float  # in force, or else one at which `penalty` chooses as near to that size as it can
@@ -80,9 +81,11 @@ def explain(fitter: Fitter, settings: Settings) -> Explanation:
     # The slope is read on whole pictures, of which the longest curve has only its share of the shape.
     largest = shape.max() * min(slope.largest / collection.shape.max(), 1)
     read = shape <= max(largest, shape.min())
+    scored = fitter.contest(s) if registry.is_contest(s) else None
     return Explanation(
         family,
         rule if rule and listed is own else "penalty",
+        rules.choose(rule, scored or collection, s).loss if listed is own else "contrast",
         tuple(listed),
         min(alike, key=lambda candidate: abs(candidate.size - shown.size)),
         constant if fit.constant is None else fit.constant,
@@ -143,13 +146,18 @@ def compare(fitter: Fitter, settings: Settings, truth: Array | None = None) -> l
 
 
 def true_errors(chart: Chart, pictures: Sequence[Candidates], truth: Array) -> Array:
-    """The share of the lattice that each picture puts on the wrong side of a mask stretched over it."""
-    exact = Sample(_stretched(truth, chart.data.shape), None, chart.data.frame, True)
+    """The share of the lattice that each picture puts on the wrong side of a mask stretched over it.
+
+    Where the truth t lies between 0 and 1, a wrong cell counts for |2t - 1|.
+    """
+    truth = _stretched(truth, chart.data.shape)
+    exact = Sample(truth, None, chart.data.frame, truth.dtype == bool)
+    unavoidable = 0 if exact.binary else np.minimum(truth, 1 - truth).sum(dtype=float)
     tallies = chart.tallies(pictures, exact)
     wrong = [np.where(high, counts - sums, sums).sum() for sums, counts, _, high in tallies]
-    return np.asarray(np.divide(wrong, exact.n))
+    return np.asarray(np.subtract(wrong, unavoidable) / exact.n)
 
 
 def _stretched(mask: Array, shape: tuple[int, int]) -> Array:
     rows, columns = ((2 * np.arange(n) + 1) * m // (2 * n) for n, m in zip(shape, mask.shape))
-    return np.asarray(mask[np.ix_(rows, columns)], bool)
+    return np.asarray(mask[np.ix_(rows, columns)], float if mask.dtype.kind == "f" else bool)

@@ -59,6 +59,7 @@ class Posed:
     collections: dict[Hashable, Collection] = field(default_factory=dict)
     strokes: dict[Hashable, Piece | None] = field(default_factory=dict)  # those that are fitted on their own
     fits: dict[Hashable, Latest[Fit]] = field(default_factory=dict)  # the last of each kind
+    margin: Latest[Any] = field(default_factory=Latest)  # its estimate, which no slider changes
 
 
 class Fitter:

@@ -34,6 +34,7 @@ class Series:
     low: Array | None = None  # an interval about y
     high: Array | None = None
     dashed: bool = False
+    bars: bool = False  # whether the interval is a bar at each x, and not a band
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,20 +116,24 @@ def _draw(plot: Plot, figure: Figure) -> None:
             axis.set_ticks(ticks := shown.ticks(), [f"{tick:.8g}" for tick in ticks])
             axis.set_ticks([], minor=True)
 
-    colours = cycle(COLOURS)
+    colours, dashes = cycle(COLOURS), cycle(("--", ":"))
     for series in plot.series:
         colour = INK if series.dashed else next(colours)
         if series.low is not None and series.high is not None:
-            ax.fill_between(series.x, series.low, series.high, color=colour, alpha=BAND_OPACITY, linewidth=0)
+            interval = series.x, series.low, series.high
+            if series.bars:
+                ax.vlines(*interval, color=colour, linewidth=LINE_WIDTH)
+            else:
+                ax.fill_between(*interval, color=colour, alpha=BAND_OPACITY, linewidth=0)
         ax.plot(
             series.x,
             series.y,
-            "--" if series.dashed else "o-",
+            next(dashes) if series.dashed else "o-",
             color=colour,
             linewidth=LINE_WIDTH,
             markersize=DOT_WIDTH,
             markevery=None if len(series.x) <= MOST_DOTS else _alone(series.y),
-            label=re.sub(r"n\^(-?[\d.]+)", r"$n^{\1}$", series.name),  # a rate, with its power raised
+            label=re.sub(r"([nh])\^(-?[\d.]+)", r"$\1^{\2}$", series.name),  # a rate, with its power raised
         )
     if len(plot.series) > 1:
         figure.legend(loc="outside lower center", ncols=3, frameon=False)

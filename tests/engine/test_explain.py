@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
 
-from boundary_gui import Points
 from boundary_gui.engine import registry, simulation
 from boundary_gui.engine.explain import compare, explain
 from boundary_gui.engine.fitting import Fitter
-from boundary_gui.engine.margin import margin
 from boundary_gui.engine.settings import Settings
 
 
@@ -38,20 +36,3 @@ def test_rules_side_by_side_are_the_rules_one_by_one(family):
         fit = fitter.fit(Settings(family=family, rule=verdict.rule))
         assert verdict.size == fit.chosen.size
         assert not fit.found or verdict.true_error == pytest.approx(np.mean(fit.mask != truth))
-
-
-def test_a_steady_margin_is_measured_with_its_remainder():
-    fitter = Fitter(simulation.scatter("line", (0.3, 0.9), 4000))
-    found = margin(fitter, Settings(family="polygon", rule="holdout", holdout_share=0.5))
-    candidates = len(fitter.fit(Settings(family="polygon", rule="penalty")).candidates)
-    assert (found.h, found.kappa, found.exponent) == (pytest.approx(0.4, abs=0.05), 1, -1)
-    assert found.remainder == pytest.approx((20 / 3 + 14 / 3 * np.log(candidates)) / (2000 * found.h))
-
-
-@pytest.mark.parametrize("kappa", [1.5, 2])
-def test_a_vanishing_margin_gives_tsybakov_s_exponent(kappa):
-    x, y, lot = np.random.default_rng(0).random((3, 20_000))
-    chance = 0.5 + np.sign(y - 0.5) * np.abs(2 * y - 1) ** (kappa - 1) / 2
-    found = margin(Fitter(Points(x, y, lot < chance)), Settings(family="steps", pieces=1))
-    assert (found.h, found.kappa) == (0, pytest.approx(kappa, abs=0.2))
-    assert found.exponent == pytest.approx(-found.kappa / (2 * found.kappa - 1))

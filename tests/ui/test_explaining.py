@@ -127,7 +127,11 @@ def test_points_keep_their_units_and_a_classifier_shows_its_heat_map(user):
     assert user.space.shading.value == "probability"
     heat = user.window.layers.shade.rasters[0][0].levels[0]
     assert heat[240, 240] > 0.6 > 0.4 > heat[20, 20]
-    assert "margin" in user.tab("Margin").text.text().lower()
+    view = user.tab("Margin")
+    assert "95% interval" in view.text.text()
+    tenths, h = view.chart.plot.series
+    assert (view.chart.isVisible(), len(tenths.x)) == (True, 10)
+    assert h.low[0] <= 0.8 <= h.high[0]
     user.choose(user.space.shading, "split")
     assert 30 < len(user.window.layers.shade.held_out.x) < 90  # one fold of five
 
@@ -140,10 +144,19 @@ def test_a_study_runs_cancels_and_exports(user):
     user.press("Cancel", dialog)
     assert not dialog.grid.table.rows
     user.type(dialog.repeats, "1")
-    user.choose(dialog.vary, "margin")
+    user.type(dialog.values, "0.3 fast")
+    user.press("Run", dialog)
+    assert "must be numbers" in dialog.state.text()
+    user.type(dialog.repeats, "2")
+    user.type(dialog.values, "0.3, 0,6")
+    user.type(dialog.count, "500")
     user.press("Run", dialog)
     user.settle()
-    assert any("hindsight" in series.name for series in dialog.chart.plot.series)
+    holdout, _, best, fast, _ = dialog.chart.plot.series
+    assert (list(holdout.x), fast.name) == ([0.3, 0.6], "theory: h^-1.00")
+    assert "hindsight" in best.name
+    assert "n = 500" in dialog.chart.plot.y_label
+    assert (holdout.low < holdout.high).all()
     for text, name, start in (("Save table…", "t.csv", b"Margin"), ("Save plot…", "p.pdf", b"%PDF")):
         user.answer(user.name_file(user.folder / name))
         user.press(text, dialog)
@@ -170,3 +183,50 @@ def test_all_models_can_be_chosen_for_an_image(user):
     user.choose(user.space.fit.rule, "penalty")
     user.choose(user.space.fit.family, "all")
     assert {candidate.family for candidate in user.fit.candidates} == set(FAMILIES)
+
+
+def test_a_study_of_sizes_takes_its_levels_and_a_soft_edge(user):
+    user.window.do.study.trigger()
+    dialog = user.window.findChild(StudyDialog)
+    assert (dialog.count.isVisible(), dialog.pair.isVisible()) == (True, False)
+    user.choose(dialog.vary, "size")
+    user.choose(dialog.soft, True)
+    for box, text in ((dialog.values, "16 32"), (dialog.repeats, "1"), (dialog.levels[1], "0.9")):
+        user.type(box, text)
+    (plan,) = dialog.work().args
+    assert (plan.levels, plan.family, plan.points, plan.soft) == ((0.4, 0.9), "steps", False, True)
+    user.press("Run", dialog)
+    user.settle()
+    assert list(dialog.chart.plot.series[0].x) == [256, 1024]
+    user.answer(user.name_file(user.folder / "t.csv"))
+    user.press("Save table…", dialog)
+    user.settle()
+    assert "holdout standard error" in (user.folder / "t.csv").read_text()
+
+
+@pytest.mark.parametrize("rule", ["penalty", "holdout"])
+def test_the_size_plot_shows_every_size(user, rule):
+    user.open_scene("star", (90, 90))
+    user.choose(user.space.fit.rule, rule)
+    for title in ("Size", "Held-out")[: 1 + (rule == "holdout")]:
+        chart = user.tab(title).chart
+        chart.graph.grab()
+        low, high = chart.box.viewRange()[1]
+        drawn = [item.yData for item in chart.box.allChildren() if hasattr(item, "yData")]
+        assert low < np.min(drawn) < np.max(drawn) < high
+        assert "Contrast" in chart.axes["left"].labelText
+
+
+def test_the_jump_and_the_slope_show_on_an_outline(user):
+    user.open_scene("star", (140, 140), (0.3, 0.7))
+    user.choose(user.space.fit.family, "polygon")
+    user.choose(user.space.fit.rule, "jump")
+    chart, jump = user.tab("Constant").chart, user.session.explanation.jump
+    assert (user.fit.constant, chart.title.text()) == (2 * jump, "")
+    assert "jump" in chart.key.text()
+    chosen = user.fit.chosen.size
+    QTest.mouseClick(chart.graph.viewport(), LEFT, pos=spot(chart, 0.8 * jump))
+    assert user.fit.chosen.size > 1.5 * chosen
+    user.choose(user.space.fit.rule, "slope")
+    _, line = user.tab("Slope").chart.plot.series
+    assert -np.diff(line.y) / np.diff(line.x) == pytest.approx(user.fit.constant / 2)

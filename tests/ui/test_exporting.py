@@ -10,7 +10,6 @@ import pytest
 import tifffile
 from PIL import Image
 from PySide6.QtCore import QEvent
-from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 
 from boundary_gui.engine.base import InputError
@@ -172,6 +171,5 @@ def test_a_unit_is_never_taken_for_markup(user):
     Image.fromarray(page(20)).save(user.folder / "a.png")
     user.open(user.folder / "a.png")
     user.enter(user.space.picture.unit.lineEdit(), "<b>m</b>")
-    title = user.tab("Profile").chart.title
-    assert "(<b>m</b>)" in title.text()
-    assert QTextDocumentFragment.fromHtml(title.toolTip()).toPlainText() == title.text()
+    for axis in user.tab("Profile").chart.axes.values():
+        assert "(<b>m</b>)" in axis.label.toPlainText()

@@ -13,6 +13,7 @@ from ..result import Candidate
 from ..selection.collection import Collection
 
 TIE = 1e-13  # scores closer than this differ only by rounding, and the smaller model wins
+NAMES = {"contrast": "contrast", "error": "error rate", "likelihood": "negative log-likelihood"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Choice:
     reason: str  # ends a sentence that begins with the model; empty if it was given
     constant: float | None = None
     caveat: str = ""  # a sentence, if the rule could not work as it should
+    loss: str = "contrast"  # the name of what its scores add the penalty to
 
     @property
     def picture(self) -> Candidates:

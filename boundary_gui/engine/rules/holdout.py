@@ -13,13 +13,12 @@ from ..registry import FAMILIES, SOFT
 from ..selection.collection import Collection
 from ..selection.validation import Split
 from ..settings import Settings
-from .choice import TIE, Choice, least, together
+from .choice import NAMES, TIE, Choice, least, together
 
 THETA = 0.5  # trades the factor on the best risk against the remainder
 # The constants of Massart's Theorems 8.7 and 8.9, and of (8.60) at that theta.
 BERNSTEIN, LIKELIHOOD = 1 / 3, 3 / THETA + 2
 FACTOR, REMAINDER = (1 + THETA) / (1 - THETA), (20 / 3, 14 / 3)
-NAMES = {"contrast": "contrast", "error": "error rate", "likelihood": "negative log-likelihood"}
 
 BLANK = Model("histogram", 1)  # one class everywhere
 # The best of many families gains by luck, so it must beat that by this many times ln n - 1 nats. Set on
@@ -42,7 +41,8 @@ def _held_out(
     if best is None:  # error rates on few points often tie, and the contrast then decides
         tied = held_out + penalty <= (held_out + penalty).min() + TIE
         best = least(np.where(tied, scores.held_out.contrast, np.inf))
-    return together(collection, held_out, penalty, reason, best=best, held_out=held_out, trained=trained)
+    choice = together(collection, held_out, penalty, reason, best=best, held_out=held_out, trained=trained)
+    return replace(choice, loss=NAMES[loss])
 
 
 def holdout(collection: Collection, settings: Settings) -> Choice:

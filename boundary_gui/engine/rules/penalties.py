@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..base import Array
 from ..result import Candidate
 from ..selection.collection import Collection
 from ..settings import Settings
-from .choice import Choice, Ranking, changes, contrasts, least, together
+from .choice import NAMES, Choice, Ranking, changes, contrasts, least, together
 
 COVERING_PRICE = 0.45  # C, in noise variances; calibrated as docs/methods.md describes
 ENTROPY_FACTORS = 4, 4.1  # of the two terms in (8.14)
@@ -50,8 +52,9 @@ def penalty(collection: Collection, settings: Settings) -> Choice:
 def _bound(collection: Collection, loss: str, bound: Array, settings: Settings, name: str) -> Choice:
     constant = 1 if settings.constant is None else settings.constant
     times = "" if constant == 1 else f"{constant:.3g} times "
-    reason = f"has the least {'error rate' if loss == 'error' else loss} plus {times}the {name}"
-    return together(collection, getattr(collection.losses, loss), constant * bound, reason, constant)
+    reason = f"has the least {NAMES[loss]} plus {times}the {name}"
+    choice = together(collection, getattr(collection.losses, loss), constant * bound, reason, constant)
+    return replace(choice, loss=NAMES[loss])
 
 
 def vc(collection: Collection, settings: Settings) -> Choice:

@@ -18,10 +18,8 @@ if TYPE_CHECKING:
     from ...engine.explain import Explanation
     from ..widgets.graph import Graph
 
-HEADROOM = 2.5  # times the least sum: enough to see the valley, where the whole range would flatten it
-MEDIAN_ROOM = 1.2  # times the median loss, which is in view however deep the valley
-SHOWN = 80  # per cent of the held-out errors that set the reach of their plot
-BELOW, ABOVE = 0.05, 1.5  # room under a plot's least value and over it, in shares of its reach
+VALLEY = 25  # per cent of the sizes, those of least score, that the Size plot draws on an even scale
+BELOW, ABOVE = 0.05, 1.5  # room under the slope's plot and over it, in shares of its reach
 
 
 def _column(candidates: Sequence[Candidate], name: str) -> Array:
@@ -38,7 +36,8 @@ class _Explaining(View):
             self.listed = [
                 c for c in explanation.candidates if (c.degree, c.reach) == (chosen.degree, chosen.reach)
             ]
-            self.plot(explanation, FAMILIES[explanation.family].noun)
+            family = FAMILIES[explanation.family]
+            self.plot(explanation, f"{family.noun} ({family.name})")
             self.pages.setCurrentWidget(self.chart)
         else:
             self.say("Working…" if self.session.worker.busy else "There are no sizes to compare.")
@@ -61,21 +60,22 @@ class Size(_Explaining):
 
     def prepare(self, chart: Graph) -> None:
         chart.clicked.connect(self.pick_size)
-        chart.graph.setToolTip("Click to see that size. The fitting loss is drawn less its least value.")
+        chart.graph.setToolTip("Click to see that size. The scale is even near 0, and logarithmic above.")
 
     def plot(self, explanation: Explanation, noun: str) -> None:
         size, penalty, score = (_column(self.listed, name) for name in ("size", "penalty", "score"))
         penalty = np.nan_to_num(penalty)
         loss = score - penalty
         loss -= loss.min()
-        rule = RULES[explanation.rule]
-        name = "held-out loss" if rule.splits else "error rate" if rule.binary else "contrast"
-        series = [Series(name, size, loss)]
+        name = "held-out " * RULES[explanation.rule].splits + explanation.loss
+        series = [Series(f"{name}, less its least", size, loss)]
         if penalty.any():
             series += [Series("penalty", size, penalty), Series("sum", size, loss + penalty)]
-        top = float(max(HEADROOM * (loss + penalty).min(), MEDIAN_ROOM * np.median(loss))) or 1
-        plot = Plot("", f"{noun} ({FAMILIES[explanation.family].name})", "loss", tuple(series), log_x=True)
-        self.chart.display(plot, self.size_markers(explanation), y_span=(-BELOW * top, top))
+        total = loss + penalty
+        knee = float(np.percentile(total[total > 0], VALLEY)) / 2 if total.any() else 1
+        plot = Plot("", noun, f"{explanation.loss} − least", tuple(series), log_x=True)
+        span = -BELOW * knee, ABOVE * max(float(total.max()), knee)
+        self.chart.display(plot, self.size_markers(explanation), y_span=span, knee=knee)
 
 
 class HeldOut(_Explaining):
@@ -88,19 +88,17 @@ class HeldOut(_Explaining):
     def draw(self, fit: Fit) -> None:
         explanation = self.session.explanation
         if explanation and not RULES[explanation.rule].splits:
-            self.say("This fit holds no data out. Choose the rule Hold-out or V-fold to see one that does.")
+            self.say(
+                "This model's sizes were not compared on held-out data. Choose it, and Hold-out or V-fold."
+            )
         else:
             super().draw(fit)
 
     def plot(self, explanation: Explanation, noun: str) -> None:
         size, trained, held = (_column(self.listed, name) for name in ("size", "trained", "held_out"))
-        low, best = float(np.nanmin([trained, held])), float(np.nanmin(held))
-        reach = max(best - low, float(np.nanpercentile(held, SHOWN)) - best) or 1
-        plot = Plot(
-            "", noun, "error", (Series("training", size, trained), Series("held-out", size, held)), log_x=True
-        )
+        series = Series("training", size, trained), Series("held-out", size, held)
         self.chart.display(
-            plot, self.size_markers(explanation), y_span=(low - BELOW * reach, best + ABOVE * reach)
+            Plot("", noun, explanation.loss, series, log_x=True), self.size_markers(explanation)
         )
 
 
@@ -122,7 +120,7 @@ class Constant(_Explaining):
         least, most = choices.constant_span(explanation)
         edges = np.clip([*explanation.constants, np.inf], least, most)
         steps = Series("", np.repeat(edges, 2)[1:-1], np.repeat(explanation.sizes, 2))
-        plot = Plot("", "the penalty constant K", noun, (steps,), log_x=True, log_y=True)
+        plot = Plot("", "penalty constant K", noun, (steps,), log_x=True)
         jump = [("jump", explanation.jump)] if explanation.jump > 0 else []
         self.chart.display(plot, jump, handle=max(explanation.constant, least), note=explanation.notes[0])
 
@@ -134,11 +132,14 @@ class Slope(_Explaining):
     def plot(self, explanation: Explanation, noun: str) -> None:
         ordered = sorted(explanation.candidates, key=lambda candidate: candidate.shape)
         shape, contrast = _column(ordered, "shape"), _column(ordered, "contrast")
-        line = explanation.intercept - explanation.slope * shape
-        series = [Series("models", shape, contrast)]
+        read, chosen = np.array([0, explanation.largest]), explanation.chosen
+        line = explanation.intercept - explanation.slope * read
+        series = [Series(noun, shape, contrast)]
         if np.isfinite(explanation.slope):
-            series.append(Series(f"slope {explanation.slope:.3g}", shape, line, dashed=True))
-        low = float(contrast.min())
-        reach = float(np.nanmax([line[0], np.median(contrast)])) - low or 1
-        plot = Plot("", "the penalty's shape", "contrast", tuple(series))
-        self.chart.display(plot, y_span=(low - BELOW * reach, low + ABOVE * reach), note=explanation.notes[1])
+            series.append(Series(f"slope −{explanation.slope:.3g}", read, line, dashed=True))
+        # A line shows only on an even scale, which the smallest models would flatten.
+        low = float(np.nanmin([line[1], contrast.min()]))
+        reach = float(np.nanmax([line[0], np.median(contrast), chosen.contrast])) - low or 1
+        plot = Plot("", "the penalty's shape: the penalty at K = 1", "contrast", tuple(series))
+        span = low - BELOW * reach, low + ABOVE * reach
+        self.chart.display(plot, [("in view", chosen.shape)], y_span=span, note=explanation.notes[1])

@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...engine.registry import FAMILIES, RULES
 from ...engine.result import Fit
+from ...files.plot import Plot, Series
 from ...files.table import Table
 from ..canvas.layers import Layers
 from ..state import choices
 from ..state.scene import high_side
 from ..state.session import Session
 from ..widgets.controls import label
+from ..widgets.layout import holding, row
 from .base import View
 
 if TYPE_CHECKING:
     from ...engine.explain import Verdict
     from ...engine.fitting import Fitter
+    from ...engine.margin import MarginEstimate
 
 
 class Rules(View):
@@ -29,8 +35,8 @@ class Rules(View):
         self._rules: list[str] = []
         self.grid.picked.connect(self._pick)
 
-    def _pick(self, row: int) -> None:
-        self.session.configure("Rule", family=self.session.family, **choices.rule(self._rules[row]))
+    def _pick(self, place: int) -> None:
+        self.session.configure("Rule", family=self.session.family, **choices.rule(self._rules[place]))
 
     def draw(self, fit: Fit) -> None:
         document = self.session.document
@@ -53,7 +59,7 @@ class Rules(View):
             for v in verdicts
         ]
         order = ("Rule", "Model", "Size", "Dimension", "Held-out error", "True error")
-        in_use = [row for row, rule in enumerate(self._rules) if rule == self.session.settings.rule]
+        in_use = [k for k, rule in enumerate(self._rules) if rule == self.session.settings.rule]
         self.grid.display(Table.of(rows, order), in_use)
         self.pages.setCurrentWidget(self.grid)
 
@@ -67,17 +73,32 @@ class MarginView(View):
         self.text.setMargin(14)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.pages.addWidget(self.text)
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    @cached_property
+    def page(self) -> QWidget:
+        """The words, beside the plot that they are read from."""
+        self.pages.removeWidget(self.chart)
+        self.pages.addWidget(page := holding(line := row(self.text, self.chart, spacing=0)))
+        for part in (self.text, self.chart):
+            line.setStretchFactor(part, 1)
+        return page
 
     def draw(self, fit: Fit) -> None:
         self.ask(_margin, self._tell)
 
-    def _tell(self, text: str) -> None:
-        self.text.setText(text)
-        self.pages.setCurrentWidget(self.text)
+    def _tell(self, found: MarginEstimate) -> None:
+        self.text.setText(found.text)
+        self.pages.setCurrentWidget(self.page)
+        self.chart.setVisible(found.rise is not None)
+        if rise := found.rise:
+            ends = np.array([0, 1])
+            h, low, high = (np.full(2, value) for value in (found.h, *found.interval))
+            series = Series("tenths, with 95% bars", *rise, bars=True), Series("h", ends, h, low, high)
+            self.chart.display(Plot("", f"share of the points, {found.ranking}", "mean of |2P − 1|", series))
 
 
-def _margin(fitter: Fitter, fit: Fit) -> str:
+def _margin(fitter: Fitter, fit: Fit) -> MarginEstimate:
     from ...engine.margin import margin
 
-    return margin(fitter, fit.settings).text
+    return margin(fitter, fit.settings)

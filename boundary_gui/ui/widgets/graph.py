@@ -25,14 +25,22 @@ DECADES = 100  # either side of 1, which keeps a logarithmic axis finite whateve
 MOST_DOTS = 30  # more would hide the line
 MOST_WIDE = 2000  # vertices; Qt is slow to draw a wide line through more
 LINE_WIDTH, DOT_SIZE, BAND_ALPHA = 1.6, 5, 70
+DASHES = ("╍╍", Qt.PenStyle.DashLine), ("┈┈", Qt.PenStyle.DotLine)
 
 
 class _Ticks(pg.AxisItem):  # type: ignore[misc]
     """Round numbers, written out in full, on linear and logarithmic axes alike."""
 
     logarithmic = False
+    knee = 0.0  # if the axis is linear up to about this value, and logarithmic above
 
     def tickValues(self, least: float, most: float, size: float) -> Any:
+        if self.knee:
+            values = Axis(self.knee, self.knee * np.sinh(most), 0, size, log=True).ticks()
+            apart = [0.0]
+            for tick in np.arcsinh(values / self.knee):
+                apart += [tick] * bool((tick - apart[-1]) * size > TICK_GAP * (most - least))
+            return [(1, apart)]
         if not self.logarithmic:
             return super().tickValues(least, most, size)[:2]
         ends = 10 ** np.clip(sorted((least, most)), -DECADES, DECADES)
@@ -42,6 +50,8 @@ class _Ticks(pg.AxisItem):  # type: ignore[misc]
         return [(1, ticks.tolist())]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        if self.knee:
+            return [f"{self.knee * np.sinh(value):.3g}" for value in values]
         return [f"{10**value if self.logarithmic else round(value, 12):.7g}" for value in values]
 
 
@@ -62,14 +72,17 @@ class Graph(QWidget):
         self.graph.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.graph.setMinimumHeight(60)
         self.graph.hideButtons()
-        self.graph.getPlotItem().setContentsMargins(0, 7, 14, 0)
+        self.graph.getPlotItem().setContentsMargins(8, 7, 14, 5)
         self.box = self.graph.getViewBox()
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
-        self.axes["left"].setWidth(self.fontMetrics().horizontalAdvance("0.000002") + 8)
+        self.axes["left"].setWidth(
+            self.fontMetrics().horizontalAdvance("0.000002") + self.fontMetrics().height() + 8
+        )
         self.title, self.key = label(style="faint"), QLabel(textFormat=Qt.TextFormat.RichText)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.key.setMinimumWidth(1)
+        self.title.setVisible(not tall)
         self.key.setWordWrap(tall)
         head = (column if tall else row)(self.title, self.key)
         head.setContentsMargins(10, 10 if tall else 3, 12, 0)
@@ -97,11 +110,12 @@ class Graph(QWidget):
         y_span: tuple[float, float] | None = None,
         downwards: bool = False,
         note: str = "",
+        knee: float = 0,
     ) -> None:
-        """The first marker is the fit's own, and is drawn in its colour."""
+        """The first marker is the fit's own, and is drawn in its colour. Above a `knee`, y is logarithmic."""
         self.plot, self._shown, colours = (
             plot,
-            (plot, markers, handle, y_span, downwards, note),
+            (plot, markers, handle, y_span, downwards, note, knee),
             theme.current(),
         )
         while self._items:
@@ -109,19 +123,23 @@ class Graph(QWidget):
         self.box.invertY(downwards)
         self.handle.setVisible(handle is not None)
         self.graph.setBackground(colours.base)
-        for axis, log in zip(self.axes.values(), (plot.log_x, plot.log_y)):
+        self.axes["left"].knee = knee
+        for axis, log, name in zip(
+            self.axes.values(), (plot.log_x, plot.log_y), (plot.x_label, plot.y_label)
+        ):
             axis.logarithmic = log
+            axis.enableAutoSIPrefix(False)
+            axis.setLabel(html.escape(name[:1].upper() + name[1:]))
             axis.setPen(colours.line)
             axis.setTextPen(colours.faint)
-        up, across = plot.y_label, plot.x_label
-        names = [f"{up[:1].upper()}{up[1:]} against {across[:1].lower()}{across[1:]}", note]
-        self.title.setText(". ".join(filter(None, names)) if plot.series else "")
-        self.title.setToolTip(plain(self.title.text()))
-        key, palette = [], cycle(theme.SERIES)
+        self.title.setText(note)
+        self.title.setToolTip(plain(note))
+        key, palette, dashes = [], cycle(theme.SERIES), cycle(DASHES)
         for series in plot.series:
             colour = colours.faint if series.dashed else next(palette)
-            self._draw(series, colour)
-            key += [("╍╍" if series.dashed else "━━", colour, series.name)] * bool(series.name)
+            mark, style = next(dashes) if series.dashed else ("━━", Qt.PenStyle.SolidLine)
+            self._draw(series, colour, style)
+            key += [(mark, colour, series.name)] * bool(series.name)
         for place, (name, x) in enumerate(markers):
             own = place == 0 and handle is None
             colour, style = (
@@ -152,12 +170,16 @@ class Graph(QWidget):
             xRange=self._x(np.array([across.least, across.most])), yRange=(low, high), padding=0
         )
 
-    def _draw(self, series: Any, colour: str) -> None:
+    def _draw(self, series: Any, colour: str, style: Qt.PenStyle) -> None:
         x, y = self._x(series.x), self._y(series.y)
-        if series.low is not None and (known := np.isfinite(series.low)).any():
+        if series.bars:
+            ends = self._y(np.c_[series.low, series.high])
+            known = np.isfinite(ends).all(axis=1)
+            pen = self._pen(colour, width=LINE_WIDTH)
+            self._add(pg.PlotCurveItem(x[known].repeat(2), ends[known].ravel(), pen=pen, connect="pairs"))
+        elif series.low is not None and (known := np.isfinite(series.low)).any():
             edges = [pg.PlotCurveItem(x[known], self._y(edge)[known]) for edge in (series.low, series.high)]
             self._add(pg.FillBetweenItem(*edges, brush=theme.colour(colour, BAND_ALPHA)))
-        style = Qt.PenStyle.DashLine if series.dashed else Qt.PenStyle.SolidLine
         pen = self._pen(colour, width=LINE_WIDTH if len(x) < MOST_WIDE else 1, style=style)
         self._add(pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=True))
         if len(x) <= MOST_DOTS and not series.dashed and not self.handle.isVisible():
@@ -174,6 +196,8 @@ class Graph(QWidget):
         return _logged(values) if self.plot.log_x else values
 
     def _y(self, values: Array) -> Array:
+        if knee := self.axes["left"].knee:
+            return np.asarray(np.arcsinh(values / knee))
         return _logged(values) if self.plot.log_y else np.asarray(values, float)
 
     def _value(self, x: float) -> float:
