@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -97,9 +98,14 @@ def surface(shape: tuple[int, ...], x: Array, y: Array, coefficients: Array) -> 
 
 
 def best_model(
-    design: Array, mean: Array, weight: Array, models: list[Array], variance: float
+    design: Array,
+    mean: Array,
+    weight: Array,
+    models: list[Array],
+    variance: float,
+    sound: Callable[[Array, Array], bool] = lambda *_: True,
 ) -> tuple[Array, Array]:
-    """Of some sets of columns, the one that BIC picks, and its coefficients.
+    """Of some sets of columns, the `sound` one that BIC picks, and its coefficients. The first must do.
 
     A term must pay against the misfit where that exceeds the noise, or texture would pass for light.
     """
@@ -109,7 +115,8 @@ def best_model(
     misfit = np.array([total - moment[m] @ beta for m, beta in zip(models, solved)])
     charge = np.array([len(m) for m in models]) * np.log(max(weight.sum(), 2)) / 2
     texture = max(misfit.min() - LOOSE_FIT * variance * np.count_nonzero(weight), 0) / TEXTURE_SAMPLES
-    best = int(np.argmin(misfit / (2 * (variance + texture)) + charge))
+    order = np.argsort(misfit / (2 * (variance + texture)) + charge, kind="stable")
+    best = next(k for k in order if not k or sound(models[k], solved[k]))
     return models[best], solved[best]
 
 
@@ -129,7 +136,13 @@ def estimate(
     count = design.shape[1]
     models = [np.r_[: term_count(low), count : count + term_count(contrast)] for low, contrast in DEGREES]
     both = np.hstack([design, design[:, : term_count(DEGREES[-1][1])] * high[:, None]])
-    model, beta = best_model(both, mean, weight, models, variance)
+
+    def apart(model: Array, beta: Array) -> bool:
+        """Where the two levels meet, any ripple would pass for the other side."""
+        contrast = beta[model >= count]
+        return len(contrast) == 1 or bool((design[:, : len(contrast)] @ contrast).min() > 0)
+
+    model, beta = best_model(both, mean, weight, models, variance, apart)
     low, contrast = beta[model < count], beta[model >= count]
     dark = float(rim[: len(low)] @ low)
     return Light(shape, low, contrast, (dark, dark + float(rim[: len(contrast)] @ contrast)))
