@@ -11,6 +11,7 @@ from . import learning, readings
 from .base import Array, Frame, InputError
 from .checks import FEWEST
 from .evidence import images
+from .evidence.mirror import Mirror
 from .evidence.sample import Sample
 from .evidence.texture import texture
 from .initial.masks import RoughMask
@@ -97,11 +98,11 @@ class Pixels:
         pilot = self.sample.inside(plain.first[0].curves) if plain.first else None
         name = s.like.reading if s.like and s.reading == "auto" else s.reading
         if s.geometry not in self._readings:
-            self._readings[s.geometry] = readings.find_readings(self.planes, self.valid, s.geometry, pilot)
+            self._readings[s.geometry] = self._find(s.geometry, pilot)
         fair = self._readings[s.geometry]
         named = [each for each in fair if name in ("auto", each.name)]
         if not named and name != "auto":
-            named = readings.find_readings(self.planes, self.valid, s.geometry, pilot, name)
+            named = self._find(s.geometry, pilot, name)
         if not named and s.reading not in ("auto", readings.PILOT, readings.CROWD):
             known = ", ".join(repr(each.name) for each in fair) or "none"
             raise InputError(f"This image has no reading called {s.reading!r}; its fair ones are: {known}.")
@@ -121,8 +122,16 @@ class Pixels:
         if best.cue_name == "colour" and self._darker(high):  # so that the high side is still the bright one
             cue, high = -cue, ~high
         sample = self.sample if best.name == readings.PILOT else images.sample_of(cue, self.valid, self.box)
-        mask = RoughMask(high, best.slack, best.correlation)
+        # Texture is patchy from pixel to pixel, and would lead a free curve round every patch.
+        mask = RoughMask(high, best.slack, best.correlation, trusted=best.cue_name == "texture")
         return Problem(sample, s, mask), replace(origin, vagueness=best.slack * (best.cue_name not in SHARP))
+
+    def _find(self, geometry: str, pilot: Array | None, name: str | None = None) -> list[Interpretation]:
+        """The readings, sought in the mirror so that ties fall alike however the image was flipped."""
+        turn = Mirror.of(self.values, self.valid).image
+        valid, pilot = (None if mask is None else turn(mask) for mask in (self.valid, pilot))
+        found = readings.find_readings(turn(self.planes), valid, geometry, pilot, name)
+        return [replace(each, mask=turn(each.mask), cue=turn(each.cue)) for each in found]
 
     def _taught(self, s: Settings) -> list[tuple[Problem, Origin]]:
         """A problem for each phase but the last, against those after it."""

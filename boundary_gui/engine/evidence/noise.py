@@ -35,6 +35,7 @@ SHORTFALL = 1.4  # at its plateau, correlated noise still shows about 1/1.4 of i
 SURELY_NOISE = 2  # index of the side up to which a plateau is too fine to be made of objects
 GAUSSIAN_TAIL = 2.2  # mean square over median square
 SPARSE = 3.0  # times that it must grow to show objects; correlated noise of seven kinds reached 1.3
+FADING = 2.0  # and times that it must fall again by the plateau
 FREQUENCY = 6  # differences of blocks of side s see a squared frequency of about this over s squared
 MOST_WHITENING = 3  # stronger filters ring
 
@@ -149,10 +150,13 @@ def _plateau(growth: Array, count: int) -> tuple[int, float]:
 
 
 def _sparse(squares: list[Array]) -> bool:
-    """Whether larger blocks' differences have longer tails, as among objects. Noise's grow shorter."""
+    """Whether differences have their longest tails at some middle side, as at the edges of objects.
+
+    Those of noise only shorten as the blocks grow, and those of a patch of grain stay long.
+    """
     nonzero = (each[each > TINY * each.max(initial=0)] for each in squares)
     tails = [each.mean() / np.median(each) for each in nonzero if len(each)]
-    return bool(tails and max(tails) > SPARSE * max(tails[0], GAUSSIAN_TAIL))
+    return bool(tails and max(tails) > max(SPARSE * max(tails[0], GAUSSIAN_TAIL), FADING * tails[-1]))
 
 
 def _differences(sample: Sample, side: int) -> tuple[Array, Array, Array]:

@@ -72,11 +72,12 @@ def _regions(
     if cut is not None or (first and first.gain > 0 and not first.light.uneven and first.ambiguous < CLEAN):
         return first
     tried, backdrop = [first], _backdrop(coarse)
+    sloping = np.ptp(coarse.surface(backdrop)) > TREND * np.sqrt(noise.variance) / coarse.side
     if first and first.light.uneven:
         tried.append(threshold.settle(*start, noise, geometry, None, force, even=True))
-        if geometry == "auto":
-            tried.append(horizon.find(coarse, noise, backdrop, None))
-    if np.ptp(coarse.surface(backdrop)) > TREND * np.sqrt(noise.variance) / coarse.side:
+    if first and geometry == "auto" and (first.light.uneven or sloping):
+        tried.append(horizon.find(coarse, noise, backdrop, None))
+    if sloping:
         start = threshold.search(coarse, noise, backdrop, None)
         tried.append(threshold.settle(*start, noise, geometry, None, force))
     gain = max((each.gain for each in tried if each), default=0)

@@ -24,6 +24,7 @@ MIXED = 0.1  # of a cell that lies on its rarer side, if an outline crosses it
 DETAILED, INTRICATE = 0.15, 0.4
 LEAVING = 5.0  # log-odds against an outline that is not closed: as much as the judge gives for a ring
 ROUNDING = 0.6  # cells of smoothing, that take the grid's corners off a mask
+POOLED = 1.5  # cells by which pooling its grain may move an outline of texture
 # Below these a reading is in doubt. On real images, they best told the usable fits from the others.
 SUPPORT, FAINT = 0.65, 1.3
 
@@ -122,7 +123,7 @@ def _reading(verdict: Judgement, grid: Cells, given: dict[str, Array]) -> Interp
         dropped = proposal.high != (grid.mean(detailed) > 0.5)
         mask = np.where(grid.spread(blur(dropped, 1)) > 0, mask, detailed)
     cue = across_line(proposal.cue, grid, proposal.high, proposal.line) if proposal.line else proposal.cue
-    slack = max(grid.side / 2, 1)
+    slack = max(grid.side * (POOLED if cue.name == "texture" else 0.5), 1)
     return Interpretation(proposal.name, mask, cue.name, cue.pixels, cue.correlation, slack, _doubt(verdict))
 
 

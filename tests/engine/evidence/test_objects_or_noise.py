@@ -25,3 +25,9 @@ def test_soft_objects_on_a_quiet_ground_are_not_its_noise(seed):
 def test_coarse_noise_of_any_tail_is_noise(look):
     field = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=SHAPE), 3)
     assert measured(look(field / field.std()))[1] >= 4
+
+
+def test_grain_beside_a_wide_flat_gap_is_no_crowd_of_objects():
+    rng = np.random.default_rng(0)
+    grain = 150 * ndimage.gaussian_filter(rng.normal(size=SHAPE), 1.5) * (abs(np.arange(256) - 128) > 62)
+    assert measured(grain + rng.normal(0, 4, SHAPE))[1] >= 4
