@@ -82,7 +82,8 @@ STUDY_HELP = {
     "rules": ", ".join(RULES),
     "levels": "while the size varies",
     "side": "while the margin varies: the image's side, or the root of the number of points",
-    "points": "scattered points instead of images",
+    "points": "scattered points instead of images; usual when the margin varies",
+    "soft": "the mean passes smoothly from one level to the other",
     "repeats": "draws at each value",
     "seed": HELP["seed"],
 }

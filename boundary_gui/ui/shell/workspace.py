@@ -36,7 +36,7 @@ from ..widgets.layout import column, dress, holding, row, rule
 from .actions import Actions
 
 PANEL_WIDTH = 42  # digits
-TABS_HEIGHT, SERIES_HEIGHT = 180, 240
+TABS_HEIGHT = 280
 
 
 def _bar(name: str, title: str, orientation: Qt.Orientation) -> QToolBar:
@@ -186,9 +186,6 @@ class Workspace(QWidget):
         self._offer_view(self.series, offered)
         if offered and self._opening is not self.session.opening:
             self.tabs.setCurrentWidget(self.series)
-            above, below = self.splitter.sizes()
-            more = max(SERIES_HEIGHT - below, 0)
-            self.splitter.setSizes([above - more, below + more])
         self._opening = self.session.opening
 
     def _bring_out(self, title: str, checked: bool = False) -> None:
