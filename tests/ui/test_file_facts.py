@@ -19,9 +19,9 @@ def test_the_source_of_the_scale_is_shown_and_the_data_bar_can_be_kept(user):
     open_tiff(user, 90 + 60 * DISC + 140 * (Y > 64) * (X % 24 < 12), extratags=[(34682, "s", 0, notes)])
     panel = user.space.picture
     assert panel.source.isVisible() and panel.source.text() == "From FEI's notes"
-    assert not user.fit.mask[64:].any()
+    assert [margin.kind for margin in user.fit.ignored] == ["data bar"]
     user.press("Keep")
-    assert user.fit.mask[64:].any()
+    assert not user.fit.ignored
     user.enter(panel.sizes[0], "2")
     assert panel.source.text() == "From the size that you gave"
 
