@@ -6,9 +6,14 @@ from pathlib import Path
 
 ALL = [
     "accuracy",
-    "intervals",
+    "band auto",
+    "band marks 4",
+    "band trace 4",
+    "band hand 4",
+    "band points 2",
     "selection",
     "points area",
+    "points smooth",
     "points time",
     "speed",
     "scaling pixels",

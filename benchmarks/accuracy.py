@@ -26,24 +26,20 @@ NOISES = [
 
 
 def scene(case):
-    """Our wrong pixels, the best peer's, the true edges, those outside the band, and the band's pixels."""
+    """Our wrong pixels, and the best peer's."""
     (noise, levels), shape = case
-    ours, theirs = np.zeros(4), 0
+    ours, theirs = 0, 0
     for seed in SEEDS:
         truth = region(shape, SIZE, seed)
         image = noisy(truth, levels, noise, seed)
         fit = boundary_gui.fit(image)
-        missed = (fit.mask != truth) & ~fit.band
-        edges = np.concatenate(
-            [(m[1:] | m[:-1])[t[1:] != t[:-1]] for m, t in ((missed, truth), (missed.T, truth.T))]
-        )
-        ours += (fit.mask != truth).sum(), len(edges), edges.sum(), fit.band.sum()
+        ours += (fit.mask != truth).sum()
         masks = (
             peers.tidied(mask, SHAPES[shape].geometry)
             for _, mask in peers.every_setting(image, noise, levels)
         )
         theirs += np.array([(mask != truth).sum() for mask in masks])
-    return ours[0], theirs.min(), *ours[1:]
+    return ours, theirs.min()
 
 
 def alarms(case):
@@ -62,15 +58,14 @@ def main():
     with ProcessPoolExecutor() as pool:
         table = np.reshape(list(pool.map(scene, product(NOISES, SHAPES))), (len(NOISES), len(SHAPES), -1))
         found, discs = list(pool.map(alarms, NOISES)), sum(pool.map(faint_disc, range(100)))
-    print(f"{'':26} ratio  worst scene       covers  width  false alarms")
+    print(f"{'':26} ratio  worst scene       false alarms")
     names = [f"{noise} {low:g}/{high:g}" for noise, (low, high) in NOISES]
     for name, rows, false in zip([*names, "all"], [*table, np.concatenate(table)], [*found, sum(found)]):
-        ours, theirs, edges, missed, band = rows.T
+        ours, theirs = rows.T
         ratios = (ours + len(SEEDS)) / (theirs + len(SEEDS))
         worst = list(SHAPES)[ratios.argmax() % len(SHAPES)]
         print(
             f"{name:26} {np.exp(np.log(ratios.clip(FLOOR)).mean()):5.2f}  {ratios.max():.2f} {worst:12} "
-            f"{np.mean(1 - missed / edges):6.1%} {band.sum() / ours.sum():6.1f}  "
             f"{false} of {200 * len(rows) // len(SHAPES)}"
         )
     print(f"A disc of radius 50 at 0.46/0.54 is found {discs} times in 100.")

@@ -95,6 +95,7 @@ class Curve:
     area_error: float | None = None  # standard error of the signed area between the curve and the truth
     breaks: Array | None = field(default=None, repr=False)  # (M, 2): where its pieces meet
     phase: int | None = None  # among three or more, the one on its high side
+    saturated: str = ""  # "low" or "high", if most of that side is at the limit of the image's values
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,7 +56,7 @@ def assemble(
     two_levels = chart.levels[0] < chart.levels[1] or (surface and sample.scattered)
     shown = bool(picture and two_levels and (chart.found or insisted))
 
-    fitted = pieces.of(chart, picture, problem.variance) if shown else []
+    fitted = pieces.of(problem, chart, picture) if shown else []
     kept = fitted = [pieces.widened(piece, origin.vagueness) for piece in fitted]
     free = isinstance(chart, TubeChart) and not (chart.exact or settings.only_traced or origin.learned.lesson)
     if free and settings.geometry in ("horizon", "outline"):  # a crossing can pinch off an island
@@ -168,6 +168,7 @@ def _listed(ranking: Ranking, sample: Sample, shift: float) -> Listed:
 
 def _curve(piece: Piece, listed: Listed, breaks: Array | None, sample: Sample) -> Curve:
     xy, *edges = np.hsplit(piece.rows, piece.rows.shape[1] // 2)
+    cell = np.prod(np.subtract(sample.frame[2:], sample.frame[:2])) / sample.sums.size
     return Curve(
         sample.to_frame(xy.copy()),
         is_closed(xy),
@@ -175,8 +176,9 @@ def _curve(piece: Piece, listed: Listed, breaks: Array | None, sample: Sample) -
         sample.to_frame(np.clip(edges, 0, sample.lattice[2:]))
         if edges and piece.area_variance is not None
         else None,
-        None if piece.area_variance is None else float(np.sqrt(piece.area_variance)),
+        None if piece.area_variance is None else float(np.sqrt(piece.area_variance) * cell),
         None if breaks is None else sample.to_frame(breaks),
+        saturated=piece.saturated,
     )
 
 

@@ -33,7 +33,7 @@ def _edge(problem: Problem, trace: Trace, directed: bool) -> Piece | None:
         return None
     best = Proposals(chart).auto[0]
     model = Candidate(best.family, best.size, best.dimension, note=best.note)
-    return replace(banded(chart, best, problem.variance), curve=None, model=model)
+    return replace(banded(problem, chart, best), curve=None, model=model)
 
 
 def _line(problem: Problem, trace: Trace) -> Piece:
@@ -42,7 +42,9 @@ def _line(problem: Problem, trace: Trace) -> Piece:
     half, dimension = Z95 * np.sqrt(spline.variance), float(spline.dimension[0])
     (rows,) = drawn(tube, spline.mean, spline.mean - half, spline.mean + half)
     model = Candidate("smooth", round(dimension), dimension)
-    return Piece(clip(rows, problem.sample.lattice, trace.width), None, float(spline.area_variance[0]), model)
+    return Piece(
+        clip(rows, problem.sample.lattice, trace.width), None, float(spline.area_variance[0]), model=model
+    )
 
 
 def _exact(problem: Problem, trace: Trace) -> Piece:

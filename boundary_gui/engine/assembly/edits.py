@@ -16,7 +16,8 @@ from ..geometry.contours import contours
 from ..geometry.curves import area, band, frame_ring, is_closed, length, subdivide
 from ..geometry.tube import STEP
 from ..settings import usual_width
-from .pieces import ROUNDING_VARIANCE, Piece, derived, sound_traces
+from .bands import ROUNDING_VARIANCE
+from .pieces import Piece, derived, sound_traces
 
 
 def added(pieces: list[Piece], traces: Sequence[tuple[Piece, float]], frame: Frame) -> list[Piece]:

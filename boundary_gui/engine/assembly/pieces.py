@@ -11,16 +11,11 @@ from ..base import TINY, Z95, Array, Frame
 from ..charts.plane import Candidates, Chart
 from ..charts.tubes import TubeChart
 from ..geometry.clipping import Sourced, untangle
-from ..geometry.curves import band, is_closed, length, mitres
+from ..geometry.curves import band, is_closed, length
 from ..progress import report
 from ..result import Candidate
-
-# Simulated errors of area are this much wider than the chosen model says: its choice and bias add to them.
-AREA_ALLOWANCE = 1.4
-# The least-squares place of a jump errs as the peak of a two-sided Brownian motion with drift does. In units
-# of variance over squared contrast and length, this is its variance, and the reach of 95% of it.
-JUMP_VARIANCE, JUMP_95 = 26, 11.03
-ROUNDING_VARIANCE, ROUNDING_95 = 1 / 12, 0.475  # the same in pixels, for rounding to the edge of one
+from ..selection.problem import Problem
+from . import bands
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +23,7 @@ class Piece:
     rows: Array  # x and y, and those of its band's edges if it has one
     curve: int | None  # which of the chart's curves it comes from, if any
     area_variance: float | None
+    saturated: str = ""  # as in `Curve`
     model: Candidate | None = None  # of one that was fitted on its own
 
     @property
@@ -35,11 +31,11 @@ class Piece:
         return self.rows[:, :2]
 
 
-def of(chart: Chart, picture: Candidates, variance: float) -> list[Piece]:
-    """The sound curves of a picture. `variance` is the noise's."""
+def of(problem: Problem, chart: Chart, picture: Candidates) -> list[Piece]:
+    """The sound curves of a picture."""
     if surface := picture[0].surface:
-        return [Piece(xy, 0, None) for xy in surface.level_set(chart.cut)]
-    pieces = [banded(chart, candidate, variance) for candidate in picture]
+        return [banded(problem, chart, picture[0], xy) for xy in surface.level_set(chart.cut)]
+    pieces = [banded(problem, chart, candidate) for candidate in picture]
     if not isinstance(chart, TubeChart):
         (tally,) = chart.tallies([picture], chart.sample)
         return pieces if tally.counts.all() else []
@@ -63,21 +59,12 @@ def sound_traces(pieces: Sequence[Piece], frame: Frame) -> list[Piece]:
     return [piece for group in groups for piece in untangled(group, frame, None)]
 
 
-def banded(chart: Chart, candidate: Candidate, variance: float) -> Piece:
-    """A candidate's curve with its band: its posterior's, or else what noise alone does to least squares."""
-    xy, curve = candidate.xy, candidate.curve
+def banded(problem: Problem, chart: Chart, candidate: Candidate, xy: Array | None = None) -> Piece:
+    """A candidate's curve, or one of its surface's, with its band."""
+    xy = candidate.xy if xy is None else xy
     assert xy is not None
-    if chart.data.scattered:
-        return Piece(xy, curve, None)
-    if candidate.band is not None:
-        return Piece(np.hstack([xy, *candidate.band]), curve, AREA_ALLOWANCE**2 * candidate.area_variance)
-    low, high = (
-        chart.bundle(curve).first.evidence.light.means if isinstance(chart, TubeChart) else chart.levels
-    )
-    stretch = max(length(xy) / candidate.dimension, 1)  # that each degree of freedom places
-    unit = variance / (max(high - low, TINY) ** 2 * stretch)
-    rows = np.hstack([xy, *band(xy, np.hypot(JUMP_95 * unit, ROUNDING_95) * mitres(xy))])
-    return Piece(rows, curve, (JUMP_VARIANCE * unit**2 + ROUNDING_VARIANCE) * stretch * length(xy))
+    rows, area_variance, saturated = bands.of(problem, chart, candidate, xy) or (xy, None, "")
+    return Piece(rows, candidate.curve, area_variance, saturated)
 
 
 def widened(piece: Piece, least: float) -> Piece:
@@ -86,9 +73,8 @@ def widened(piece: Piece, least: float) -> Piece:
         return piece
     xy, low, high = np.hsplit(piece.rows, piece.rows.shape[1] // 2)
     half = np.hypot(np.hypot(*(high - low).T) / 2, least)
-    return Piece(
-        np.hstack([xy, *band(xy, half)]), piece.curve, piece.area_variance + (least * length(xy) / Z95) ** 2
-    )
+    variance = piece.area_variance + (least * length(xy) / Z95) ** 2
+    return Piece(np.hstack([xy, *band(xy, half)]), piece.curve, variance)
 
 
 def derived(pieces: Sequence[Piece], made: Sourced) -> list[Piece]:

@@ -16,9 +16,10 @@ from ..geometry.tube import STEP, Facing, Tube, around
 from ..initial.first import FirstCurves
 from ..progress import report
 from ..solvers import spline
-from ..solvers.propagation import Strip
 from ..solvers.spline import Penalty, Spline
 from . import likelihood
+from .likelihood import Section
+from .profile import Profile
 
 # The passes start supple and even, which forgives a wiggly first curve. The last blends a spline that can
 # turn corners with one that is best on analytic curves.
@@ -34,6 +35,8 @@ FLATTEST = 0.25  # least cosine of a horizon's slope for the image's own columns
 EASINGS = 8  # of a tube, for each squared spacing of the detail that is to go
 GLANCE = 3  # easings of a tube that is made only to look at a curve's slope or its edge's softness
 FIRST_SPACING, FIRST_WIDTH = 0.7, 1.5  # of the first pass's columns and its smoothing, in bandwidths
+CURVE_ERROR = 0.7  # bandwidths by which a first curve is off
+SPECK = 8 * np.pi  # blurs of outline: a disc too small for its middle to be clear of the edge
 WHITENED = 4  # times finer that a sharp edge is seen in correlated noise, once that is whitened
 
 
@@ -48,9 +51,9 @@ class Bundle:
     spread: Array  # of the curve's error
     facing: Facing | None  # if the image's own columns serve as the tube's
     seen: Array | None = None  # the pixels in view, if not all are
-    _finer: dict[int, tuple[Tube, Strip]] = field(default_factory=dict, init=False)
+    _finer: dict[int, tuple[Tube, Section]] = field(default_factory=dict, init=False)
 
-    def unrolled(self, octave: int = 0) -> tuple[Tube, Strip]:
+    def unrolled(self, octave: int = 0) -> tuple[Tube, Section]:
         """The tube and its strip, with the columns halved so many times, but no finer than the grain."""
         if octave not in self._finer:
             evidence = self.first.evidence
@@ -61,8 +64,16 @@ class Bundle:
                 around(self.curves, spacing, self.facing).eased(0 if self.facing else easing).over(self.seen)
             )
             cells = int(np.clip(STRIP_CELLS / 2 / len(tube.xy), *CELLS))
-            self._finer[octave] = tube, likelihood.strip(self.first, tube, evidence.reach, cells)
+            self._finer[octave] = (
+                tube,
+                likelihood.section(self.first, tube, evidence.reach, cells, self.error),
+            )
         return self._finer[octave]
+
+    @property
+    def error(self) -> float:
+        """About how far the curves are off."""
+        return float(np.median(self.spread))
 
     def fitted(self, penalties: Sequence[Penalty]) -> Spline:
         tube, strip = self.unrolled()
@@ -103,6 +114,10 @@ def centred(first: FirstCurves, seen: Array | None, force: bool) -> Bundle | Non
         drawn = tube.drawn(tube.at(found.mean), max(STEP, scale), beyond)
         if not (kept := untangle([bundle.clipped(xy) for xy in drawn], frame, inside)):
             return start if force else None
+        # Light that fits badly makes regions, and a blurred edge specks, which the local levels may undo.
+        suspect = first.evidence.light.uneven | (tube.sizes * tube.spacing < SPECK * first.evidence.blur)
+        spurious = suspect & (bundle.unrolled()[1].leads(tube, first.evidence.sample.n) < 0)
+        kept = [(k, xy) for k, xy in kept if not spurious[k]] or kept
         source = [index for index, _ in kept]
         wanted = tube.spacing * tube.sizes / (COLUMNS * np.maximum(found.dimension, FEWEST_FREEDOM))
         spread = np.sqrt(tube.sums(found.variance) / tube.sizes)
@@ -120,15 +135,22 @@ def _first_spacing(first: FirstCurves) -> float:
     return max(FIRST_SPACING * _scale(first), first.evidence.grain)
 
 
+def glance(first: FirstCurves) -> Profile:
+    """The edge's profile, as seen round the first curves."""
+    evidence = first.evidence
+    tube = around(first.curves, 2 * evidence.bandwidth + 2).eased(2)
+    return likelihood.measured(
+        evidence, tube, 2 * (evidence.reach + 2), CURVE_ERROR * max(evidence.bandwidth, 1)
+    )
+
+
 def _attuned(first: FirstCurves) -> FirstCurves:
     """The first curves with evidence that knows how soft their edges are."""
-    evidence, blur = first.evidence, 0.0
-    if not evidence.sample.binary:
-        plain = replace(first, evidence=replace(evidence, whitening=0))
-        tube = around(first.curves, 2 * evidence.bandwidth + 2).eased(2)
-        blur = likelihood.strip(plain, tube, 2 * (evidence.reach + 2), 2).blur
+    evidence, blur = first.evidence, 0.0 if first.exact else glance(first).blur
     if blur < 1:
         evidence = replace(evidence, blur=blur, grain=max(evidence.grain / WHITENED, 1))
     else:
         evidence = replace(evidence, blur=blur, grain=max(evidence.grain, round(blur / 2)), whitening=0)
-    return replace(first, evidence=evidence)
+    # A first curve may lie anywhere on the slope of a soft edge.
+    corridor = first.corridor and replace(first.corridor, half=first.corridor.half + blur)
+    return replace(first, evidence=evidence, corridor=corridor)

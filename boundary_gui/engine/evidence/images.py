@@ -32,6 +32,8 @@ def sample_of(values: Array, valid: Array | None, box: Box | None = None) -> Sam
     if not binary:
         # Lone values far beyond all that any patch reaches are hot pixels, and are pulled back.
         floor, ceiling = _supported_range(values, valid, seen)
+        if _tails_off(seen, ceiling, ceiling - floor):
+            ceiling += ceiling - floor
         reach = ceiling - floor
         if reach > 0 and (float(most) > ceiling + reach or float(least) < floor - reach):
             values = np.where(values > ceiling + reach, values.dtype.type(ceiling), values)
@@ -47,6 +49,13 @@ def sample_of(values: Array, valid: Array | None, box: Box | None = None) -> Sam
             scaled = np.subtract(values[part], least, dtype=float) / span
             np.copyto(unit[part], scaled, where=True if valid is None else valid[part])
     return Sample(unit, valid, frame, binary, float(least), span, source=box)
+
+
+def _tails_off(values: Array, ceiling: float, reach: float) -> bool:
+    """Whether the values that would pass for hot are outnumbered by those just below, as in speckle."""
+    some = values.ravel()[:: values.size // QUANTILE_PIXELS | 1]
+    near, beyond = (int(np.count_nonzero(some > ceiling + share * reach)) for share in (0.5, 1))
+    return near > 2 * beyond > 0
 
 
 def _range(values: Array, valid: Array | None) -> tuple[Array, float, float, bool]:

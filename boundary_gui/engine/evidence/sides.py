@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base import Array
 from .light import NO_CONTRAST, Light
-from .noise import balance
+from .noise import LEAST_VARIANCE, balance
 from .sample import Sample
 
 SHARPEST = 25.0  # the most that a pixel's squared contrast over variance counts for: then the model errs more
@@ -16,8 +16,12 @@ CERTAINTY = 1e-3  # no likelihood trusts a probability nearer than this to 0 or 
 OVERDISPERSED = 1.3  # times the binomial variance, beyond which binary pixels are taken to be correlated
 UNEQUAL = 3  # the most that one side's spread is taken to exceed the other's
 WILD = 4  # standard deviations beyond either level, where a value stops counting for more
-DISTINCT = 4  # squared contrast over variance, from which single pixels tell the sides apart
-REACH_BANDWIDTHS, REACH_PIXELS = 4, 3  # to each side of a first curve; set on simulated scenes
+GAUSSIAN_SPAN = 2 * np.sqrt(np.pi)  # standard deviations: the width of the box that averages noise as well
+REACH_BANDWIDTHS, REACH_BLURS, REACH_PIXELS = (
+    4,
+    3,
+    3,
+)  # to each side of a first curve; set on simulated scenes
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +39,7 @@ class Evidence:
     @property
     def reach(self) -> float:
         """How far from a first curve its edge is sought."""
-        return REACH_BANDWIDTHS * self.bandwidth + REACH_PIXELS + self.blur
+        return REACH_BANDWIDTHS * self.bandwidth + REACH_PIXELS + REACH_BLURS * self.blur
 
     @property
     def squares_per_nat(self) -> float:
@@ -44,9 +48,7 @@ class Evidence:
         contrast = np.maximum(high - low, NO_CONTRAST)
         return float((2 * contrast / self.ratio(low, contrast)[0])[0])
 
-    def ratio(
-        self, low: Array, contrast: Array, excess: float = 1, soft: bool = False
-    ) -> tuple[Array, Array, Array]:
+    def ratio(self, low: Array, contrast: Array, excess: float = 1) -> tuple[Array, Array, Array]:
         """A value's log-likelihood ratio as slope * (value - middle), and the most that gap counts for.
 
         It is exact for binary data and Wedderburn's quasi-likelihood for grey, whose scatter is `excess`
@@ -62,7 +64,19 @@ class Evidence:
             return slope / (dispersion if dispersion > OVERDISPERSED else 1), middle, slope
         sharpness = contrast**2 / max(dark * bright, max(self.variances) / UNEQUAL)
         share = balance(float(np.clip(bright / dark, 1 / UNEQUAL, UNEQUAL)))
-        # A soft edge lies at half height, wherever single pixels can tell the sides apart.
-        share = 0.5 + (share - 0.5) / (1 + soft * (sharpness / DISTINCT) ** 2)
         slope = np.minimum(sharpness / excess, SHARPEST) / contrast
         return slope, low + share * contrast, contrast / 2 + WILD * max(dark, bright)
+
+    def variance(self, height: Array) -> Array:
+        """Of values whose mean is at this height between the levels: as for counts, or else for labels."""
+        dark, bright = np.maximum(self.variances, max(*self.variances, LEAST_VARIANCE) / UNEQUAL**2)
+        mixing = self.sample.binary * np.ptp(self.light.means) ** 2 * height * (1 - height)
+        return np.asarray(dark + (bright - dark) * height + mixing)
+
+    def soft_slope(self, contrast: Array, excess: float, blur: float) -> Array:
+        """As the slope of `ratio`, for least squares across a soft edge.
+
+        Least squares find the half height of any symmetric step, however the noise depends on the mean.
+        """
+        sharpness = contrast**2 / (excess * self.variance(np.array(0.5)))
+        return np.asarray(np.minimum(sharpness, SHARPEST * (1 + GAUSSIAN_SPAN * blur)) / contrast)

@@ -98,7 +98,7 @@ def _upright(chart: TubeChart, curve: int, facing: Facing) -> Track | None:
     """In the image's own columns and rows, where a jump is a vertical edge. None for an overhang."""
     bundle, own = chart.bundle(curve), chart.edge(curve).tube
     evidence, axis = bundle.first.evidence, abs(facing[1])
-    spacing = max(evidence.grain, round(evidence.blur))
+    spacing = evidence.grain
     centre = clip(drawn(own, np.zeros(len(own.xy)))[0], chart.data.lattice, BEYOND)
     centre[[0, -1], 1 - axis] = centre[[0, -1], 1 - axis].round()
     tube = around([centre], spacing, facing).over(bundle.seen)
@@ -118,6 +118,6 @@ def _upright(chart: TubeChart, curve: int, facing: Facing) -> Track | None:
         return None
     if (np.abs(centre[[0, -1]] @ facing - heights[[0, -1]]) > cells).any():
         return None  # an end runs along the last column, which cannot say to which side of the frame
-    strip = likelihood.strip(bundle.first, tube, cells, cells, evidence.reach)
+    strip = likelihood.section(bundle.first, tube, cells, cells, bundle.error, evidence.reach)
     shift = np.diff(heights, prepend=heights[0]).astype(int)
-    return Track(tube, strip, shift, float(-turn @ strip.gain[u, cell + cells]), 0)
+    return Track(tube, strip, shift, float(-turn @ strip.gain[u, cell + cells]) + strip.profile.nats, 0)

@@ -62,10 +62,7 @@ class Tube:
 
     def over(self, seen: Array | None) -> Tube:
         """The tube, knowing which of its columns lie on the pixels that are in view."""
-        if seen is None:
-            return self
-        column, row = self.xy.astype(int).clip(0, np.subtract(seen.shape[::-1], 1)).T
-        return replace(self, hidden=~seen[row, column])
+        return self if seen is None else replace(self, hidden=~in_view(self.xy, seen))
 
     @cached_property
     def seen(self) -> Array:
@@ -224,6 +221,14 @@ class Tube:
         slope = (self.slope(self.xy) * self.normal).sum(axis=1).astype(x.dtype)
         v = dx * nx + dy * ny - along * (slope[u] + along * (self.bend / 2).astype(x.dtype)[u])
         return u, v, past
+
+
+def in_view(xy: Array, seen: Array | None) -> Array:
+    """Which places lie on the pixels that are `seen`, if not all are."""
+    if seen is None:
+        return np.ones(len(xy), bool)
+    column, row = xy.astype(int).clip(0, np.subtract(seen.shape[::-1], 1)).T
+    return np.asarray(seen[row, column])
 
 
 def _dilate(marks: Array, radius: int) -> Array:

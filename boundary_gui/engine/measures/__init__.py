@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +14,9 @@ from .ruler import PIXELS, Ruler, Scale, Values
 
 __all__ = ["Measurement", "Scale", "measure"]
 
+FINEST = 0.01  # pixels: the least roughness that any image is taken to resolve
+UNRESOLVED = "The roughness is an upper limit: the fit resolves none."
+SATURATED = "One side is saturated, so the edge may lie further into it."
 DIAGONAL = 0.8  # of its span across the others that a front must span along them, to be read as they are
 
 
@@ -32,7 +35,7 @@ def measure(fit: Fit, scale: Scale = PIXELS, image: Image | None = None) -> list
         Measurement("region", number, tuple(region.curves), ruler.region(region))
         for number, region in enclosed(fit).items()
     ]
-    return [*gaps_and_fronts(ruler), *areas]
+    return [_with_saturation(fit, row) for row in (*gaps_and_fronts(ruler), *areas)]
 
 
 def gaps_and_fronts(ruler: Ruler) -> list[Measurement]:
@@ -42,7 +45,7 @@ def gaps_and_fronts(ruler: Ruler) -> list[Measurement]:
         measured = [(k, values) for k in group if (values := ruler.front(k, along))]
         measured.sort(key=lambda pair: pair[1]["position"])
         for k, values in measured:
-            fronts.append(Measurement("front", len(fronts) + 1, (k,), values))
+            fronts.append(Measurement("front", len(fronts) + 1, (k,), _resolved(ruler, k, values)))
         for (j, _), (k, _) in pairwise(measured):
             if values := ruler.gap(j, k, along):
                 gaps.append(Measurement("gap", len(gaps) + 1, (j, k), values))
@@ -53,6 +56,22 @@ def enclosed(fit: Fit) -> dict[int, Region]:
     """The objects that have a size, by number. A trace that stops short of the border encloses nothing."""
     loose = {k for group in _fronts(fit) for k in group if _loose(fit, k)}
     return {number: region for number, region in fit.numbered.items() if loose.isdisjoint(region.curves)}
+
+
+def _resolved(ruler: Ruler, k: int, values: Values) -> Values:
+    """A roughness that would fit inside the band is not measured, and the band's reach is given instead."""
+    band, scale = ruler.fit.curves[k].band, ruler.scale
+    reach = 0 if band is None else float(np.median(np.hypot(*(band[1] - band[0]).T))) / 2
+    least = max(reach, FINEST) * (scale.y if values["axis"] == "y" else scale.x)
+    if float(values["roughness"]) >= least:
+        return values
+    return values | {"roughness": least, "caveat": UNRESOLVED}
+
+
+def _with_saturation(fit: Fit, row: Measurement) -> Measurement:
+    if not any(fit.curves[k].saturated for k in row.curves):
+        return row
+    return replace(row, values=row.values | {"caveat": f"{row.values.get('caveat', '')} {SATURATED}".strip()})
 
 
 def _loose(fit: Fit, k: int) -> bool:

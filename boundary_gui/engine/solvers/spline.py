@@ -13,7 +13,7 @@ from functools import cache
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from ..base import TINY, Array
+from ..base import Array
 from ..geometry.tube import Tube
 from ..progress import report
 from . import propagation
@@ -26,6 +26,7 @@ WIDEST_OPEN = (1 / 2, 30)  # wider would exhaust double precision
 
 CIRCLE = 3  # degrees of freedom that a closed curve's penalty leaves alone
 ANCHOR = 0.1  # precision, per squared reach, that keeps a stretch with no data from drifting away
+ROUND_OFF = 1e-15  # of the diagonal: keeps it positive. More would hold a stiff curve to its tube
 UNDERFLOW = 1e-30  # the least roughness, for a curve that has none
 
 # Set on simulated scenes.
@@ -163,7 +164,7 @@ def _factor(precision: Array, stiffness: Array, order: int) -> Array:
     padded = np.concatenate([np.zeros(order), stiffness])
     rows = np.stack([padded[k : k + len(precision)] for k in range(order + 1)], axis=1)
     matrix = (rows @ _stencil(order)[1]).T
-    matrix[0] += precision + TINY * matrix[0]
+    matrix[0] += precision + ROUND_OFF * matrix[0]
     return np.asarray(lapack.dpbtrf(matrix, lower=1, overwrite_ab=1)[0])
 
 
