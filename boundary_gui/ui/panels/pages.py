@@ -58,7 +58,7 @@ class _Cell(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()
-        self.strip.draw(painter, QRectF(self.strip.visualRect(index)), index.row() + 1)
+        self.strip.draw(painter, QRectF(self.strip.visualRect(index).topLeft(), CELL), index.row() + 1)
         painter.restore()
 
 
