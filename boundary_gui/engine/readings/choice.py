@@ -25,8 +25,10 @@ DETAILED, INTRICATE = 0.15, 0.4
 LEAVING = 5.0  # log-odds against an outline that is not closed: as much as the judge gives for a ring
 ROUNDING = 0.6  # cells of smoothing, that take the grid's corners off a mask
 POOLED = 1.5  # cells by which pooling its grain may move an outline of texture
-# Below these a reading is in doubt. On real images, they best told the usable fits from the others.
-SUPPORT, FAINT = 0.65, 1.3
+# Below this support, or above this share of gaps, a reading is in doubt. On real images, they best told the
+# usable fits from the others.
+SUPPORT, GAPS = 0.725, 0.35
+FAINT = 1.3  # step below which the doubt is put down to the edge itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,10 +130,10 @@ def _reading(verdict: Judgement, grid: Cells, given: dict[str, Array]) -> Interp
 
 
 def _doubt(verdict: Judgement) -> str:
-    if verdict.gaps > judge.GAPS:
+    if verdict.gaps > GAPS:
         return f"Along {verdict.gaps:.0%} of this boundary the two sides hardly differ."
+    if verdict.support >= SUPPORT or verdict.step >= judge.CLEAR:
+        return ""
     if verdict.step < FAINT:
         return "This boundary stands out little from the other edges in the image."
-    if verdict.support < SUPPORT:
-        return "Another reading of this image is about as likely."
-    return ""
+    return "Another reading of this image may be the one that you mean."
