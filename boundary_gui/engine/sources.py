@@ -103,6 +103,8 @@ class Pixels:
         named = [each for each in fair if name in ("auto", each.name)]
         if not named and name != "auto":
             named = self._find(s.geometry, pilot, name)
+            if s.reading == "auto" and not fair:  # another image's reading will divide even mere grain
+                named = [each for each in named if not each.doubt]
         if not named and s.reading not in ("auto", readings.PILOT, readings.CROWD):
             known = ", ".join(repr(each.name) for each in fair) or "none"
             raise InputError(f"This image has no reading called {s.reading!r}; its fair ones are: {known}.")

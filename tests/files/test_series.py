@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from scipy import stats
+from scipy import ndimage, stats
 
 import boundary_gui
 from boundary_gui.cli import main
@@ -95,6 +95,15 @@ def test_a_gap_that_vanishes_is_closed_only_if_it_was_about_to_close(halves, las
     result = trend_of(run_batch([stack([np.abs(X - 48) > half for half in (*halves, -1)])], Job(), workers=1))
     assert result.table.rows[-1].get("percent_closure") == last and list(result.flags) == [4]
     assert float(result.rates[0].split()[0]) == pytest.approx(2 * (halves[1] - halves[0]), abs=0.1)
+
+
+def test_the_cue_of_an_open_gap_does_not_divide_the_grain_of_a_closed_one():
+    random, x = np.random.default_rng(1), np.arange(200) + 0.5
+    grain = ndimage.gaussian_filter(random.normal(0, 70, (2, 160, 200)), (0, 0.8, 0.8))
+    grain[0] *= np.abs(x - 100) > 40
+    tifffile.imwrite("stack.tif", random.normal(120 + grain, 4).clip(0, 255).astype(np.uint8))
+    table = run_batch(["stack.tif"], Job(), workers=1)
+    assert "texture" in table.rows[0]["note"] and table.rows[-1]["status"] == "no boundary"
 
 
 def test_a_channels_intensity_can_be_plotted(tmp_path):
