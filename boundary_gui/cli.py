@@ -25,16 +25,27 @@ from .engine.simulation import SHAPES
 from .files import options as kinds
 from .files.atomic import refuse_unwritable
 from .files.authorship import refuse_foreign
+from .files.command import option
 from .files.document import LINKS, Document, Edits
 from .files.plot import plot_suffix, save_plot
 from .files.project import load_project
 from .files.readers import Reading
 from .files.series import PLOTTED, trend_of
+from .files.style import Style
 from .files.table import Row, Table, unchannelled
 from .files.teaching import taught
 
 SOME_FAILED, REFUSED, INTERRUPTED = 1, 2, 130  # exit statuses
 
+EXPORTS = {  # those that have an option of their own
+    "measurements": "a CSV file; one table for all the inputs unless the path has {stem}",
+    "totals": "the same for the count, area and area fraction of the objects and of each phase",
+    "thickness": "along the layers: a .csv with a row for each column of pixels, or a plot as .png or .pdf",
+    "real_vertices": "the boundary as a CSV file in real units",
+    "labels": "a .tif in which each pixel has its region's number",
+    "figure": "the picture with its boundary and a scale bar, as .png or .pdf",
+    "histogram": "of a measurement, as .png or .pdf",
+}
 HELP = {
     "geometry": "one curve across the image, one closed curve, or any number of regions",
     "family": f"auto, all (they compete under the rule), {', '.join(FAMILIES)}",
@@ -72,6 +83,13 @@ HELP = {
     "columns": "a table's x, y and label, by heading or by number from 1",
     "positive": "the label that counts as 1",
     "decimal": "a table's decimal mark",
+    "line_colour": "of a figure's curves: a name, or #RRGGBB",
+    "line_width": "of a figure's curves, in points",
+    "numbers": "write the numbers of regions and fronts on a figure",
+    "band": "draw the 95%% band on a figure",
+    "figure_crop": "the left, top, right and bottom of a figure, in pixels",
+    "between": "the two fronts of --thickness; by default all neighbours",
+    "histogram_of": "the column of --histogram; by default area",
     "overwrite": "replace files that Boundary did not write",
 }
 STUDY_HELP = {
@@ -149,14 +167,13 @@ def _fit_parser() -> Parser:
     group = parser.add_argument_group("output")
     for name, text in (
         ("--out", ".csv vertices, .svg, .geojson, .zip ImageJ ROIs, .png or .tif mask, .pdf figure, .json"),
-        ("--measurements", "a CSV file; one table for all the inputs unless the path has {stem}"),
-        ("--labels", "a .tif in which each pixel has its region's number"),
-        ("--figure", "the picture with its boundary and a scale bar, as .png or .pdf"),
+        *((option(kind), text) for kind, text in EXPORTS.items()),
         ("--plot", "a measurement against time or frame, as .png or .pdf"),
         ("--series", "a CSV file of what that plot shows, with the frames that should be looked at"),
     ):
         group.add_argument(name, action="append", default=[], metavar="PATH", help=text)
     group.add_argument("--plot-column", type=_plotted, metavar="NAME", help=", ".join(PLOTTED))
+    kinds.add_fields(group, Style, HELP)
     group.add_argument("--overwrite", action="store_true", help=HELP["overwrite"])
 
     group = parser.add_argument_group("the fit")
@@ -208,15 +225,15 @@ def _fit(words: list[str]) -> int:
     protect = (*named, *filter(None, [base.source]))
     recipe = vars(base.recipe).keys() - vars(Edits()).keys()
     lent = [*recipe, "channel"] if options.settings else []  # to inputs that are projects
+    style = kinds.given(options, Style)
+    checked = replace(base.style, **style)
     job = Job(
         replace(base.recipe, **settings),
         _scale(options.pixel_size, options.unit) or base.scale,
         replace(base.reading, **reading),
         outputs=[
             *((None, path) for path in options.out),
-            *(("measurements", path) for path in options.measurements),
-            *(("labels", path) for path in options.labels),
-            *(("figure", path) for path in options.figure),
+            *((kind, path) for kind in EXPORTS for path in getattr(options, kind)),
         ],
         page=reading.get("page"),
         crop=options.crop,
@@ -225,6 +242,7 @@ def _fit(words: list[str]) -> int:
         reserved=(*options.plot, *options.series),
         overwrite=options.overwrite,
         edits=Job.of(base).edits,
+        style=vars(checked) if options.settings else style,
         link=options.link or base.link,
         traced_on=options.traced_on or (1 if "trace" in settings else base.traced_on),
         interval=options.interval or base.interval,
@@ -262,14 +280,7 @@ def _hand_over(table: Table, options: argparse.Namespace) -> int:
             return str(row["note"])
         return ("{file}, page {page}: {note}" if row["file"] in stacks else "{file}: {note}").format(**row)
 
-    if (
-        options.out
-        or options.measurements
-        or options.labels
-        or options.figure
-        or options.plot
-        or options.series
-    ):
+    if options.out or any(getattr(options, kind) for kind in EXPORTS) or options.plot or options.series:
         _print("".join(told(row) + "\n" for row in firsts if row["status"] != "failed"))
     else:
         _print(table.text())

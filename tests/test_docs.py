@@ -56,7 +56,9 @@ def make_files(text):
         "points.csv", np.c_[points.x, points.y, points.label], "%g", ",", header="x,y,label", comments=""
     )
     save_project("work.boundary", replace(open_document("scan.tif"), settings=Settings(side="bright")))
-    for name in re.findall(r"--(?:out|figure|plot) ([\w.-]+)", text):  # those are for the examples to make
+    for name in re.findall(
+        r"--(?:out|figure|plot|labels|histogram|thickness) ([\w.-]+)", text
+    ):  # those are for the examples to make
         Path(name).unlink(missing_ok=True)
 
 

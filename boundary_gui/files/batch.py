@@ -14,7 +14,7 @@ from ..engine.base import InputError
 from .atomic import FilePath, refuse_inputs, refuse_unwritable, replacing
 from .authorship import refuse_foreign
 from .course import Course, Memory
-from .exporters import exporter_for
+from .exporters import EXPORTERS, exporter_for
 from .frames import Frame, list_frames, refuse_clashes, target
 from .job import Job
 from .outcome import Outcome
@@ -23,7 +23,7 @@ from .tracking import series_table
 
 __all__ = ["Batch", "Job", "run_batch"]
 
-SHARED = ("measurements", "roi")  # formats in which one file can hold many frames
+SHARED = ("measurements", "roi", "totals")  # formats in which one file can hold many frames
 
 
 class Batch:
@@ -83,7 +83,7 @@ class Batch:
                     if own := [row for frame in group for row in rows[frame.number]]:
                         Table.of(own, BATCH_COLUMNS).save(path)
                 elif sets := {frame: part for frame, part in self._held[path].items() if frame in self.done}:
-                    _save_rois(path, group, sets)
+                    _save_gathered(kind, path, group, sets)
         return table
 
     @property
@@ -116,8 +116,7 @@ def _plan(frames: Sequence[Frame], kind: str, pattern: str) -> dict[Path, list[F
     return plan
 
 
-def _save_rois(path: Path, group: list[Frame], sets: dict[Frame, bytes]) -> None:
-    from .exporters.roi import gather
-
+def _save_gathered(kind: str, path: Path, group: list[Frame], sets: dict[Frame, bytes]) -> None:
+    parts = ((number, sets[frame]) for number, frame in enumerate(group, 1) if frame in sets)
     with replacing(path) as stream:
-        stream.write(gather((number, sets[frame]) for number, frame in enumerate(group, 1) if frame in sets))
+        stream.write(EXPORTERS[kind].gather(parts))

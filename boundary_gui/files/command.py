@@ -54,7 +54,8 @@ def as_command(document: Document, project: FilePath | None = None, column: str 
     """
     saved = _saved(document, project)
     if document.frames == 1:
-        return _joined(["boundary-gui", "fit", *([saved] if saved else _words(document)), *OUTPUTS])
+        figure = ("--figure", "{stem}-figure.png") if _changed(document.style) else ()
+        return _joined(["boundary-gui", "fit", *([saved] if saved else _words(document)), *OUTPUTS, *figure])
     words, stem = [*_inputs(document), "--settings", saved] if saved else _words(document), document.stem
     words += [*_option("series", f"{stem}-series.csv"), *_option("plot", f"{stem}-plot.png")]
     return _joined(["boundary-gui", "fit", *words, *(_option("plot_column", column) if column else ())])
@@ -96,7 +97,7 @@ def _changed(value: Any) -> dict[str, Any]:
 
 
 def _words(document: Document) -> list[str]:
-    chosen = _changed(document.reading) | _changed(document.settings)
+    chosen = _changed(document.reading) | _changed(document.settings) | _changed(document.style)
     if document.frames > 1:
         series = {name: getattr(document, name) for name in ("link", "traced_on", "interval")}
         chosen |= {name: value for name, value in series.items() if value != getattr(Document, name)}
@@ -120,8 +121,8 @@ def _inputs(document: Document) -> list[str]:
 
 
 def _option(name: str, value: Any) -> Iterator[str]:
-    if value is True:
-        yield option(name)
+    if isinstance(value, bool):
+        yield option(name if value else f"no_{name}")
     elif name == "columns":
         yield f"--columns={','.join(value)}" if "," not in "".join(value) else f"--columns={_quoted(value)}"
     elif isinstance(value, str):

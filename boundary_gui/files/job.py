@@ -45,6 +45,7 @@ class Job:
     edits: Mapping[tuple[str, int], Edits] = field(default_factory=dict)
     fingerprint: str | None = None  # of the one input, if it must not have changed
     span: tuple[float, float] | None = None  # the values that figures show as black and white
+    style: Mapping[str, Any] = field(default_factory=dict)  # fields of `Style`, in place of a project's own
     link: str = "follow"  # these three are as in a `Document`
     traced_on: int = 1
     interval: float | None = None
@@ -61,6 +62,7 @@ class Job:
             if places or document.fingerprint
         }
         shared = {name: getattr(document, name) for name in ("span", "link", "traced_on", "interval")}
+        shared["style"] = vars(document.style)
         return Job(document.recipe, document.scale, replace(document.reading, page=1), edits=edits, **shared)
 
     def edits_of(self, frame: Frame) -> Edits | None:
@@ -150,6 +152,7 @@ def _document(job: Job, task: Task) -> Document:
     if job.crop:
         settings = _cropped(settings, document, job.crop)
     document = replace(document, settings=settings, scale=job.scale or document.scale, span=job.span)
+    document = replace(document, style=replace(document.style, **job.style))
     if not is_project(frame.path):
         return replace(document, settings=task.over(settings, document.shape))
     from .course import in_series

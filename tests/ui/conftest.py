@@ -174,6 +174,7 @@ class User:
         self.settle()
 
     def export(self, kind, name):
+        self.answer(*[self.pressing("OK")] * kind.startswith("figure"))
         self.answer(self.name_file(self.folder / name))
         self.window.do.exports[kind].trigger()
         self.settle()

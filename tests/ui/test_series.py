@@ -229,9 +229,9 @@ def test_every_frame_is_exported_and_files_are_replaced_only_when_agreed(user, f
 
     (mine := user.folder / "stack-figure_2.png").write_text("mine")
     user.enter(user.space.picture.ends[1].box, "4000")
-    trigger(user, every["figure_png"], user.name_file(user.folder), user.pressing("No"))
+    trigger(user, every["figure_png"], user.pressing("OK"), user.name_file(user.folder), user.pressing("No"))
     assert list(user.folder.glob("*.png")) == [mine] and mine.read_text() == "mine"
-    trigger(user, every["figure_png"], user.name_file(user.folder), user.pressing("Yes"))
+    trigger(user, every["figure_png"], user.pressing("OK"), user.name_file(user.folder), user.pressing("Yes"))
     assert len(list(user.folder.glob("*.png"))) == 6 and Image.open(mine).getpixel((100, 500))[0] < 20
 
 

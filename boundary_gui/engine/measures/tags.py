@@ -23,6 +23,11 @@ class Tags(NamedTuple):
     curves: list[tuple[int, ...]]
     polygons: Array  # of the regions, which come first
 
+    @property
+    def needed(self) -> bool:
+        """Whether there are several regions, or several fronts, to tell apart."""
+        return max(len(self.polygons), len(self.texts) - len(self.polygons)) > 1
+
 
 def tags(fit: Fit) -> Tags:
     """A region's stands at its centre, or elsewhere inside if that is not. A front's is F and its number."""

@@ -32,10 +32,12 @@ def _total(ruler: Ruler, regions: Sequence[Region]) -> Values:
         shares.update(dict(zip(region.curves, region.shares)))
     # Where a curve has one of these regions on each side, its error only moves area between them.
     outer = np.sqrt([max(min(share, 2 - share), 0) for share in shares.values()])
-    errors, weights = [fit.curves[k].area_error for k in shares], outer * field / sum(map(area, parts))
+    # The curves share their levels, and so much of their error: errors are added, not their squares.
+    errors = [fit.curves[k].area_error for k in shares]
+    error = None if None in errors else float(outer @ np.array(errors, float)) / sum(map(area, parts))
     return {
         "count": len(regions),
-        **interval("area", whole, errors, weights.tolist(), 0, field),
-        **interval("fraction", min(whole / field, 1), errors, (weights / field).tolist(), 0, 1),
+        **interval("area", whole, [error], [field], 0, field),
+        **interval("fraction", min(whole / field, 1), [error], [1], 0, 1),
         "field_area": field,
     }

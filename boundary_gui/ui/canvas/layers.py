@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter
 
 from ...engine.base import Array, Frame
 from ...engine.evidence.points import Points
+from ...engine.measures.tags import Tags, tags
 from ...engine.registry import automatic, is_automatic
 from ...engine.result import Candidate, Fit
 from ..state.choices import ignored
@@ -37,15 +39,19 @@ class Look:
     band: bool = True
     partition: bool = True
     truth: bool = True
+    numbers: bool = True
     shading: str | None = None  # None: a classifier's probability, several phases, or else nothing
     span: tuple[float, float] | None = None  # the values shown as black and white; None leaves it to the data
     selected: tuple[int, ...] = ()  # curves of the fit
     rival: Candidate | None = None  # one of Auto's candidates, drawn beside its choice
+    histogram_of: str | None = None
+    between: tuple[int, int] | None = None  # the fronts whose thickness is plotted
 
 
 class Layers(QObject):
     changed = Signal()
     look_changed = Signal()
+    sought = Signal(object)  # the places of something that should be in view
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -53,6 +59,7 @@ class Layers(QObject):
         self.visible: Frame = (0, 0, 1, 1)
         self.outline, self.shade = Outline(), Shade()
         self.auto = self.rough = Polylines.of([])
+        self.tags: Tags | None = None
         self.margins: Pyramid | None = None
         self._ignored = ""  # their kinds
         self._usual_shading = "none"
@@ -68,6 +75,28 @@ class Layers(QObject):
     def shading(self) -> str:
         stale = self.look.shading == "split" and not self.session.holds_out
         return (not stale and self.look.shading) or self._usual_shading
+
+    @property
+    def contents(self) -> set[str]:
+        """What there is to export, in the words of `Exporter.needs`."""
+        regions = len(self.tags.polygons) if self.tags else 0
+        fronts = len(self.tags.texts) - regions if self.tags else 0
+        has = {"regions": regions, "fronts": fronts, "layers": fronts > 1, "phases": self.phases}
+        has["scale"] = self.session.units.unit not in ("", "px") and not self.session.units.georeference
+        return {"", *(name for name in has if has[name])}
+
+    def region_at(self, place: Array) -> tuple[int, ...]:
+        """The curves of the numbered region that holds a place."""
+        import shapely
+
+        if not (self.tags and self.tags.needed) or self.session.pending:
+            return ()
+        holding = np.flatnonzero(shapely.contains_xy(self.tags.polygons, *place))
+        return self.tags.curves[holding[0]] if len(holding) else ()
+
+    def seek(self) -> None:
+        if lines := self.outline.curves.only(self.look.selected):
+            self.sought.emit(lines.xy)
 
     def adjust(self, **changes: Any) -> None:
         old, self.look = self.look, replace(self.look, **changes)
@@ -106,6 +135,8 @@ class Layers(QObject):
         if isinstance(scene.data, Points):
             scatter.draw_points(painter, view, area, scene.data)
         key = self._draw_curves(painter, view, area, scene) if look.overlay else []
+        if look.overlay and look.numbers and self.tags and not self.session.lagging:
+            overlay.draw_tags(painter, view, area, self.tags)
         if look.overlay and self.shading == "object":
             key += map(overlay.phase_style, self.phases)
         if look.overlay and self.margins:
@@ -159,7 +190,10 @@ class Layers(QObject):
         self.outline, self.shade = Outline(), Shade()
         self.auto = self.rough = Polylines.of([])
         self.margins, self._usual_shading, self.phases = None, "none", []
-        self.adjust(span=None, selected=(), rival=None, overlay=True, shading=None)
+        self.tags = None
+        self.adjust(
+            span=None, selected=(), rival=None, overlay=True, shading=None, histogram_of=None, between=None
+        )
 
     def _follow_document(self) -> None:
         if self.session.gesture is None:
@@ -178,6 +212,8 @@ class Layers(QObject):
             self.shade = Shade()
         self.look = replace(self.look, selected=(), rival=None)
         self.reshade()
+        self.tags = None
+        self.session.ask(lambda _, fit: tags(fit), self._take_tags)
         self._ignored = ignored(fit) if fit else ""
         if self._ignored:
             self.session.ask(margins, self._take_margins)
@@ -193,6 +229,12 @@ class Layers(QObject):
     def _take_auto(self, fit: Fit) -> None:
         old, self.auto = self.auto, Polylines.of([curve.xy for curve in fit.curves])
         if not old.equals(self.auto):
+            self.changed.emit()
+
+    def _take_tags(self, result: Tags) -> None:
+        self.tags = result
+        self.look_changed.emit()
+        if result.needed:
             self.changed.emit()
 
     def _take_margins(self, result: Pyramid) -> None:

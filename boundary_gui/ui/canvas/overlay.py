@@ -11,6 +11,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...engine.base import Array
+from ...engine.measures.tags import Tags
 from ...engine.registry import FAMILIES
 from ...engine.result import Candidate, Fit
 from ...files.document import Document
@@ -22,6 +23,8 @@ from ..widgets.viewport import Viewport
 from .scatter import MARKS
 
 MOST_BREAKS = 400  # more marks than this would hide the curve that they divide
+MOST_TAGS = 600  # of the largest things in view; zooming in shows the rest
+TAG_SIZE = 0.85  # of the window's letters
 KEY_LINE, KEY_WIDEST = 22, 220
 NARROWEST_PIECE = 12  # screen pixels; with less, the lines between pieces would hide the picture
 BREAK_RADIUS = 2.8
@@ -131,6 +134,28 @@ def rival(candidate: Candidate | None) -> list[tuple[Style, Polylines]]:
     return [
         (Style(f"Candidate: {choices.extent(candidate)}", colour(theme.SKY), 2), Polylines.of([candidate.xy]))
     ]
+
+
+def draw_tags(painter: QPainter, view: Viewport, area: QRectF, tags: Tags) -> None:
+    """The number of each thing in view that is large enough to carry it."""
+    if not tags.needed:
+        return
+    painter.save()
+    font = painter.font()
+    font.setPointSizeF(font.pointSizeF() * TAG_SIZE)
+    painter.setFont(font)
+    metrics, screen = painter.fontMetrics(), view.to_screen(tags.xy)
+    widths = metrics.horizontalAdvance("0") * np.maximum(list(map(len, tags.texts)), 2)
+    inside = ((screen >= (area.left(), area.top())) & (screen <= (area.right(), area.bottom()))).all(axis=1)
+    roomy = tags.room * np.sqrt(abs(view.scale.prod())) >= widths
+    for k in np.flatnonzero(inside & roomy)[:MOST_TAGS]:
+        x, y = screen[k] + np.array([-metrics.horizontalAdvance(tags.texts[k]), metrics.capHeight()]) / 2
+        painter.setPen(QColor("black"))
+        for dx, dy in ((-1, 0), (1, 0), (0, -1), (0, 1)):
+            painter.drawText(QPointF(x + dx, y + dy), tags.texts[k])
+        painter.setPen(QColor("white"))
+        painter.drawText(QPointF(x, y), tags.texts[k])
+    painter.restore()
 
 
 def draw_key(painter: QPainter, corner: QPointF, styles: Sequence[Style]) -> None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .widget import Canvas
 
 CLICK = 4  # screen pixels that the mouse may slip in what is still a click
+ELLIPSE_SIDES = 360
 WHITE = QColor("white")
 
 
@@ -77,6 +78,12 @@ def path_through(xy: Array) -> QPainterPath:
     path = QPainterPath()
     path.addPolygon(QPolygonF([QPointF(x, y) for x, y in xy.tolist()]))
     return path
+
+
+def oval_of(places: Array) -> Array:
+    """The ellipse in the rectangle between the first and the last place."""
+    first, last, turn = places[0], places[-1], np.linspace(0, 2 * np.pi, ELLIPSE_SIDES + 1)
+    return np.asarray((first + last + (last - first) * np.stack([np.cos(turn), np.sin(turn)], 1)) / 2)
 
 
 def box_of(places: Array) -> Array:

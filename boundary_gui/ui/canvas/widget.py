@@ -60,6 +60,7 @@ class Canvas(QWidget):
         self._settle = QTimer(self, singleShot=True, interval=SETTLE)
         self._settle.timeout.connect(self.layers.reshade)
         self.layers.changed.connect(self.redraw)
+        self.layers.sought.connect(self._bring_into_view)
         session.opened.connect(self._forget)
         session.shown.connect(self._follow_scene)
 
@@ -228,6 +229,12 @@ class Canvas(QWidget):
         self._settle.start()
         self.redraw()
         self.view_changed.emit()
+
+    def _bring_into_view(self, places: Array) -> None:
+        left, top, right, bottom = self.layers.visible
+        if not ((places > (left, top)) & (places < (right, bottom))).all(axis=1).any():
+            middle = places[np.hypot(*(places - places.mean(axis=0)).T).argmin()]
+            self.pan(pair(self.area.center()) - self.view.to_screen(middle))
 
     def _forget(self) -> None:
         self._whole, self._headroom = None, 0

@@ -45,8 +45,9 @@ class Actions:
             "&Overlay", "H", icon="overlay", tip="Show or hide all that is drawn over the picture"
         )
         self.band, self.partition, self.truth = make("95% &band"), make("&Partition"), make("&Truth")
+        self.numbers = make("Nu&mbers")
         self.tabs = make("P&lots and tables", "Ctrl+J")
-        for action in (self.overlay, self.band, self.partition, self.truth, self.tabs):
+        for action in (self.overlay, self.band, self.partition, self.truth, self.numbers, self.tabs):
             action.setCheckable(True)
             action.setChecked(True)
         self.zoom_in, self.zoom_out = make("Zoom &in", Key.ZoomIn, "Ctrl+="), make("Zoom o&ut", Key.ZoomOut)
@@ -91,7 +92,7 @@ class Actions:
         )
         keeping = self.save, self.save_as, self.export
         copying = self.copy_measurements, self.copy_command, self.copy_python
-        showing = self.overlay, self.band, self.partition, self.truth, self.tabs
+        showing = self.overlay, self.band, self.partition, self.truth, self.numbers, self.tabs
         moving = self.zoom_in, self.zoom_out, self.whole, None, self.previous, self.next
         for each in (
             menu("&File", *opening, None, *keeping, None, self.close, self.quit),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,8 @@ from ...engine.simulation import Noise
 from ...files import command
 from ...files.document import Document
 from ...files.exporters import EXPORTERS
+from ...files.style import Style
+from ..dialogs.figure import ask_figure
 from ..dialogs.simulate import ask_scene
 from ..panels.fit import return_to_auto
 from ..panels.noise import add_noise, renew_noise
@@ -167,7 +170,7 @@ class Window(QMainWindow):
         commands |= {action: partial(self._choose_theme, name) for name, action in do.themes.items()}
         for action, act in commands.items():
             action.triggered.connect(lambda _=False, act=act: act())
-        for name in ("overlay", "band", "partition", "truth"):
+        for name in ("overlay", "band", "partition", "truth", "numbers"):
             getattr(do, name).toggled.connect(lambda on, name=name: self.layers.adjust(**{name: on}))
         do.tabs.toggled.connect(self.space.tabs.setVisible)
         do.recent.aboutToShow.connect(partial(filing.list_recent, do.recent))
@@ -212,9 +215,10 @@ class Window(QMainWindow):
         for action in (do.renew, do.truth):
             action.setEnabled(session.document.drawing is not None)
         do.add_noise.setEnabled(bool(session.scene and session.scene.pair) and not do.renew.isEnabled())
+        contents = self.layers.contents
         for kind, action in do.exports.items():
-            action.setVisible(not EXPORTERS[kind].images_only or bool(session.scene and session.scene.raster))
-        do.exports["phases"].setVisible(bool(self.layers.phases))
+            suits = not EXPORTERS[kind].images_only or bool(session.scene and session.scene.raster)
+            action.setVisible(suits and EXPORTERS[kind].needs in contents)
         for kind, action in do.frames.items():
             action.setVisible(do.exports[kind].isVisible())
 
@@ -236,10 +240,21 @@ class Window(QMainWindow):
                 self._new_drawing(document)
 
     def _export(self, kind: str) -> None:
-        self.exporting.export_fit(kind, self.layers.look.span)
+        if style := self._style(kind):
+            self.exporting.export_fit(kind, self.layers.look.span, style)
 
     def _export_frames(self, kind: str) -> None:
-        self.exporting.export_frames(kind, self.layers.look.span)
+        if style := self._style(kind):
+            self.exporting.export_frames(kind, self.layers.look.span, style)
+
+    def _style(self, kind: str) -> Style | None:
+        """Plots are exported as they are on screen, and a figure as the user says. None if they cancel."""
+        look, old = self.layers.look, self.session.document.style
+        if not (style := ask_figure(self, self.layers) if kind.startswith("figure") else old):
+            return None
+        if style != old:
+            self.session.edit("Figure style", style=style)
+        return replace(style, between=look.between, histogram_of=look.histogram_of or style.histogram_of)
 
     def _copy_command(self) -> None:
         series = self.session.series

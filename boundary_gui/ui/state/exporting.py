@@ -23,6 +23,7 @@ from ...files.exporters import EXPORTERS, export
 from ...files.frames import frames_of
 from ...files.plot import save_plot
 from ...files.pool import cores
+from ...files.style import Style
 from ...files.table import measurement_table
 from ...files.teaching import taught
 from ..widgets.browsing import ask_folder, ask_target
@@ -53,13 +54,13 @@ class Exporting(QObject):
         self.filing, self.session = filing, filing.session
         self.worker = Worker(self)
 
-    def export_fit(self, kind: str, span: tuple[float, float] | None) -> None:
+    def export_fit(self, kind: str, span: tuple[float, float] | None, style: Style) -> None:
         exporter, result = EXPORTERS[kind], self.session.result()
         stem = self.filing.stem + ending(kind)
 
         def write(path: Path) -> None:
             document, fit = result()
-            export(path, replace(document, span=span), fit, kind)
+            export(path, replace(document, span=span, style=style), fit, kind)
 
         if path := ask_target(self.filing.window, exporter.label, stem, exporter.suffixes):
             self._write(path, partial(write, path))
@@ -82,7 +83,7 @@ class Exporting(QObject):
         if path := ask_target(self.filing.window, title, f"{self.filing.stem}-{what}", suffixes):
             self._write(path, partial(write, path))
 
-    def export_frames(self, kind: str, span: tuple[float, float] | None) -> None:
+    def export_frames(self, kind: str, span: tuple[float, float] | None, style: Style) -> None:
         """One file for all the frames if its format allows, or else one each."""
         exporter, window, project = EXPORTERS[kind], self.filing.window, self.filing.project
         if kind in SHARED:
@@ -94,7 +95,7 @@ class Exporting(QObject):
         snapshot, memory = self.session.snapshot(), self.session.memory
 
         def plan() -> tuple[Batch, list[Path]]:
-            course = Course.of(replace(taught(snapshot()), span=span))
+            course = Course.of(replace(taught(snapshot()), span=span, style=style))
             protect = (str(project),) if project else ()
             job = replace(course.job, outputs=[(kind, str(path))], protect=protect, overwrite=True)
             batch = Batch(course.frames, job, memory)

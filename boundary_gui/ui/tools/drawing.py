@@ -11,15 +11,13 @@ from PySide6.QtGui import QColor, QPainter
 from ...engine.base import Array
 from ...engine.evidence.points import Points
 from ...files.picture import Picture
-from ..canvas.tool import CLICK, Tool
+from ..canvas.tool import CLICK, Tool, oval_of
 from ..widgets import theme
 from ..widgets.controls import Dropdown
 from .stencil import Stamp, Stencil, Width
 
 if TYPE_CHECKING:
     from ..canvas.widget import Canvas
-
-ELLIPSE_SIDES = 360
 
 
 class _Draw(Stencil):
@@ -92,17 +90,12 @@ class Ellipse(_Draw):
 
     def act(self, places: Array) -> None:
         if not self.is_click(places):
-            self.fill(self.pixels(_ellipse(places[0], places[-1])))
+            self.fill(self.pixels(oval_of(places)))
 
     def paint(self, painter: QPainter) -> None:
         super().paint(painter)
         if self.places:
-            self.sketch(painter, _ellipse(self.places[0], self.places[-1]))
-
-
-def _ellipse(first: Array, second: Array) -> Array:
-    turn = np.linspace(0, 2 * np.pi, ELLIPSE_SIDES + 1)
-    return np.asarray((first + second + (second - first) * np.stack([np.cos(turn), np.sin(turn)], 1)) / 2)
+            self.sketch(painter, oval_of(np.array(self.places)))
 
 
 class Polygon(_Draw):

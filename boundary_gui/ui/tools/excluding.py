@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
 from ...engine.base import Array
-from ..canvas.tool import box_of
+from ..canvas.tool import box_of, oval_of
 from ..widgets.controls import Dropdown
 from ..widgets.layout import holding, row
 from .stencil import Stamp, Stencil, Width
@@ -65,16 +65,29 @@ class Exclude(OnImage):
 
 class Crop(OnImage):
     name, icon, key = "Crop", "crop", "C"
-    hint = "Drag a box round what matters. The rest is ignored, and coordinates stay as they are."
+    hint = "Drag round what matters. The rest is ignored, and coordinates stay as they are."
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self.mode = Dropdown({"box": "Box", "oval": "Oval", "circle": "Circle", "free": "Free-hand"})
+        self.mode.setAccessibleName("Shape of the crop")
+        self.options = holding(row(self.mode))
+
+    def outline(self, places: Array) -> Array:
+        """A circle is dragged across its diameter, so that it can be laid on a dish's rim."""
+        if self.mode.value == "circle":
+            radius = np.hypot(*(places[-1] - places[0])) / 2
+            return oval_of((places[0] + places[-1]) / 2 + np.array([[-radius], [radius]]))
+        if self.mode.value == "free":
+            return np.concatenate([places, places[:1]])
+        return oval_of(places) if self.mode.value == "oval" else box_of(places)
 
     def act(self, places: Array) -> None:
         if not self.is_click(places):
-            outside, old = (
-                Stamp(box_of(places)).onto(np.ones(self.shape, bool), False),
-                self.session.settings.exclude,
-            )
+            outside = Stamp(self.outline(places)).onto(np.ones(self.shape, bool), False)
+            old = self.session.settings.exclude
             self.session.configure(self.name, exclude=outside if old is None else outside | old)
 
     def paint(self, painter: QPainter) -> None:
         if self.places:
-            self.sketch(painter, box_of(np.array(self.places)))
+            self.sketch(painter, self.outline(np.array(self.places)))

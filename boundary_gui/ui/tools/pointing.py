@@ -36,7 +36,7 @@ class _Pick(Tool):
 
 class Pan(_Pick):
     name, icon, key = "Pan", "pan", "V"
-    hint = "Drag to pan, scroll to zoom, click a curve to select it."
+    hint = "Drag to pan, scroll to zoom, click a curve or a region to select it."
     cursor = Qt.CursorShape.OpenHandCursor
     _start: Viewport
 
@@ -49,7 +49,8 @@ class Pan(_Pick):
 
     def act(self, places: Array) -> None:
         if np.abs(self.canvas.view.offset - self._start.offset).max() < CLICK:
-            self.canvas.layers.adjust(selected=self.curve_at(self.canvas.pointer))
+            layers = self.canvas.layers
+            layers.adjust(selected=self.curve_at(self.canvas.pointer) or layers.region_at(places[0]))
 
 
 class DeleteCurve(_Pick):

@@ -2,7 +2,8 @@
 
 from .base import View
 from .candidates import Candidates
-from .curves import Measurements, ProfileView
+from .curves import ProfileView
+from .measurements import Measurements
 from .selection import Constant, HeldOut, Size, Slope
 from .theory import MarginView, Rules
 

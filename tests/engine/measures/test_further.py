@@ -72,9 +72,7 @@ def test_totals_are_of_the_cropped_view():
     areas = [row.values for row in boundary_gui.measure(fit, Scale(2, 3, "µm"))]
     assert (total["count"], total["field_area"]) == (2, 6 * 70 * 120)
     assert total["area"] == pytest.approx(sum(each["area"] for each in areas))
-    assert total["area_high"] - total["area"] == pytest.approx(
-        np.hypot(*(a["area_high"] - a["area"] for a in areas))
-    )
+    assert total["area_high"] - total["area"] == pytest.approx(sum(a["area_high"] - a["area"] for a in areas))
     assert total["fraction_low"] < DISCS[10:].mean() < total["fraction_high"]
 
 
@@ -121,7 +119,9 @@ def test_roughness_is_the_edges_and_not_the_noises(noise, glow):
     assert gap["correlation_length"] == pytest.approx(50, rel=0.35)
 
 
-def test_a_straight_edge_in_noise_has_no_correlation_length():
-    image = (np.arange(40) > 20) + 0.3 * np.random.default_rng(0).normal(size=(600, 40))
+@pytest.mark.parametrize("smear", [0, 0.6])
+def test_a_straight_edge_is_not_rough_even_in_noise_that_is_smeared_along_it(smear):
+    noise = signal.lfilter([1 - smear], [1, -smear], np.random.default_rng(0).normal(size=(600, 40)), axis=0)
+    image = (np.arange(40) > 20) + 0.3 * noise
     front = boundary_gui.measure(boundary_gui.fit(image), data=image)[0].values
     assert front["ler_3sigma"] < front["noise_3sigma"] / 2 and "correlation_length" not in front

@@ -1,0 +1,255 @@
+"""The measurements, one kind of row at a time, with the filters, the totals and a plot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSplitter, QStackedWidget, QWidget
+
+from ...engine.measures import Scale
+from ...engine.measures.thickness import Course, courses
+from ...engine.result import Fit
+from ...files import distributions
+from ...files.plot import Plot
+from ...files.table import MEASURES, Row, Table, heading, measurement_table, totals_table, unit_of
+from ..canvas.layers import Layers
+from ..state.scene import Scene
+from ..state.session import Session
+from ..widgets.controls import Dropdown, label
+from ..widgets.layout import column, dress, holding, row, rule
+from ..widgets.numbers import NumberBox
+from ..widgets.sheet import Sheet, measured
+from .curves import InUnits
+
+if TYPE_CHECKING:
+    from ..widgets.graph import Graph
+
+BOX_WIDTH = 8  # digits
+SWITCHES = {
+    "drop_at_frame": ("Drop at frame", "Leave out the regions that the frame or a crop cuts"),
+    "fill_holes": ("Fill holes", "Count all that a region encloses as part of it"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    tables: dict[str, Table]  # by kind of row
+    fronts: dict[int, Course]
+
+
+def results(scene: Scene, units: Scale, _: object, fit: Fit) -> Results:
+    rows = measurement_table(fit, units, scene.data).rows
+    kinds = dict.fromkeys(each["kind"] for each in rows)
+    tables = {kind: Table.of([each for each in rows if each["kind"] == kind], MEASURES) for kind in kinds}
+    totals = {"total": totals_table(fit, units)} if "region" in kinds else {}
+    return Results(tables | totals, courses(fit, units) if "gap" in kinds else {})
+
+
+class Measurements(InUnits):
+    title, about = "Measurements", "Sizes with 95% intervals. Select a row to light up its curve."
+
+    def __init__(self, session: Session, layers: Layers) -> None:
+        super().__init__(session, layers)
+        self._results = Results({}, {})
+        self._kind = ""  # that the user asked for
+        self._current = False  # whether the rows are of the present fit
+        self._syncing = False
+        self._graph: Graph | None = None
+        self.grid = Sheet(self.about, sortable=True)
+        self.kinds = dress(Dropdown(tip="The kind of row to list"), accessibleName="Kind of row")
+        self.kinds.setMinimumContentsLength(11)
+        self.quantity = dress(Dropdown(tip="Plot how a column is spread"), accessibleName="Histogram")
+        self.quantity.setMinimumContentsLength(12)
+        self.ends = [dress(Dropdown(), accessibleName=name) for name in ("First front", "Second front")]
+        self.between = holding(row(label("Thickness from"), self.ends[0], label("to"), self.ends[1]))
+        self.total = label(style="faint")
+        self.total.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.filters = holding(row(*self._filters()))
+        bar = row(self.kinds, self.filters, self.total, self.between, self.quantity, spacing=10)
+        bar.setContentsMargins(6, 3, 6, 3)
+        bar.setStretchFactor(self.total, 1)
+        self.split, self.body = QSplitter(handleWidth=1, childrenCollapsible=False), QStackedWidget()
+        self.split.addWidget(self.grid)
+        self.body.addWidget(self.message)
+        self.body.addWidget(self.split)
+        self.pages.addWidget(page := holding(column(bar, rule(), self.body, spacing=0)))
+        page.setSizePolicy(
+            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred
+        )  # it never widens the window
+        self._offer()
+
+        self.kinds.chosen.connect(self._choose_kind)
+        self.quantity.chosen.connect(lambda name: layers.adjust(histogram_of=name))
+        for place, end in enumerate(self.ends):
+            end.chosen.connect(partial(self._choose_end, place))
+        self.grid.marked.connect(self._light_up)
+        self.grid.sorted.connect(self._follow_look)
+        layers.look_changed.connect(self._follow_look)
+        session.changed.connect(self._offer)
+        session.opened.connect(self._forget)
+
+    @property
+    def kind(self) -> str:
+        tables = self._results.tables
+        return self._kind if self._kind in tables else next(iter(tables), "")
+
+    @property
+    def graph(self) -> Graph:
+        if self._graph is None:
+            from ..widgets.graph import Graph
+
+            self._graph = Graph("Plot of the measurements")
+            self.split.addWidget(self._graph)
+            self.split.setSizes([self.width()] * 2)
+        return self._graph
+
+    def draw(self, fit: Fit) -> None:
+        self._current, self.units = False, self.session.units
+        if self.session.scene:
+            self.ask(partial(results, self.session.scene, self.units), self._take)
+
+    def say(self, text: str) -> None:
+        """The filters stay in reach, since they may be why there is nothing to list."""
+        if not self.session.pending:
+            self._results = Results({}, {})
+        self._current = False
+        self.message.setText(text)
+        self.body.setCurrentWidget(self.message)
+        self._offer()
+
+    def _filters(self) -> list[QWidget]:
+        self.areas = {
+            field: NumberBox(name, optional=True, limits=(0, float("inf")))
+            for field, name in (("min_area", "Least area"), ("max_area", "Greatest area"))
+        }
+        for field, box in self.areas.items():
+            box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * BOX_WIDTH))
+            box.setToolTip(f"{box.accessibleName()} of a region that is kept")
+            box.entered.connect(partial(self._set_area, field))
+        self.switches = {
+            field: dress(QCheckBox(name), toolTip=tip) for field, (name, tip) in SWITCHES.items()
+        }
+        for field, switch in self.switches.items():
+            switch.clicked.connect(lambda on, field=field: self.session.configure("Filter", **{field: on}))
+        self.unit, (least, greatest) = label(), self.areas.values()
+        return [label("Area"), least, label("to"), greatest, self.unit, *self.switches.values()]
+
+    @property
+    def _pixel(self) -> float:
+        return self.session.units.x * self.session.units.y
+
+    def _set_area(self, field: str, value: float | None) -> None:
+        self.session.configure("Filter", **{field: value / self._pixel if value else None})
+
+    def _forget(self) -> None:
+        self._results, self._kind = Results({}, {}), ""
+        self.grid.order = None
+
+    def _take(self, found: Results) -> None:
+        self._results, self._current = found, True
+        if not found.tables:
+            self.say("There is nothing to measure.")
+            return
+        self.body.setCurrentWidget(self.split)
+        self._list()
+        self._follow_look()
+
+    def _choose_kind(self, kind: str) -> None:
+        self._kind = kind
+        self._list()
+        self.layers.adjust(selected=())
+        self._plot()
+
+    def _list(self) -> None:
+        self.grid.display(self._results.tables[self.kind], measured=True)
+        self._offer()
+
+    def _offer(self) -> None:
+        """Show the controls that apply to the rows."""
+        settings, tables, kind = self.session.settings, self._results.tables, self.kind
+        counts = {name: f" ({len(table.rows)})" * (name != "total") for name, table in tables.items()}
+        self.kinds.offer({name: f"{name.capitalize()}s{count}" for name, count in counts.items()})
+        self.kinds.display(kind)
+        self.kinds.setVisible(bool(tables))
+        self.filters.setVisible(kind in ("region", "total") or settings.filters)
+        for field, box in self.areas.items():
+            box.display((pixels := getattr(settings, field)) and pixels * self._pixel)
+            box.setPlaceholderText("any")
+        for field, switch in self.switches.items():
+            switch.setChecked(getattr(settings, field))
+        self.unit.setText(unit_of("area", self.session.units.unit))
+        whole, *phases = tables["total"].rows if kind == "region" else [{}]
+        self.total.setText(f"Covering {measured(whole, 'fraction')}" if whole and not phases else "")
+        self.between.setVisible(kind == "gap" and len(self._results.fronts) > 2)
+        several = kind in ("region", "front") and len(tables[kind].rows) > 1
+        names = distributions.amounts(tables[kind]) if several else []
+        self.quantity.offer({None: "No histogram"} | {name: heading(name) for name in names})
+        self.quantity.setVisible(several)
+
+    def _choose_end(self, place: int, number: int) -> None:
+        """Choosing the front that the other end has swaps the two."""
+        old = self._pair()
+        other = old[place] if number == old[1 - place] else old[1 - place]
+        self.layers.adjust(between=(other, number) if place else (number, other))
+
+    def _pair(self) -> tuple[int, int]:
+        return self.layers.look.between or min(distributions.layers(self._results.fronts, None))
+
+    def _plot(self) -> None:
+        plot: Plot | None = None
+        fronts, name = self._results.fronts, self.layers.look.histogram_of
+        name = name if name in self.quantity.options else None
+        self.quantity.display(name)
+        if self.kind == "gap":
+            if any(number not in fronts for number in self._pair()):
+                self.layers.adjust(between=None)
+            pair = self._pair()
+            along = [number for number in fronts if fronts[number].axis == fronts[pair[0]].axis]
+            for end, number in zip(self.ends, pair):
+                end.offer({each: f"Front {each}" for each in along})
+                end.display(number)
+            layer = distributions.layers(fronts, pair) if pair[1] in along else {}
+            plot = distributions.thickness_plot(layer, self.units.unit)
+        elif name:
+            plot = distributions.histogram(self.grid.table, name)
+        if plot:
+            self.graph.display(plot)
+        if self._graph:
+            self._graph.setVisible(plot is not None)
+
+    def _lit(self) -> tuple[int, ...]:
+        return tuple(
+            sorted({k for place in self.grid.marked_rows for k in _curves(self.grid.table.rows[place])})
+        )
+
+    def _light_up(self) -> None:
+        if self._current and self.session.fit and not self._syncing:
+            self.layers.adjust(selected=self._lit())
+            self.layers.seek()
+
+    def _follow_look(self) -> None:
+        if not (self._current and self._results.tables):
+            return
+        selected = set(self.layers.look.selected)
+        if selected != set(self._lit()):
+            # The row that is most nearly what was picked, and of the kind in view if that is as near.
+            fits = {
+                (len(selected ^ own), kind != self.kind, each["number"]): kind
+                for kind, table in self._results.tables.items()
+                for each in table.rows
+                if selected & (own := _curves(each))
+            }
+            self._syncing = True
+            if fits and fits[min(fits)] != self.kind:
+                self._kind = fits[min(fits)]
+                self._list()
+            numbers = [each.get("number") for each in self.grid.table.rows]
+            self.grid.mark([numbers.index(min(fits)[2])] if fits else [])
+            self._syncing = False
+        self._plot()
+
+
+def _curves(measurement: Row) -> set[int]:
+    return {int(number) - 1 for number in measurement.get("curves", "").split()}
