@@ -69,9 +69,10 @@ def layers(fronts: Mapping[int, Course], between: Sequence[int] | None) -> dict[
 def thickness_plot(found: Mapping[tuple[int, int], Course], unit: str) -> Plot:
     series, brackets = [], f" ({unit})" * bool(unit)
     for (j, k), layer in found.items():
-        if (known := layer.values[np.isfinite(layer.values)]).size:
-            name = f"fronts {j} and {k}: {known.min():.4g} to {known.max():.4g}"
-            series.append(Series(name, layer.places, layer.values, layer.low, layer.high))
+        lines = np.array([layer.places, layer.values, layer.low, layer.high])
+        x, y, low, high = lines[:, np.isfinite(layer.values)]
+        if len(y):
+            series.append(Series(f"fronts {j} and {k}: {y.min():.4g} to {y.max():.4g}", x, y, low, high))
     if not series:
         return Plot("No layer found", "", "", ())
     axes = " or ".join(dict.fromkeys(layer.axis for layer in found.values()))

@@ -67,3 +67,17 @@ def test_numbers_stay_put_after_a_deletion():
 
 def test_an_object_whose_hole_is_deleted_keeps_its_number():
     assert list(boundary_gui.fit(SCENE, delete=[(40, 25)]).numbered) == [1, 2, 3, 5]
+
+
+def test_filters_keep_the_edges_that_another_phase_still_needs():
+    phases = np.where(disc(50, 45, 30), np.where(disc(50, 45, 12), 3, 1), 2)
+    image = phases + 0.1 * np.random.default_rng(0).normal(size=phases.shape)
+    marks = phases * (abs(Y - 45) < 3)
+    inner = boundary_gui.fit(image, marks=marks, drop_at_frame=True)
+    assert np.mean(inner.phases == phases * (phases != 2)) > 0.995
+    assert [row.values["perimeter"] for row in boundary_gui.measure(inner)] == pytest.approx(
+        [2 * np.pi * 42, 2 * np.pi * 12], rel=0.03
+    )
+    filled = boundary_gui.fit(image, marks=marks, fill_holes=True)
+    assert np.mean(filled.phases == np.where(phases == 3, 1, phases)) > 0.995
+    assert all(np.hypot(*(curve.xy - (50, 45)).T).min() > 25 for curve in filled.curves)

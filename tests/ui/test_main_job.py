@@ -110,7 +110,7 @@ def test_each_example_is_fitted_well_and_tells_its_lesson(user, place):
     user.press(EXAMPLES[place].title)
     assert user.told == EXAMPLES[place].lesson
     assert float(user.space.noise.error.text().partition("%")[0]) < 8
-    assert user.space.tabs.currentWidget().pages.currentIndex() > 0
+    assert not user.space.tabs.currentWidget().message.isVisible()
 
 
 def test_the_view_is_exported_as_it_is_seen(user):
