@@ -5,6 +5,7 @@ import pytest
 from scipy import ndimage
 
 from boundary_gui.engine.evidence.images import sample_of
+from boundary_gui.engine.initial.topology import facing_of
 from boundary_gui.engine.selection.problem import Problem
 from boundary_gui.engine.settings import Settings
 
@@ -43,3 +44,10 @@ def test_an_inversion_swaps_the_sides(seed):
     other, other_low, *_ = searched(-cluttered(seed), "regions")
     assert np.mean(other == high) < 0.01  # rounding can tip a cell, and the next rounds follow it
     assert np.allclose(other_low, 1 - low - contrast, atol=0.01)
+
+
+def test_a_curve_that_doubles_back_faces_no_way():
+    front = np.array([(0, 50), (60, 40), (55, 60), (127, 50)], float)
+    hook = np.array([(127, 60), (10, 95), (70, 0)], float)
+    assert facing_of(front, X.shape) == (0, 1)
+    assert facing_of(hook, X.shape) is None

@@ -13,6 +13,7 @@ from .grid import Grid, border
 
 DOWN, UP, RIGHT, LEFT = FACINGS = (0, 1), (0, -1), (1, 0), (-1, 0)
 MOST_PER_PIXEL = 4.0  # nats; so that one or two wild pixels never make a region
+OVERHANG = 0.2  # of its span, that noise may take a horizon's first curve back by
 SURE = 10_000  # cells of a region too large for noise to make
 LEAST_SKEW = 1e-4  # below this Bennett's bound is the Gaussian one, and its formula loses its digits
 
@@ -84,9 +85,13 @@ def constrain(high: Array, excess: Array, geometry: str) -> Array:
 
 
 def facing_of(xy: Array, shape: tuple[int, ...]) -> Facing | None:
-    """Where an open curve's inside lies, taken as a horizon along the side that it spans more of."""
+    """Where an open curve's inside lies, taken as a horizon along the side that it spans more of.
+
+    A curve that doubles far back is no horizon.
+    """
     dx, dy = (xy[-1] - xy[0]) / shape[::-1]
-    if not (dx or dy):
+    along = xy[:, 0] * np.sign(dx) if abs(dx) >= abs(dy) else xy[:, 1] * np.sign(dy)
+    if (np.maximum.accumulate(along) - along).max() >= OVERHANG * (along[-1] - along[0]):
         return None
     return (DOWN if dx > 0 else UP) if abs(dx) >= abs(dy) else (LEFT if dy > 0 else RIGHT)
 
