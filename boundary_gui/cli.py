@@ -47,7 +47,7 @@ EXPORTS = {  # those that have an option of their own
     "histogram": "of a measurement, as .png or .pdf",
 }
 HELP = {
-    "geometry": "one curve across the image, one closed curve, or any number of regions",
+    "geometry": "one curve across the image, one closed curve, any regions, single objects, or layers",
     "family": f"auto, all (they compete under the rule), {', '.join(FAMILIES)}",
     "rule": f"auto, {', '.join(RULES)}",
     "pieces": "the partition size; it fixes the model, so no rule runs",
@@ -71,6 +71,8 @@ HELP = {
     "folds": "for the rule vfold",
     "seed": "fixes every random draw",
     "marks": "an image: 1 on some of the object, 2 on some of the rest, 3 and up on further phases, else 0",
+    "split": "a stroke that cuts the objects that it crosses; can be repeated",
+    "start": "a mask or a label image from elsewhere, whose outlines are refined",
     "like": "fit as this project's image is: by its cue, what its marks taught, and its side",
     "reading": "one of the image's other readings, by the name that its note gives",
     "keep_margins": "fit borders, data bars and round fields of view as part of the scene",
@@ -180,6 +182,7 @@ def _fit_parser() -> Parser:
     group.add_argument("--settings", metavar="PROJECT", help="start from this project's settings and units")
     files = {
         "marks": {"type": kinds.marks, "metavar": "IMAGE"},
+        "start": {"type": kinds.labels, "metavar": "IMAGE"},
         "like": {"type": kinds.learned, "metavar": "PROJECT"},
     }
     kinds.add_fields(
@@ -306,7 +309,16 @@ def _plotted(name: str) -> str:
 
 
 def _names_input(word: str) -> bool:
-    return word.partition("=")[0] in ("--exclude", "--trace", "--mend", "--settings", "--marks", "--like")
+    return word.partition("=")[0] in (
+        "--exclude",
+        "--trace",
+        "--mend",
+        "--settings",
+        "--marks",
+        "--like",
+        "--split",
+        "--start",
+    )
 
 
 def _scale(sizes: list[float] | None, unit: str | None) -> Scale | None:

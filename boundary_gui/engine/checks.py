@@ -114,6 +114,11 @@ def checked_settings(settings: Settings, data: Array | Points, classifiers: Coll
             )
         s = replace(s, levels=(float(levels[0]), float(levels[1])))
     s = _per_trace(replace(s, trace=_strokes("trace", s.trace), mend=_strokes("mend", s.mend)))
+    s = replace(s, split=_strokes("split", s.split), start=None if s.start is None else _start(s.start, data))
+    if s.start is not None and (s.taught or s.only_traced):
+        raise InputError(
+            "`start` gives the first curves, so it cannot go with marks, or with traces that are not added."
+        )
     places = _coordinates("`delete` must be a list of finite (x, y) places", s.delete, 0)
     s = replace(s, delete=tuple(map(tuple, places.tolist())))
     if s.taught and (len(s.trace) or s.levels or s.texture):
@@ -121,13 +126,15 @@ def checked_settings(settings: Settings, data: Array | Points, classifiers: Coll
             "Marks choose the cue and its levels, so they cannot go with traces, levels or texture."
         )
     if isinstance(data, Points):
+        if s.geometry in ("objects", "layers") or s.split:
+            raise InputError("Objects and layers are found in images, not among points.")
         if s.exclude is not None or s.steered or s.texture or s.taught:
             raise InputError("Excluding, tracing, mending, marks and texture apply to images, not to points.")
     else:
         s = replace(s, exclude=None if s.exclude is None else _mask(s.exclude, data.shape))
         if s.marks is not None and s.marks.shape != data.shape:
             raise InputError("The marks must have the same size as the image.")
-        if any(np.abs(xy).max() > FARTHEST * max(data.shape) for xy in (*s.trace, *s.mend)):
+        if any(np.abs(xy).max() > FARTHEST * max(data.shape) for xy in (*s.trace, *s.mend, *s.split)):
             raise InputError("A stroke runs far outside the image: give its places in pixels.")
     if (s.steered or s.taught) and family.chart != "tubes":
         free = ", ".join(name for name, entry in registry.FAMILIES.items() if entry.chart == "tubes")
@@ -159,6 +166,18 @@ def _mask(value: Any, shape: tuple[int, ...]) -> Array:
     if mask.shape != shape:
         raise InputError(f"The mask to exclude has shape {mask.shape}, and the image {shape}.")
     return mask
+
+
+def _start(value: Any, data: Array | Points) -> Array:
+    try:
+        start = np.asarray(value)
+    except (TypeError, ValueError):
+        raise InputError("The mask to start from is not a rectangular array.") from None
+    if isinstance(data, Points) or start.shape != data.shape:
+        raise InputError("The mask to start from must have the same size as the image.")
+    if start.dtype.kind not in "biuf" or not np.isfinite(start).all() or start.min() < 0 or (start % 1).any():
+        raise InputError("The mask to start from must hold whole numbers, with 0 off the objects.")
+    return start
 
 
 def _marks(value: Any) -> Array | None:

@@ -10,9 +10,10 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+import shapely
 
 from . import assembly, registry, rules
-from .assembly import by_hand, filters, phases
+from .assembly import by_hand, dividing, filters, phases
 from .assembly.pieces import Piece
 from .base import Array, Frame, InputError
 from .charts.plane import Model
@@ -98,7 +99,9 @@ class Fitter:
 
     def _fit(self, s: Settings) -> Fit:
         if (count := len(self.posed(s).origin.phases) - 1) == 1:
-            return self._two_sided(s)
+            return self._divided(s)
+        if s.split:
+            raise InputError("Objects cannot be cut where three or more phases are marked.")
         peels = [copy(self) for _ in range(count)]
         for k, peel in enumerate(peels):
             peel._peel = k
@@ -106,6 +109,17 @@ class Fitter:
         if len(s.mend) or len(s.delete):
             fits = [peel._two_sided(own) for peel, own in zip(peels, phases.shared_out(fits, s))]
         return phases.combined(fits, s)
+
+    def _divided(self, s: Settings) -> Fit:
+        lines = np.array([*self.posed(s).origin.borders, *map(shapely.linestrings, s.split)], object)
+        if not len(lines):
+            return self._two_sided(s)
+        whole = dividing.divided(self._two_sided(replace(s, delete=())), lines, dividing.Deletions())
+        if not s.delete:
+            return whole
+        deletions = dividing.Deletions.of(whole, s.delete)
+        fit = dividing.divided(self._two_sided(replace(s, delete=deletions.curves)), lines, deletions)
+        return replace(fit, settings=s)
 
     def _two_sided(self, s: Settings) -> Fit:
         posed, rule = self.posed(s), self.rule(s)
@@ -164,7 +178,8 @@ class Fitter:
         if isinstance(source, Pixels):
             s = replace(s, trace_width=s.trace_width or usual_width(self.extent(source.sample).shape))
         traces = s.only_traced and (s.trace, s.trace_width, s.trace_widths, s.trace_follows)
-        given = s.geometry, s.levels, traces, s.force, s.cut, s.seed, s.marks, s.reading
+        side = s.geometry == "objects" and s.side
+        given = s.geometry, s.levels, traces, s.force, s.cut, s.seed, s.marks, s.reading, s.start, side
         like = s.like and (s.like.reading, s.like.side, s.like.lesson, s.like.geometry)
 
         def pose() -> list[Posed]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .result import Candidate, Fit
-from .settings import Settings
+from .settings import MANY, Settings
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ def refusal(family: str, rule: str = "auto", geometry: str = "auto", binary: boo
         return f"The rule {rule} needs labels of 0 and 1, and this image is grey."
     if family in ("auto", ALL):
         return None
-    if FAMILIES[family].chart == "rigid" and geometry == "regions":
+    if FAMILIES[family].chart == "rigid" and geometry in MANY:
         return f"The family {family} fits one horizon or one star-shaped outline, not several regions."
     needs = RULES[rule].needs if rule != "auto" else None
     if needs and (

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from .base import TINY, Z95, Array, Frame
 from .geometry import winding
-from .geometry.curves import subdivide
+from .geometry.curves import is_closed, length, subdivide
 from .geometry.regions import Region, regions
 from .geometry.surface import Surface
 from .geometry.view import FieldOfView
@@ -84,7 +84,7 @@ class Curve:
     """One boundary. The high level lies on the side of (-dy, dx), to the right on an image.
 
     A closed curve ends where it starts. An open one ends on the border of the view, unless it was traced
-    or meets the edge of another phase.
+    or meets the edge of another phase or object.
     """
 
     xy: Array = field(repr=False)
@@ -96,6 +96,25 @@ class Curve:
     breaks: Array | None = field(default=None, repr=False)  # (M, 2): where its pieces meet
     phase: int | None = None  # among three or more, the one on its high side
     saturated: str = ""  # "low" or "high", if most of that side is at the limit of the image's values
+    divides: bool = False  # whether it lies between two objects that touch, and so has no high side
+
+    @property
+    def rows(self) -> Array:
+        """Each vertex with the band's edges beside it, or with itself twice more if there is no band."""
+        return np.hstack([self.xy, *((self.xy,) * 2 if self.band is None else self.band)])
+
+    def stretch(self, rows: Array) -> Curve:
+        """A part of the curve. The uncertainty of an area is shared out by length."""
+        xy, *edges = np.hsplit(rows, 3)
+        share = length(xy) / length(self.xy)
+        return replace(
+            self,
+            xy=xy,
+            closed=is_closed(xy),
+            band=None if self.band is None else np.array(edges),
+            area_error=self.area_error and self.area_error * share**0.5,
+            breaks=self.breaks if share == 1 else None,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +130,8 @@ class Origin:
     vagueness: float = 0
     dark: bool = False  # whether the high side is the darker one, as a marked object may be
     phases: tuple[int, ...] = (1, 2)  # the marked phase of the high side, then those of the low
+    bright: bool | None = None  # whether the objects are the high side, if that is already known
+    borders: Array = field(default_factory=lambda: np.empty(0, object))  # shapely's lines between objects
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +140,7 @@ class Fit:
 
     curves: tuple[Curve, ...]
     levels: tuple[float, float]
-    geometry: str  # "horizon", "outline" or "regions": as found, when it was left to the data
+    geometry: str  # one of the settings' geometries: as found, when it was left to the data
     frame: Frame
     shape: tuple[int, int]  # rows and columns of `mask` and `band`, which tile the frame
     view: FieldOfView = field(repr=False)  # the frame, less any margins that were left out
@@ -174,8 +195,8 @@ class Fit:
     @cached_property
     def bright(self) -> bool:
         """Whether the object is the high side. Unless told, it is the side that holds less of the border."""
-        if self.origin.learned.lesson:
-            return True
+        if self.origin.bright is not None:
+            return self.origin.bright
         like = self.settings.like
         if (side := like.side if like and self.settings.side == "auto" else self.settings.side) != "auto":
             return side == "bright"
@@ -190,7 +211,9 @@ class Fit:
 
     @cached_property
     def objects(self) -> list[Region]:
-        """The regions that are not the ground, or all of several phases."""
+        """The regions that are not the ground, or all of several phases, or the layers between fronts."""
+        if self.geometry == "layers" and len(self.curves) > 1:
+            return [region for region in self.regions if len(region.curves) > 1]
         ground = 0 if self.bright else 1
         return [region for region in self.regions if region.phase or region.level != ground]
 

@@ -9,7 +9,8 @@ from itertools import chain, repeat
 from .base import Array
 from .lessons import Lesson
 
-GEOMETRIES = ("auto", "horizon", "outline", "regions")
+GEOMETRIES = ("auto", "horizon", "outline", "regions", "objects", "layers")
+MANY = GEOMETRIES[3:]  # those that allow any number of curves
 SIDES = ("auto", "dark", "bright")
 FOLLOWS = ("edge", "line", "exact")  # what a trace may follow: a step, a thin line, or only the hand
 WIDTH, LEAST_WIDTH = 1 / 30, 8.0  # of a trace, unless it is given: a share of the longer side, and pixels
@@ -65,6 +66,8 @@ class Settings:
     max_area: float | None = None
     drop_at_frame: bool = False  # leave out the objects that the frame or a margin cuts
     fill_holes: bool = False
+    split: Sequence[Array] = ()  # strokes, each of which cuts the objects that it crosses
+    start: Array | None = None  # a mask or a label image from elsewhere, whose outlines are the first curves
 
     @property
     def filters(self) -> bool:
@@ -74,6 +77,11 @@ class Settings:
     def only_traced(self) -> bool:
         """Whether the traces are all the curves that there are."""
         return bool(len(self.trace)) and not self.trace_adds
+
+    @property
+    def layered(self) -> bool:
+        """Whether the curves may bound more than two levels."""
+        return bool(len(self.trace)) or self.geometry == "layers"
 
     def traces(self, usual: float) -> list[Trace]:
         """Each trace with what holds for it. `usual` is the width of one that has no other."""
@@ -86,8 +94,8 @@ class Settings:
 
     @property
     def steered(self) -> bool:
-        """Whether strokes say where the curves go."""
-        return bool(len(self.trace) or len(self.mend))
+        """Whether strokes or a mask say where the curves go."""
+        return bool(len(self.trace) or len(self.mend)) or self.start is not None
 
     @property
     def taught(self) -> bool:

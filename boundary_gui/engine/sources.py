@@ -6,20 +6,23 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import shapely
 
-from . import learning, readings
+from . import learning, objects, readings
 from .base import Array, Frame, InputError
 from .checks import FEWEST
 from .evidence import images
 from .evidence.mirror import Mirror
 from .evidence.sample import Sample
 from .evidence.texture import texture
+from .geometry.surface import rim
 from .initial.masks import RoughMask
 from .readings import Interpretation
 from .result import Origin
 from .selection.problem import Problem
 from .settings import Learned, Settings
 
+START_SLACK = 3.0  # pixels by which another tool's outline is taken to be off
 SHARP = ("brightness", "colour")  # cues whose edge is the image's own, to a fraction of a pixel
 
 
@@ -85,15 +88,63 @@ class Pixels:
 
     def posed(self, s: Settings) -> list[tuple[Problem, Origin]]:
         """One problem, unless three or more phases are marked."""
-        return self._taught(s) if s.taught else [self._read(s)]
+        geometry = s.like.geometry if s.like and s.geometry == "auto" else s.geometry
+        plain = replace(s, geometry={"objects": "regions", "layers": "layers"}.get(geometry, s.geometry))
+        if s.start is not None:
+            return [self._started(plain, s.start[self.box], apart=geometry == "objects")]
+        steered = s.taught or s.only_traced or s.levels or geometry not in ("auto", "objects")
+        if not (steered or self.sample.binary) and objects.is_label_image(self.values):
+            drawing = images.sample_of(self.values > 0, self.valid, self.box)
+            return [(Problem(drawing, plain), self._parted(Origin(self.ignored), self.values, True))]
+        posed = self._taught(plain) if s.taught else [self._read(plain)]
+        return [self._objects(*posed[0], s)] if geometry == "objects" and len(posed) == 1 else posed
+
+    def _parted(self, origin: Origin, labels: Array, bright: bool) -> Origin:
+        corner = self.box[1].start, self.box[0].start
+        lines = shapely.transform(objects.borders(labels), lambda xy: xy + corner)
+        return replace(origin, bright=bright, borders=lines)
+
+    def _started(self, s: Settings, start: Array, apart: bool) -> tuple[Problem, Origin]:
+        """The problem of another tool's outlines. Its labels part the objects, if it has any."""
+        inside = start > 0
+        bright = not self._darker(inside)
+        mask = RoughMask(inside == bright, START_SLACK, 1, trusted=True)
+        unlabelled = start[inside].min(initial=start.max()) == start.max()
+        labels = objects.told_apart(inside) if apart and unlabelled else start
+        return Problem(self.sample, replace(s, force=True), mask), self._parted(
+            Origin(self.ignored), labels, bright
+        )
+
+    def _objects(self, problem: Problem, origin: Origin, s: Settings) -> tuple[Problem, Origin]:
+        """The problem of the single objects in another's regions."""
+        sample, noise = problem.sample, problem.noise
+        origin = replace(origin, learned=replace(origin.learned, geometry="objects"))
+        high = (
+            sample.inside([xy for first in problem.first for xy in first.curves]) if problem.first else None
+        )
+        if noise is None or high is None or not 0 < high[sample.counts].mean() < 1:
+            return problem, origin
+        side = s.like.side if s.like and s.side == "auto" else s.side
+        bright = s.taught or (side == "bright" if side != "auto" else bool(rim(high).mean() <= 0.5))
+        if sample.binary or s.taught or s.only_traced or s.levels or origin.cue not in SHARP:
+            return problem, self._parted(origin, objects.told_apart(high == bright), bright)
+        sign = 1 if bright else -1
+        found = objects.extents(sign * sample.sums, high == bright, sample.counts, noise.variance)
+        # With its domes levelled, an object's half height is where it was found to end.
+        levelled = replace(
+            sample, sums=(sample.sums - sign * found.excess).astype(np.float32) * sample.counts
+        )
+        mask = RoughMask((found.labels > 0) == bright, 1, 1, trusted=True)
+        problem = Problem(levelled, replace(problem.settings, force=True), mask)
+        return problem, self._parted(origin, found.labels, bright)
 
     def _read(self, s: Settings) -> tuple[Problem, Origin]:
         """The problem of the cue that these settings lead to.
 
-        Traces, levels and texture say what to fit, and an image of two values has no other cue.
+        Traces, layers, levels and texture say what to fit, and an image of two values has no other cue.
         """
         plain, origin = Problem(self.sample, s), Origin(self.ignored)
-        if s.only_traced or s.levels or s.texture or self.sample.binary:
+        if s.only_traced or s.levels or s.texture or self.sample.binary or s.geometry == "layers":
             return plain, origin
         pilot = self.sample.inside(plain.first[0].curves) if plain.first else None
         name = s.like.reading if s.like and s.reading == "auto" else s.reading
@@ -151,7 +202,13 @@ class Pixels:
             sample, whole = images.sample_of(edge.cue, valid, self.box), posed[0][0] if k else None
             vagueness, dark = edge.slack * (edge.name not in SHARP), self._darker(high)
             origin = Origin(
-                self.ignored, learned, edge.name, vagueness=vagueness, dark=dark, phases=order[k:]
+                self.ignored,
+                learned,
+                edge.name,
+                vagueness=vagueness,
+                dark=dark,
+                phases=order[k:],
+                bright=True,
             )
             posed.append((Problem(sample, replace(s, force=True), mask, whole), origin))
         return posed

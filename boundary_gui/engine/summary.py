@@ -68,6 +68,8 @@ def of(
         words.append(f"{deleted} more {'was' if deleted == 1 else 'were'} deleted.")
     if len(settings.mend) and curves:
         words.append("Mended stretches are fitted by Auto.")
+    if any(curve.saturated for curve in curves):
+        words.append("One side is saturated, so the edge may lie further into it, and the band is wider.")
     return " ".join(filter(None, [*words, choice.picture[0].caveat if choice else ""]))
 
 

@@ -32,6 +32,8 @@ def needs_project(document: Document) -> bool:
     exclude = document.settings.exclude
     if document.marks or document.settings.like or (document.edits and document.frames > 1):
         return True
+    if document.settings.start is not None:
+        return True
     if document.source is None or (exclude is not None and exclude.any()):
         return True
     if len(_joined(_words(document))) > LONGEST:

@@ -34,6 +34,8 @@ class Edits:
     mend: Sequence[Array] = ()
     delete: Sequence[tuple[float, float]] = ()
     marks: Array | None = None
+    split: Sequence[Array] = ()
+    start: Array | None = None
 
     @staticmethod
     def of(settings: Settings) -> Edits:

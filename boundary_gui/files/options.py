@@ -64,6 +64,10 @@ def mask(path: str) -> Array:
     return np.asarray(_picture(path).values > 0)
 
 
+def labels(path: str) -> Array:
+    return _picture(path).values
+
+
 def marks(path: str) -> Array:
     """An image of phases. Any other picture would be taken for marks all over, so it is refused."""
     picture = _picture(path)

@@ -37,6 +37,7 @@ MEASURES = {
     **dict.fromkeys(("feret_max", "feret_min", "major_axis", "minor_axis"), 1),
     **dict.fromkeys(("angle", "solidity"), 0),
     **{f"{INTENSITY}_{name}": 0 for name in ("mean", "sd", "sum")},  # each may have a channel's name added
+    "caveat": 0,
 }
 TOTALS = {
     **dict.fromkeys(("phase", "unit", "count", "fraction", "fraction_low", "fraction_high"), 0),

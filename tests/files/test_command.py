@@ -69,12 +69,17 @@ def test_every_setting_survives_the_command_line(gap_stack):
         **{"force": True, "cut": 0.25, "holdout_share": 0.3, "folds": 7, "seed": 2**60 + 1},
         **{"reading": "texture fine +0", "keep_margins": True},
         **{"min_area": 2.5, "max_area": 90.0, "drop_at_frame": True, "fill_holes": True},
-        **{"trace_widths": (2.5, 9.0), "trace_follows": ("line", "exact"), "trace_adds": True},
+        **{
+            "trace_widths": (2.5, 9.0),
+            "trace_follows": ("line", "exact"),
+            "trace_adds": True,
+            "split": (STROKE,),
+        },
     )
     document = open_document(gap_stack)
     words = shlex.split(
         as_command(replace(document, data=replace(document.data, pages=1), settings=settings))
     )
     given = options.given(cli._fit_parser().parse_args(words[2:]), Settings)
-    assert given.keys() == {field.name for field in fields(Settings)} - {"exclude", "marks", "like"}
+    assert given.keys() == {field.name for field in fields(Settings)} - {"exclude", "marks", "like", "start"}
     assert plain.encode(Settings(**given), np.ndarray.tolist) == plain.encode(settings, np.ndarray.tolist)

@@ -62,6 +62,8 @@ def assemble(
     if free and settings.geometry in ("horizon", "outline"):  # a crossing can pinch off an island
         kept = pieces.longest_first(kept)[:1]
     kept = _steered(kept, sample, settings, usual_width(extent.shape), stroked)
+    if settings.geometry == "layers":
+        kept = pieces.in_order(kept, sample.lattice)
     if settings.marks is not None and shown:
         marks = settings.marks[sample.source] * sample.counts
         kept = edits.obeying(kept, marks, origin.phases[0], sample.lattice)
@@ -71,7 +73,7 @@ def assemble(
     found, places = len(kept), sample.to_lattice(np.reshape(settings.delete, (-1, 2)))
     kept = pieces.longest_first(edits.without_deleted(kept, places, sample, extent.shape))
 
-    edited = set(kept) != set(fitted) and not (surface or len(settings.trace))
+    edited = set(kept) != set(fitted) and not (surface or settings.layered)
     shift = _contrast(chart, view, kept) - float(chart.contrasts([picture])[0]) if edited else 0
     charted = [piece.curve for piece in kept if piece.curve is not None] or [0]
     listed = {k: _listed(choice.rankings[k], sample, shift) for k in set(charted)} if choice else {}
@@ -121,7 +123,7 @@ def _steered(kept: list[Piece], sample: Sample, s: Settings, usual: float, strok
     if kept and len(s.mend):
         mends = [sample.to_lattice(xy) for xy in s.mend]
         kept = edits.mended(kept, mends, lambda xy: stroked(Trace(sample.to_frame(xy), width), True), frame)
-        kept = pieces.sound_traces(kept, frame) if len(s.trace) else pieces.untangled(kept, frame, None)
+        kept = pieces.sound_traces(kept, frame) if s.layered else pieces.untangled(kept, frame, None)
     return kept
 
 

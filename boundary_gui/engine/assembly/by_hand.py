@@ -50,6 +50,6 @@ def _line(problem: Problem, trace: Trace) -> Piece:
 def _exact(problem: Problem, trace: Trace) -> Piece:
     """The stroke itself, with the brighter side inside. Nothing is estimated, so its band has no width."""
     beside = strokes.Unrolled.of(problem.sample, trace)
-    outer, inner = beside.levels(np.full(len(beside.tube.xy), len(beside.total) // 2))
+    outer, inner = beside.levels(beside.middle)
     xy: Array = clip(problem.sample.to_lattice(trace.xy), problem.sample.lattice, 0)
     return Piece(np.tile(xy if inner >= outer else xy[::-1], 3), None, None)

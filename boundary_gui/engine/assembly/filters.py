@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -22,7 +22,6 @@ def filtered(fit: Fit) -> Fit:
     s = fit.settings
     if not (s.filters and fit.found):
         return fit
-    ground = 0 if fit.bright else 1
     regions, objects = fit.regions, set(fit.objects)
     if s.fill_holes:
         filled = _filled(fit)
@@ -33,7 +32,14 @@ def filtered(fit: Fit) -> Fit:
         if (s.drop_at_frame and region.at_border)
         or not (s.min_area or 0) <= _area(region) <= (s.max_area or np.inf)
     }
-    lost = _curves(fit.objects) - _curves(list(objects - failed))
+    kept = f"The filters keep {len(objects - failed)} of {len(fit.objects)} regions."
+    return replace(without(fit, regions, objects, failed), summary=f"{fit.summary} {kept}")
+
+
+def without(fit: Fit, regions: Sequence[Region], objects: Collection[Region], failed: set[Region]) -> Fit:
+    """The fit with these regions, of whose objects the `failed` turn to ground, and lose their curves."""
+    ground = 0 if fit.bright else 1
+    lost = _curves(fit.objects) - _curves(list(set(objects) - failed))
     place = {k: new for new, k in enumerate(k for k in range(len(fit.curves)) if k not in lost)}
     partition = [
         replace(
@@ -47,7 +53,6 @@ def filtered(fit: Fit) -> Fit:
         fit,
         curves=tuple(fit.curves[k] for k in place),
         partition=partition if place else [],
-        summary=f"{fit.summary} The filters keep {len(objects - failed)} of {len(fit.objects)} regions.",
         cut=None,
     )
 

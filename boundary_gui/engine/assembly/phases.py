@@ -15,10 +15,9 @@ import shapely
 from .. import summary
 from ..base import Array
 from ..geometry import clipping, winding
-from ..geometry.curves import is_closed, length
 from ..geometry.regions import described, faces
 from ..learning.strokes import OBJECT
-from ..result import Curve, Fit
+from ..result import Fit
 from ..settings import Settings
 
 
@@ -32,7 +31,8 @@ def combined(fits: Sequence[Fit], settings: Settings) -> Fit:
     curves = [replace(curve, phase=order[0]) for curve in first.curves]
     for k, fit in enumerate(fits[1:], 1):
         left = shapely.union_all(pieces[peel >= k])
-        curves += [replace(curve, phase=order[k]) for curve in _within(fit.curves, left)]
+        stretches = clipping.within([curve.rows for curve in fit.curves], left)
+        curves += [replace(fit.curves[j].stretch(rows), phase=order[k]) for j, rows in stretches]
     merged = [shapely.get_parts(shapely.union_all(pieces[peel == k])) for k in range(len(order))]
     phases = np.repeat(order, list(map(len, merged)))
     regions = described(np.concatenate(merged), phases == OBJECT, [c.xy for c in curves], view, phases)
@@ -60,15 +60,3 @@ def shared_out(fits: Sequence[Fit], settings: Settings) -> list[Settings]:
         )
         for phase in whole.origin.phases[:-1]
     ]
-
-
-def _within(curves: Sequence[Curve], area: shapely.Geometry) -> list[Curve]:
-    """The stretches of the curves that lie in an area. The uncertainty of an area is shared out by length."""
-    found = []
-    rows = [curve.xy if curve.band is None else np.hstack([curve.xy, *curve.band]) for curve in curves]
-    for k, own in clipping.within(rows, area):
-        curve, (xy, *edges) = curves[k], np.hsplit(own, own.shape[1] // 2)
-        error = curve.area_error and curve.area_error * np.sqrt(length(xy) / length(curve.xy))
-        band, breaks = np.array(edges) if edges else None, curve.breaks if own is rows[k] else None
-        found.append(replace(curve, xy=xy, closed=is_closed(xy), band=band, area_error=error, breaks=breaks))
-    return found

@@ -47,6 +47,27 @@ def of(problem: Problem, chart: Chart, picture: Candidates) -> list[Piece]:
     return untangled(pieces, chart.data.lattice, chart.inside)
 
 
+def in_order(pieces: Sequence[Piece], frame: Frame) -> list[Piece]:
+    """Where fronts that span the frame would cross, they meet and part again instead."""
+    ordered = list(pieces)
+    for along in (0, 1):
+        places = np.arange(frame[2 + along] + 1)
+        spans = [k for k, p in enumerate(pieces) if np.ptp(p.xy[[0, -1], along]) == frame[2 + along]]
+        if len(spans) < 2:
+            continue
+        senses = [1 if pieces[k].xy[0, along] == 0 else -1 for k in spans]
+        forward = [pieces[k].rows[::sense] for k, sense in zip(spans, senses)]
+        rows = np.array(
+            [[np.interp(places, np.maximum.accumulate(r[:, along]), c) for c in r.T] for r in forward]
+        )
+        heights = rows[:, 1 - along]
+        moves = np.sort(heights, axis=0)[heights.mean(axis=1).argsort().argsort()] - heights
+        rows[:, 1 - along :: 2] += moves[:, None]
+        for k, sense, own in zip(spans, senses, rows if moves.any() else ()):
+            ordered[k] = replace(pieces[k], rows=own.T[::sense])
+    return ordered
+
+
 def untangled(pieces: Sequence[Piece], frame: Frame, inside: float | None) -> list[Piece]:
     """Curves are fitted one by one, so they can cross."""
     return derived(pieces, untangle([piece.rows for piece in pieces], frame, inside))

@@ -78,7 +78,7 @@ def untangle(curves: Sequence[Array], frame: Frame, inside: float | None, speck:
         senses = _direction(pieces, rings, frame)
         joined = _joined([xy[::sense] for xy, sense in zip(pieces, senses) if sense])
         joined = [xy for xy in joined if not is_closed(xy) or abs(area(xy)) > speck]
-        kept += _carried(joined, curves, np.flatnonzero(tangled))
+        kept += carried(joined, curves, np.flatnonzero(tangled))
     return sorted(kept, key=lambda entry: entry[0])
 
 
@@ -92,7 +92,7 @@ def within(curves: Sequence[Array], view: shapely.Geometry) -> Sourced:
             kept.append((k, curves[k]))
         else:
             pieces = [xy.round(DECIMALS) for xy in _coordinates(shapely.intersection(lines[k], view))]
-            kept += _carried(_joined([xy for xy in pieces if len(xy) > 1]), curves, np.array([k]))
+            kept += carried(_joined([xy for xy in pieces if len(xy) > 1]), curves, np.array([k]))
     return kept
 
 
@@ -142,14 +142,14 @@ def _joined(pieces: Sequence[Array]) -> list[Array]:
     return [np.concatenate([chain[0][:1], *(xy[1:] for xy in chain)]) for chain in chains]
 
 
-def _carried(made: Sequence[Array], curves: Sequence[Array], sources: Array) -> Sourced:
+def carried(made: Sequence[Array], curves: Sequence[Array], sources: Array) -> Sourced:
     """New curves, each vertex with the further columns of the nearest old one, moved along with it."""
     old = np.concatenate([curves[k] for k in sources])
     source, tree = np.repeat(sources, [len(curves[k]) for k in sources]), spatial.KDTree(old[:, :2])
-    carried = []
+    found = []
     for xy in made:
         near = tree.query(xy)[1]
         rows = old[near] + np.tile(xy - old[near, :2], old.shape[1] // 2)
         rows[:, :2] = xy
-        carried.append((int(np.bincount(source[near]).argmax()), rows))
-    return carried
+        found.append((int(np.bincount(source[near]).argmax()), rows))
+    return found

@@ -55,7 +55,8 @@ def described(
     import shapely
 
     at_border = shapely.intersects(view.border, polygons)
-    vertices = [set((xy @ (1, 1j)).tolist()) for xy in curves]
+    # An end may be a junction, where the curves of other regions end too.
+    vertices = [set(((xy[1:-1] if len(xy) > 2 else xy) @ (1, 1j)).tolist()) for xy in curves]
     curve_at = {place: k for k, places in enumerate(vertices) for place in places}
     found = []
     for k in np.argsort(-shapely.area(polygons), kind="stable"):

@@ -11,7 +11,7 @@ from ..evidence.sample import Sample
 from ..evidence.sides import Evidence
 from ..progress import report
 from ..settings import Settings, Trace
-from . import drawing, masks, scattered, search, strokes
+from . import drawing, layers, masks, scattered, search, strokes
 from .first import FirstCurves
 from .masks import RoughMask
 
@@ -27,6 +27,8 @@ def first_curves(
         found = masks.outlines(sample, noise, mask, settings.geometry)
     elif settings.only_traced:
         return strokes.snap(sample, noise, charted(settings), cut)
+    elif settings.geometry == "layers":
+        return [strokes.as_found(sample, noise, front, cut) for front in layers.find(sample)]
     elif sample.binary and (high := drawing.mask(sample.sums.view(bool), sample.seen)) is not None:
         found = drawing.outlines(sample, high, settings.geometry)
     else:

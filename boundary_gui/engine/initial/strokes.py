@@ -76,6 +76,11 @@ class Unrolled:
         return (np.arange(len(self.total) + 1) - len(self.total) / 2) * self.cell
 
     @property
+    def middle(self) -> Array:
+        """The path of the stroke itself."""
+        return np.full(len(self.tube.xy), len(self.total) // 2)
+
+    @property
     def depth(self) -> float:
         return DEPTH * self.width / self.cell
 
@@ -93,8 +98,7 @@ class Unrolled:
             gain, strongest = best(sign, np.exp(-(away**FALLOFF) / 2))
             _, nearest = best(sign, np.exp(-((away / HAND) ** 2) / 2))
             far, near, between = (
-                _sure_strength(sign * height, path)
-                for path in (strongest, nearest, (strongest + nearest) / 2)
+                sure_strength(sign * height, path) for path in (strongest, nearest, (strongest + nearest) / 2)
             )
             # With no dip between them, the nearer path is only on the flank of the other's feature.
             for strength, path in [(far, strongest), (near, nearest)][: 1 + (between < near)]:
@@ -136,6 +140,12 @@ def snap(
         free = (step for step in offers[k] if step.merit and not _along(beside, step, taken))
         first[k] = _first(beside, next(free, offers[k][0]), noise, cut)
     return [first[k] for k in sorted(first)]
+
+
+def as_found(sample: Sample, noise: NoiseProfile, trace: Trace, cut: float | None) -> FirstCurves:
+    """A stroke that lies on its step already, with the high side inside."""
+    beside = Unrolled.of(sample, trace)
+    return _first(beside, Feature(0, 0, 1, beside.middle), noise, cut)
 
 
 def _along(beside: Unrolled, step: Feature, others: Sequence[Tube]) -> bool:
@@ -205,7 +215,7 @@ def binned(sample: Sample, tube: Tube, cell: float, cells: int) -> tuple[Array, 
     return total, count
 
 
-def _sure_strength(height: Array, path: Array) -> float:
+def sure_strength(height: Array, path: Array) -> float:
     """The least that the mean height can be along a path, once that is too smooth to chase the noise."""
     smooth = ndimage.gaussian_filter1d(path.astype(float), 1 / COLUMN, mode="nearest")
     along = ndimage.map_coordinates(height, [smooth, np.arange(len(path))], order=1)

@@ -63,7 +63,7 @@ def divide(lesson: Lesson, planes: Array, valid: Array | None, marks: Array | No
         raise InputError(f"Phase {min(unknown)} is marked, but has not been taught.")
     cells = strokes.on_cells(marks, lesson.side)
     sparse = bool(np.count_nonzero(marks) < SPARSE * lesson.marked)
-    prior = MANY if geometry in ("auto", "regions") else SINGLE
+    prior = SINGLE if geometry in ("horizon", "outline") else MANY
     marked = np.array([cells == phase for phase in lesson.phases])
     looks, trust = scores_of(lesson, cues), lesson.trust
     places = np.zeros_like(looks)

@@ -84,7 +84,7 @@ def _fronts(fit: Fit) -> tuple[list[int], list[int]]:
     box = fit.view.box
     size, spans = np.subtract(box[2:], box[:2]), {}
     for k, curve in enumerate(fit.curves):
-        if curve.closed:
+        if curve.closed or fit.geometry == "objects":
             continue
         span = np.abs(curve.xy[-1] - curve.xy[0]) / size
         comes_back = (np.tile(curve.xy[[0, -1]], 2) == box).all(axis=0).any()

@@ -22,7 +22,7 @@ from ..evidence.sample import Sample
 from ..geometry import winding
 from ..geometry.curves import area, frame_ring, is_closed
 from ..geometry.view import outlines_of_seen
-from ..initial import charted, first_curves
+from ..initial import first_curves
 from ..initial.first import FirstCurves
 from ..initial.masks import RoughMask
 from ..progress import report
@@ -106,8 +106,9 @@ class Problem:
 
     @cached_property
     def tubes(self) -> TubeChart | None:
-        traces = charted(self.settings) if self.settings.only_traced else []
-        return self.chart_of(self.first, max((trace.width for trace in traces), default=None))
+        # Only a stroke's curve has a distance within which it is led on to the frame, and that is its width.
+        widths = [first.snap for first in self.first if first.snap < np.inf]
+        return self.chart_of(self.first, max(widths, default=None))
 
     def chart_of(self, first: Sequence[FirstCurves], width: float | None) -> TubeChart | None:
         """The tubes round some first curves. If they were traced, only pixels within `width` count."""

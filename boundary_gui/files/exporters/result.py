@@ -20,12 +20,14 @@ VERSION = 1
 
 def render(document: Document, fit: Fit) -> bytes:
     place = document.georeference
+    start = fit.settings.start
     result = {
         "format": "boundary-result",
         "version": VERSION,
         "source": document.source and document.name,
         "reading": _fields(document.reading),
-        "settings": _fields(fit.settings, "marks") | {"marks": _marks(fit.settings.marks)},
+        "settings": _fields(fit.settings, "marks", "start")
+        | {"marks": _marks(fit.settings.marks), "start": None if start is None else _array(start > 0)},
         "scale": _fields(document.units, "georeference") | {"source": document.scale_source},
         "georeference": place and {"transform": place.transform, "crs": place.crs},
         "time": document.data.time if isinstance(document.data, Picture) else None,

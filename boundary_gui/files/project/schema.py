@@ -159,7 +159,16 @@ RECIPE = Record(
         "fill_holes": FLAG,
     },
 )
-EDITS = Record(Edits, {"mend": Many(ARRAY), "delete": Many(PAIR), "marks": Maybe(ARRAY)})
+EDITS = Record(
+    Edits,
+    {
+        "mend": Many(ARRAY),
+        "delete": Many(PAIR),
+        "marks": Maybe(ARRAY),
+        "split": Many(ARRAY),
+        "start": Maybe(ARRAY),
+    },
+)
 PIN = Record(
     Pin,
     {
@@ -251,7 +260,7 @@ def _check(document: Document) -> None:
         each.rows and {"status", "note"} <= each.rows[0].keys() for each in document.outcomes.values()
     ):
         raise ValueError("a frame's result has no status")
-    mends = (xy for edits in document.edits.values() for xy in edits.mend)
+    mends = (xy for edits in document.edits.values() for xy in (*edits.mend, *edits.split))
     curves = [*settings.trace, *mends, *(xy for pin in document.pinned for xy in pin.curves)]
     if any(xy.shape[1:] != (2,) for xy in curves):
         raise ValueError("a curve is not a list of points")

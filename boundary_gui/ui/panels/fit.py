@@ -19,6 +19,8 @@ GEOMETRIES = {
     "horizon": ("One horizon", "One curve across the picture, either way round"),
     "outline": ("One outline", "One closed curve"),
     "regions": ("Any regions", "Any number of curves, with holes"),
+    "objects": ("Objects", "Regions, with those that touch told apart"),
+    "layers": ("Layers", "Any number of fronts that cross the picture, and never each other"),
 }
 SUMMARY_LINES, SUMMARY_PADDING = 3, 14
 

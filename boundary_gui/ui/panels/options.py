@@ -32,6 +32,8 @@ STEERING: dict[str, Callable[[Settings], str]] = {
         len(s.trace), *(("trace added", "traces added") if s.trace_adds else ONLY_TRACED)
     ),
     "mend": lambda s: _counted(len(s.mend), "stretch mended", "stretches mended"),
+    "split": lambda s: _counted(len(s.split), "cut across objects", "cuts across objects"),
+    "start": lambda s: "" if s.start is None else "It starts from outlines made elsewhere",
     "delete": lambda s: _counted(len(s.delete), "curve deleted", "curves deleted"),
     "exclude": lambda s: "" if s.exclude is None else "Part of the picture is ignored",
     "reading": lambda s: "" if s.reading == "auto" else "Another reading was taken",

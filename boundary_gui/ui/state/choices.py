@@ -52,9 +52,14 @@ def geometry(settings: Settings, name: str) -> Changes:
 def marking(settings: Settings) -> Changes:
     """What gives way to marks, which choose the cue, its levels and the object themselves."""
     follows = settings.family in FAMILIES and FAMILIES[settings.family].chart == "tubes"
-    return {"levels": None, "texture": False, "side": "auto", "reading": "auto"} | (
+    return {"levels": None, "texture": False, "side": "auto", "reading": "auto", "start": None} | (
         {} if follows else AUTOMATIC
     )
+
+
+def starting(settings: Settings) -> Changes:
+    """What gives way to outlines from elsewhere."""
+    return AUTOMATIC | ({} if settings.trace_adds else traces([]))
 
 
 def traces(listed: Sequence[Trace]) -> Changes:

@@ -13,17 +13,20 @@ from PySide6.QtCore import QMimeData, QObject, QSettings, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
-from ...engine.base import InputError
+from ...engine.base import Array, InputError
 from ...engine.checks import checked_data
 from ...files import project
 from ...files.document import Document
 from ...files.frames import open_folder
+from ...files.outlines import ROI_SUFFIXES, could_start, read_rois
+from ...files.picture import Picture
 from ...files.project import source
 from ...files.project.revision import ChangedElsewhere, ProjectFile
-from ...files.readers import SUFFIXES, AmbiguousColumns, Reading
+from ...files.readers import SUFFIXES, AmbiguousColumns, Reading, read
 from ..widgets.browsing import ask_files, ask_folder, ask_target
 from ..widgets.columns import ask_columns
-from ..widgets.prompts import ask_to_keep_both, ask_to_save
+from ..widgets.prompts import ask_to_keep_both, ask_to_save, ask_to_start
+from . import choices
 from .pasting import local_files, pasted
 from .session import Session
 from .worker import Worker
@@ -123,11 +126,41 @@ class Filing(QObject):
         if len(paths := local_files(content)) > 1:
             self.open_folder(paths)
         elif paths:
-            self.open(paths[0])
+            self._drop(paths[0])
         elif content.hasImage() and not (image := QImage(content.imageData())).isNull():
             self.read(partial(pasted, image), lambda document: self.show(document, "Pasted picture"))
         else:
             self.refused.emit("There is no picture or file to paste.")
+
+    def _drop(self, path: Path) -> None:
+        """Outlines of the image in view are where its fit starts. Anything else is opened."""
+        picture = self.session.scene and self.session.scene.data
+        if not isinstance(picture, Picture) or self.session.document.is_taught or not path.is_file():
+            self.open(path)
+            return
+
+        def start(labels: Array) -> None:
+            self.session.configure(
+                "Start from outlines", start=labels, **choices.starting(self.session.settings)
+            )
+
+        def take(other: Any) -> None:
+            starts = other is not None and ask_to_start(self.window, path.name)
+            if starts:
+                start(other.values)
+            elif starts is not None:
+                self.open(path)
+
+        def mask() -> Picture | None:
+            with suppress(InputError):
+                if isinstance(other := read(path), Picture) and could_start(other, picture):
+                    return other
+            return None
+
+        if path.suffix.lower() in ROI_SUFFIXES:
+            self.read(partial(read_rois, path, picture), start)
+        else:
+            self.read(mask, take)
 
     def show(
         self,

@@ -20,7 +20,8 @@ LEVEL = 0.05  # slope below which a drag along a scale bar is taken to be level 
 
 def delete_curves(session: Session, curves: tuple[int, ...]) -> None:
     if session.fit and curves:
-        middles = (xy[len(xy) // 2] for xy in (session.fit.curves[k].xy for k in curves))
+        lines = (session.fit.curves[k].xy for k in curves)
+        middles = (xy[len(xy) // 2 - 1 : len(xy) // 2 + 1].mean(axis=0) for xy in lines)
         places = tuple((float(x), float(y)) for x, y in middles)
         session.configure("Delete curve", delete=(*session.settings.delete, *places))
 
@@ -55,13 +56,18 @@ class Pan(_Pick):
 
 class DeleteCurve(_Pick):
     name, icon, key = "Delete curve", "delete", "D"
-    hint = "Click a false curve to drop it."
+    hint = "Click a false curve to drop it, or the line between two objects to join them. Drag to cut one."
     cursor = Qt.CursorShape.PointingHandCursor
 
     def act(self, places: Array) -> None:
-        delete_curves(self.session, self.curve_at(self.canvas.pointer))
+        if self.is_click(places):
+            delete_curves(self.session, self.curve_at(self.canvas.pointer))
+        elif self.scene.raster:
+            self.session.configure("Cut", split=(*self.session.settings.split, places.round(2)))
 
     def paint(self, painter: QPainter) -> None:
+        if self.places and self.scene.raster:
+            self.sketch(painter, np.array(self.places))
         lines = self.canvas.layers.outline.curves.only(self.curve_at(self.canvas.pointer))
         lines.draw(painter, self.canvas.view, self.canvas.area, QColor(theme.RED), 4)
 

@@ -124,7 +124,8 @@ class Trace(_Stroking):
             if np.hypot(*(xy[-1] - xy[0])) < CLOSING_GAP * length(xy):
                 xy = np.concatenate([xy, xy[:1]])
             new = settings.Trace(xy, float(self.width.value), self.follows.value)
-            self.session.configure(self.name, **choices.traces([*self.traces, new]))
+            adds = self.session.settings.trace_adds or self.session.settings.start is not None
+            self.session.configure(self.name, trace_adds=adds, **choices.traces([*self.traces, new]))
         elif (k := self._under_pointer()) is not None and self.other:
             self.session.configure("Remove trace", **choices.traces(self.traces[:k] + self.traces[k + 1 :]))
         elif k is not None:

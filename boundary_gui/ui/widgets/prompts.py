@@ -77,6 +77,14 @@ def ask_to_keep_both(parent: QWidget, name: str) -> bool | None:
     return {Answer.Save: True, Answer.Discard: False}.get(answer)
 
 
+def ask_to_start(parent: QWidget, name: str) -> bool | None:
+    """Whether to start the fit from a mask, or to open the mask itself. None does neither."""
+    text, advice = f"“{name}” looks like a mask of this image.", "Its outlines can be refined on the image."
+    answers = Answer.Apply, Answer.Open, Answer.Cancel
+    answer = _message(parent, "A mask", text, advice, *answers, Apply="Start from it", Open="Open it instead")
+    return {Answer.Apply: True, Answer.Open: False}.get(answer)
+
+
 def may_replace(parent: QWidget, name: str) -> bool:
     text, advice = f"“{name}” already exists. Replace it?", "What it holds now will be lost."
     return _message(parent, "Replace a file", text, advice, Answer.No, Answer.Yes) == Answer.Yes
