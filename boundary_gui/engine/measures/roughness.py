@@ -23,6 +23,7 @@ FEWEST_ROWS = 32  # fewer leave too few frequencies to tell a floor
 EXPONENTS = (1, 3)  # of the spectrum's fall: from an edge with exponential correlation to a smooth one
 SHORTEST = 2  # rows; roughness that is correlated over fewer cannot be told from noise
 LEAST_SHARE = 1e-6  # of the variance, that is noise or that is not, which keeps logarithms finite
+UNEVEN = 0.3  # by about which the log of the noise's variance may differ on the edge and beside it
 SURE = 4  # standard errors of the noise's variance, below which an edge's has no correlation length
 
 
@@ -110,8 +111,8 @@ def roughness(edges: Array) -> tuple[float, float, float] | None:
     residuals = np.zeros(np.ptp(rows) + 1)
     residuals[rows - rows[0]] = places[rows] - np.polynomial.Polynomial.fit(rows, places[rows], 1)(rows)
     power = abs(np.fft.rfft(residuals, 2 * len(residuals))) ** 2 / len(rows)
-    colour = _colour(edges[1:], len(residuals))
-    noise = _floor(power, colour)
+    colour, beside = _colour(edges[1:], len(residuals))
+    noise = _floor(power, colour, beside)
     covariance = np.fft.irfft(power - noise * colour)[: len(residuals)]
     variance, length = max(covariance[0], 0), np.nan
     if variance > SURE * noise * np.sqrt(2 * np.mean(colour**2) / len(rows)):
@@ -120,8 +121,8 @@ def roughness(edges: Array) -> tuple[float, float, float] | None:
     return float(np.sqrt(variance)), float(np.sqrt(noise)), float(length)
 
 
-def _colour(noise: Array, rows: int) -> Array:
-    """The spectrum, of mean 1, of the autoregression that the Bayesian information criterion picks for it."""
+def _colour(noise: Array, rows: int) -> tuple[Array, float]:
+    """The spectrum, of mean 1, of the autoregression that the BIC picks for the noise; and its variance."""
     from scipy import linalg
 
     known = np.isfinite(noise)
@@ -129,7 +130,7 @@ def _colour(noise: Array, rows: int) -> Array:
     noise, count = np.where(known, noise - means, 0), known.sum()
     sums = np.array([np.vdot(noise[:, k:], noise[:, : noise.shape[1] - k]) for k in range(MOST_LAGS + 1)])
     if not sums[0]:
-        return np.ones(rows + 1)
+        return np.ones(rows + 1), 0
     models = [
         np.append(1, -linalg.solve_toeplitz(sums[:k], sums[1 : k + 1])) for k in range(1, MOST_LAGS + 1)
     ]
@@ -137,24 +138,30 @@ def _colour(noise: Array, rows: int) -> Array:
         [np.ones(1), *models], key=lambda a: count * np.log(a @ sums[: len(a)]) + len(a) * np.log(count)
     )
     spectrum = abs(np.fft.rfft(best, 2 * rows)) ** -2
-    return np.asarray(spectrum / spectrum.mean())
+    return spectrum / spectrum.mean(), float(sums[0] / count)
 
 
-def _floor(power: Array, colour: Array) -> float:
-    """How much of a periodogram has this colour. The rest is a power law with a knee; Whittle's fit."""
+def _floor(power: Array, colour: Array, beside: float) -> float:
+    """How much of a periodogram has this colour. The rest is a power law with a knee; Whittle's fit.
+
+    Smeared noise looks like fine roughness, so the variance `beside` the edge serves as a prior.
+    """
     from scipy import optimize
 
     if not (mean := power.mean()):
         return 0
     power, squared = power[1:] / mean, (2 * np.sin(np.linspace(0, np.pi / 2, len(power))[1:])) ** 2
 
+    expected = np.clip(beside / mean, LEAST_SHARE, 1)
+
     def loss(guess: Array) -> float:
         floor, variance, length, exponent = np.exp(guess)
         shape = (1 + length**2 * squared) ** -exponent
         spectrum = floor * colour[1:] + variance * shape / shape.mean()
-        return float(np.mean(np.log(spectrum) + power / spectrum))
+        prior = (np.log(floor / expected) / UNEVEN) ** 2 / len(power) if beside else 0
+        return float(np.mean(np.log(spectrum) + power / spectrum) + prior)
 
     shares = (LEAST_SHARE, 2)
     bounds = np.log([shares, shares, (SHORTEST, len(power)), EXPONENTS])
-    start = np.log([np.clip(np.median(power / colour[1:]), *shares), 1 / 2, np.sqrt(len(power)), 1])
+    start = np.log([expected, 1 / 2, np.sqrt(len(power)), 1])
     return float(mean * np.exp(optimize.minimize(loss, start, bounds=bounds).x[0]))
