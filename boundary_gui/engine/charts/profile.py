@@ -25,6 +25,7 @@ POOLING = 3  # bandwidths, plus twice as many pixels, to each side of a column: 
 PATCH = 2  # grains and pixels to each side of a column, over which the noise is summed
 TEXTURE = 3  # times the noise, that the scatter may be before a curve is smoothed more: detail is there too
 SLANT = 1.2  # a mean squared slope, over that of differences a stretch apart
+LOPSIDED = 0.15  # contrasts from the half height: a cut so far off is not put down to error in the levels
 HIDDEN = 0.5  # of that standard error: the typical blur of an edge that passes for sharp
 SCATTER_ERROR = 4  # over the root of their number: 1.7 standard errors of the log of a median of squares
 SPREAD_ERROR = 0.5  # likewise: a third of a standard error of a mean of squares
@@ -86,7 +87,12 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
     found = Profile(low, contrast, step.blur, nats, clipped=clipped)
     if not evidence.adapt:  # the level at which to cut is given
         cut = light.low + light.contrast / 2 if evidence.cut is None else evidence.cut
-        return replace(found, low=cut - contrast / 2) if step.blur else replace(light, clipped=clipped)
+        given = replace(found, low=cut - contrast / 2) if step.blur else replace(light, clipped=clipped)
+        if evidence.cut is None:
+            return given
+        # Labels cut off their half height draw a curve away from a hard edge, which may be the truth.
+        lopsided = abs(float(np.mean((evidence.cut - low) / contrast)) - 0.5)
+        return replace(given, drift=abs(whole.jump(seen)) * min(lopsided / LOPSIDED, 1))
 
     v, heights = pixels.v, step._replace(blur=seen.blur).at(pixels.v)
     rest = pixels.sums - light.low[pixels.u] - light.contrast[pixels.u] * heights

@@ -45,6 +45,11 @@ class Readings:
     precision: Array
     reach: float
 
+    def jump(self, step: Step) -> float:
+        """The offset of the likeliest sharp edge between a step's levels."""
+        below = np.cumsum(self.precision * (self.heights - step.foot - step.rise / 2))
+        return float(self.offsets[below.argmin()])
+
     def within(self, reach: float) -> Readings:
         near = np.abs(self.offsets) < reach
         return Readings(self.offsets[near], self.heights[near], self.precision[near], reach)
