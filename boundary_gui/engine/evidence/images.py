@@ -9,6 +9,7 @@ from ..geometry.tables import chunks
 from .sample import Sample
 
 COMMON = 0.03  # values that this share of the pixels reach are no outliers, however they are scattered
+TAIL = 5e-4  # of the pixels: to pull back fewer moves no level noticeably
 QUANTILE_PIXELS = 20_000  # enough to place that share
 GLANCE = 64  # the first rows or values, which nearly always show that an image is not two-valued
 
@@ -55,7 +56,7 @@ def _tails_off(values: Array, ceiling: float, reach: float) -> bool:
     """Whether the values that would pass for hot are outnumbered by those just below, as in speckle."""
     some = values.ravel()[:: values.size // QUANTILE_PIXELS | 1]
     near, beyond = (int(np.count_nonzero(some > ceiling + share * reach)) for share in (0.5, 1))
-    return near > 2 * beyond > 0
+    return near > 2 * beyond and beyond > TAIL * some.size
 
 
 def _range(values: Array, valid: Array | None) -> tuple[Array, float, float, bool]:
