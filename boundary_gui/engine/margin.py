@@ -33,7 +33,8 @@ KNEES, WIDEST = (
     12,
     40,
 )  # so many spans of the rise, in shares of the points; at the widest it never levels off
-# Where a steady margin fits, only rises this broad widen its interval: some narrow dip always fits as well.
+# Where a steady margin fits, only a rise this broad, and not steep at first, widens its interval:
+# some narrow dip always fits as well.
 BROAD = 1 / 3
 # A curve of dimension D puts about D/(2h²) points on the wrong side. Six times as many nearest to it are left
 # out, and a rise must span four times those to be told from a jump.
@@ -118,7 +119,9 @@ def _words(found: MarginEstimate, dimension_over_n: float, cut: float | None) ->
             f"The margin h is between 0 and {high:.2f} (95% interval), so these data cannot tell a jump of "
             f"up to that from a chance that passes smoothly through {level}."
         )
-        if found.h or (steepest - 1 <= POWERS[0] and gentlest - 1 >= POWERS[-1]):
+        if found.h:
+            return f"{text} A steady margin of {found.h:.2f} fits them."
+        if steepest - 1 <= POWERS[0] and gentlest - 1 >= POWERS[-1]:
             return text
         return (
             f"{text} If it is smooth, Tsybakov's exponent κ is about {found.kappa:.1f} ({steepest:.1f} to "
@@ -222,7 +225,7 @@ def _read(rank: Array, agrees: Array, even: Array, resolution: float) -> MarginE
     )
     steady = nats(MARGINS[:, None])
     if is_steady := steady.max() >= table.max() - LIKELY:
-        resolution = max(resolution, BROAD)
+        resolution, table = max(resolution, BROAD), table[..., POWERS >= 1]
     table = table[:, knees >= resolution].max(axis=1)
     by_h, by_power, half_step = table.max(axis=1), table[0], MARGINS[1] / 2
     likely = MARGINS[by_h >= by_h.max() - LIKELY]

@@ -205,7 +205,7 @@ def test_a_study_of_sizes_takes_its_levels_and_a_soft_edge(user):
 
 
 @pytest.mark.parametrize("rule", ["penalty", "holdout"])
-def test_the_size_plot_shows_every_size(user, rule):
+def test_the_size_plot_is_tall_and_shows_every_size(user, rule):
     user.open_scene("star", (90, 90))
     user.choose(user.space.fit.rule, rule)
     for title in ("Size", "Held-out")[: 1 + (rule == "holdout")]:
@@ -215,6 +215,7 @@ def test_the_size_plot_shows_every_size(user, rule):
         drawn = [item.yData for item in chart.box.allChildren() if hasattr(item, "yData")]
         assert low < np.min(drawn) < np.max(drawn) < high
         assert "Contrast" in chart.axes["left"].labelText
+        assert chart.box.height() > 160
 
 
 def test_the_jump_and_the_slope_show_on_an_outline(user):
