@@ -87,10 +87,10 @@ class HeldOut(_Explaining):
 
     def draw(self, fit: Fit) -> None:
         explanation = self.session.explanation
-        if explanation and not RULES[explanation.rule].splits:
-            self.say(
-                "This model's sizes were not compared on held-out data. Choose it, and Hold-out or V-fold."
-            )
+        if not self.session.holds_out:
+            self.say("This fit holds no data out. Choose the rule Hold-out or V-fold to see one that does.")
+        elif explanation and not RULES[explanation.rule].splits:
+            self.say("This model entered the contest at one size. Choose it as the model to compare them.")
         else:
             super().draw(fit)
 
