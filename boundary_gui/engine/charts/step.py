@@ -90,7 +90,11 @@ class Readings:
         products, squares = shapes @ (share * self.heights), shapes**2 @ share + TINY
         best = int((products / np.sqrt(squares)).argmax())
         rise = max(products[best] / squares[best], FAINTEST)
-        level, slope = dual @ (self.heights - rise * steps[best])
+        # The curves may lie a little off the step's middle, which must not pass for a change of level.
+        shift = np.exp(-((self.offsets / blurs[best]) ** 2) / 2) * (best > 0)
+        apart = shift - shift @ dual.T @ ground
+        rest = self.heights - rise * steps[best]
+        level, slope = dual @ (rest - shift * (apart @ (share * rest)) / (apart**2 @ share + TINY))
         return Step(*map(float, (level - slope * centre, rise, blurs[best], slope)))
 
     def believed(self, step: Step, error: float) -> tuple[Step, float]:
