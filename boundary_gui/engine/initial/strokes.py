@@ -166,9 +166,12 @@ def _first(beside: Unrolled, step: Feature, noise: NoiseProfile, cut: float | No
     enough = np.sqrt(variance / noise.variance) * noise.bandwidth(high - low)
     bandwidth = float(np.clip(enough, 1, max(width / 2, 1)))
     light = Light.even(sample.shape, low, max(high, low + NO_CONTRAST)).about(cut)
-    evidence = Evidence(sample, light, (variance, variance), noise.grain, bandwidth, adapt=cut is None)
     curve = beside.curve(path)[::sign]
     tube, half = around([curve], STEP), max(width / 2, LEAST_CORRIDOR * bandwidth)
+    u = tube.nearest(noise.xy[:, 0], noise.xy[:, 1], width, beside.cell)
+    bright = ((noise.xy - tube.xy[u]) * tube.normal[u]).sum(axis=1) > 0
+    variances = noise.within((u >= 0) & ~bright), noise.within((u >= 0) & bright)
+    evidence = Evidence(sample, light, variances, noise.grain, bandwidth, cut is None, noise.whitening)
     if (room := _room(evidence, around([curve], beside.tube.spacing).eased(SMOOTH))).min() < np.inf:
         rows, columns, _, v = tube.pixels(sample.shape, evidence.reach + half, 1)
         own = np.zeros(sample.shape, bool)
