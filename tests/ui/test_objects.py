@@ -26,6 +26,7 @@ def test_objects_are_joined_and_cut_and_the_project_keeps_that(user):
     user.drag((66.5, 40))
     assert len(user.fit.objects) == 1
     user.drag((100, 5), (100, 75))
+    user.focus()
     labels = user.fit.labels
     assert labels[40, 45] == labels[40, 90] != labels[40, 105] != 0
     assert np.array_equal(boundary_gui.fit(boundary_gui.load_project(user.save())).labels, labels)
