@@ -22,7 +22,7 @@ from .evidence import points
 from .evidence.points import Points
 from .evidence.sample import Sample
 from .registry import FAMILIES, SOFT, family_named
-from .result import Fit, Origin
+from .result import OBJECTS, Fit, Origin
 from .rules.holdout import BLANK, SMOOTH
 from .selection.collection import Collection
 from .selection.problem import Problem
@@ -134,13 +134,17 @@ class Fitter:
             collection = self.collection(s, family) if rule else _single(problem, family, s)
         choice = rules.choose(rule, collection, s) if collection else None
         fit = assembly.assemble(problem, choice, extent, s, origin, partial(self._stroked, s))
-        return replace(fit, origin=origin, reread=self._rereading(s) if origin.others else None)
+        many = len(fit.curves) > 1 and not (problem.sample.scattered or s.steered or s.taught)
+        return replace(fit, origin=origin, reread=self._rereading(s) if origin.others or many else None)
 
     def _rereading(self, s: Settings) -> Callable[[str], Fit]:
         """Auto's fit of another reading, by a fitter of its own that shares only the image's readings."""
         other = Fitter(self.data, self.planes, scan=self.scan)
         other._source = copy(self._source)
-        return lambda name: other.fit(replace(registry.automatic(s), reading=name))
+        s = registry.automatic(s)
+        return lambda name: other.fit(
+            replace(s, geometry=name) if name == OBJECTS else replace(s, reading=name)
+        )
 
     def rule(self, s: Settings) -> str | None:
         return registry.rule_for(s, isinstance(self.data, Points))

@@ -24,6 +24,9 @@ from .settings import Learned, Settings
 if TYPE_CHECKING:
     from .readings import Margin
 
+OBJECTS = "objects"  # the geometry that is offered as another reading
+MOST_OTHERS, SEVERAL = 3, 5  # readings; objects
+CONVEX = 0.93  # solidity: two equal discs that overlap by a fifth of their width have less
 CERTAIN = 3  # half widths of a band from its curve, beyond which a side is as good as certain
 
 
@@ -169,8 +172,24 @@ class Fit:
     @cached_property
     def alternatives(self) -> tuple[Fit, ...]:
         """Up to three other fair readings of the image."""
-        fits = map(self.reread, self.origin.others) if self.reread else ()
-        return tuple(fit for fit in fits if fit.found)
+        if not self.reread:
+            return ()
+        fits = [self.reread(OBJECTS)] if self.settings.geometry == "auto" and self._may_touch else []
+        fits = [fit for fit in fits if any(curve.divides for curve in fit.curves)]
+        others = map(self.reread, self.origin.others[: MOST_OTHERS - len(fits)])
+        return (*(fit for fit in others if fit.found), *fits)
+
+    @property
+    def _may_touch(self) -> bool:
+        """Whether there are several objects, most of them convex and some not, and none told apart yet."""
+        import shapely
+
+        if self.geometry != "regions" or len(self.objects) < SEVERAL:
+            return False
+        shells = [shapely.Polygon(region.rings[0]) for region in self.objects]
+        return bool(
+            0.5 < np.mean(shapely.area(shells) > CONVEX * shapely.area(shapely.convex_hull(shells))) < 1
+        )
 
     @property
     def learned(self) -> Learned:

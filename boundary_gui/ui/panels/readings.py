@@ -32,7 +32,7 @@ class Thumbnail(QPushButton):
         super().__init__()
         dress(self, objectName="card", accessibleName=name, toolTip="Read the image this way instead")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.layers, self.reading, self.curves = layers, "auto", Polylines.of([])
+        self.layers, self.reading, self.geometry_name, self.curves = layers, "auto", "auto", Polylines.of([])
 
     def sizeHint(self) -> QSize:
         return QSize(HEIGHT, HEIGHT)
@@ -84,9 +84,9 @@ class ReadingsPanel(Panel):
         self._asked = {}
         self.setEnabled(False)
 
-    def _offer(self, others: dict[str, Polylines]) -> None:
-        for thumbnail, (reading, curves) in zip(self.thumbnails, others.items()):
-            thumbnail.reading, thumbnail.curves = reading, curves
+    def _offer(self, others: dict[tuple[str, str], Polylines]) -> None:
+        for thumbnail, (asked, curves) in zip(self.thumbnails, others.items()):
+            (thumbnail.reading, thumbnail.geometry_name), thumbnail.curves = asked, curves
         for place, thumbnail in enumerate(self.thumbnails):
             thumbnail.setVisible(place < len(others))
         self._asked = vars(automatic(self.session.settings))
@@ -94,11 +94,14 @@ class ReadingsPanel(Panel):
         self.setVisible(bool(others))
 
     def _take(self, thumbnail: Thumbnail, checked: bool = False) -> None:
-        self.session.configure("Other reading", reading=thumbnail.reading, **AUTOMATIC)
+        self.session.configure(
+            "Other reading", reading=thumbnail.reading, geometry=thumbnail.geometry_name, **AUTOMATIC
+        )
 
 
-def _others(_: Fitter, fit: Fit) -> dict[str, Polylines]:
-    """The curves of each reading but the one in view, by the setting that asks for it."""
+def _others(_: Fitter, fit: Fit) -> dict[tuple[str, str], Polylines]:
+    """The curves of each reading but the one in view, by the reading and the geometry that ask for it."""
     return {
-        each.settings.reading: Polylines.of([curve.xy for curve in each.curves]) for each in fit.alternatives
+        (each.settings.reading, each.settings.geometry): Polylines.of([curve.xy for curve in each.curves])
+        for each in fit.alternatives
     }
