@@ -80,6 +80,7 @@ HELP = {
     "max_area": "leave out objects of more pixels than this",
     "drop_at_frame": "leave out objects that the frame or a margin cuts",
     "fill_holes": "count all that an object encloses as part of it",
+    "names": "one for each front, from the top or the left, parted by commas",
     "page": "fit only this page of a stack, counted from 1",
     "channel": "auto, grey, red, green, blue, alpha, or a number from 1",
     "columns": "a table's x, y and label, by heading or by number from 1",
@@ -180,13 +181,14 @@ def _fit_parser() -> Parser:
 
     group = parser.add_argument_group("the fit")
     group.add_argument("--settings", metavar="PROJECT", help="start from this project's settings and units")
-    files = {
+    special = {
+        "names": {"type": kinds.names, "metavar": "NAME,..."},
         "marks": {"type": kinds.marks, "metavar": "IMAGE"},
         "start": {"type": kinds.labels, "metavar": "IMAGE"},
         "like": {"type": kinds.learned, "metavar": "PROJECT"},
     }
     kinds.add_fields(
-        group, Settings, HELP, geometry={"choices": GEOMETRIES}, side={"choices": SIDES}, **files
+        group, Settings, HELP, geometry={"choices": GEOMETRIES}, side={"choices": SIDES}, **special
     )
     corners = ("LEFT", "TOP", "RIGHT", "BOTTOM")
     group.add_argument("--crop", nargs=4, type=int, metavar=corners, help="ignore all outside this box")

@@ -114,7 +114,14 @@ def checked_settings(settings: Settings, data: Array | Points, classifiers: Coll
             )
         s = replace(s, levels=(float(levels[0]), float(levels[1])))
     s = _per_trace(replace(s, trace=_strokes("trace", s.trace), mend=_strokes("mend", s.mend)))
-    s = replace(s, split=_strokes("split", s.split), start=None if s.start is None else _start(s.start, data))
+    if isinstance(s.names, str) or not (np.iterable(s.names) and all(isinstance(n, str) for n in s.names)):
+        raise InputError("`names` must be a list of texts, one for each front.")
+    s = replace(
+        s,
+        names=tuple(s.names),
+        split=_strokes("split", s.split),
+        start=None if s.start is None else _start(s.start, data),
+    )
     if s.start is not None and (s.taught or s.only_traced):
         raise InputError(
             "`start` gives the first curves, so it cannot go with marks, or with traces that are not added."

@@ -90,7 +90,8 @@ class Fitter:
         """A slider needs three fits at each step, so each is kept: Auto, a rule and the one set by hand."""
         s = self.checked(settings)
         kind = registry.is_automatic(s), s.pieces is None and s.constant is None, not s.delete
-        fit = self.posed(s).fits.setdefault(kind, Latest()).get((*vars(s).values(),), partial(self._final, s))
+        given = (*vars(replace(s, names=())).values(),)
+        fit = self.posed(s).fits.setdefault(kind, Latest()).get(given, partial(self._final, s))
         return fit if fit.settings is s else replace(fit, settings=s)
 
     def _final(self, s: Settings) -> Fit:
@@ -135,9 +136,9 @@ class Fitter:
         choice = rules.choose(rule, collection, s) if collection else None
         fit = assembly.assemble(problem, choice, extent, s, origin, partial(self._stroked, s))
         many = len(fit.curves) > 1 and not (problem.sample.scattered or s.steered or s.taught)
-        return replace(fit, origin=origin, reread=self._rereading(s) if origin.others or many else None)
+        return replace(fit, origin=origin, reread=self.rereading(s) if origin.others or many else None)
 
-    def _rereading(self, s: Settings) -> Callable[[str], Fit]:
+    def rereading(self, s: Settings) -> Callable[[str], Fit]:
         """Auto's fit of another reading, by a fitter of its own that shares only the image's readings."""
         other = Fitter(self.data, self.planes, scan=self.scan)
         other._source = copy(self._source)

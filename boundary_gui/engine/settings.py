@@ -66,6 +66,7 @@ class Settings:
     max_area: float | None = None
     drop_at_frame: bool = False  # leave out the objects that the frame or a margin cuts
     fill_holes: bool = False
+    names: Sequence[str] = ()  # one for each front, in order of position; a name may be empty
     split: Sequence[Array] = ()  # strokes, each of which cuts the objects that it crosses
     start: Array | None = None  # a mask or a label image from elsewhere, whose outlines are the first curves
 

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
@@ -24,7 +24,16 @@ from .frames import frames_of, list_frames
 from .readers import read
 
 LONGEST = 8000  # characters; Windows' command prompt takes 8191
-OUTPUTS = ("--out", "{stem}-boundary.csv", "--measurements", "{stem}-measurements.csv")
+# What is written for one image: the option, the end of the file's name, and what the fit must hold for it.
+OUTPUTS = (
+    ("out", "boundary.csv", ""),
+    ("measurements", "measurements.csv", ""),
+    ("figure", "figure.png", ""),
+    ("totals", "totals.csv", "regions"),
+    ("histogram", "histogram.png", "histogram"),
+    ("thickness", "thickness.csv", "layers"),
+    ("thickness", "thickness.png", "layers"),
+)
 
 
 def needs_project(document: Document) -> bool:
@@ -49,15 +58,23 @@ def needs_project(document: Document) -> bool:
     return not all(np.array_equal(a, b, equal_nan=True) for a, b in zip(now, then))
 
 
-def as_command(document: Document, project: FilePath | None = None, column: str | None = None) -> str:
+def as_command(
+    document: Document,
+    project: FilePath | None = None,
+    column: str | None = None,
+    contents: Collection[str] = (),
+) -> str:
     """`project` is where the document is saved, and is used only if `needs_project`.
 
     Of a series, it gives the table and the plot of this `column`.
+    Of one image, it gives the outputs that suit the fit's `contents`.
     """
     saved = _saved(document, project)
     if document.frames == 1:
-        figure = ("--figure", "{stem}-figure.png") if _changed(document.style) else ()
-        return _joined(["boundary-gui", "fit", *([saved] if saved else _words(document)), *OUTPUTS, *figure])
+        words = [saved, *_options(_changed(document.style))] if saved else _words(document)
+        for name, ending, needs in OUTPUTS:
+            words += _option(name, "{stem}-" + ending) if not needs or needs in contents else ()
+        return _joined(["boundary-gui", "fit", *words])
     words, stem = [*_inputs(document), "--settings", saved] if saved else _words(document), document.stem
     words += [*_option("series", f"{stem}-series.csv"), *_option("plot", f"{stem}-plot.png")]
     return _joined(["boundary-gui", "fit", *words, *(_option("plot_column", column) if column else ())])
@@ -82,6 +99,14 @@ def option(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def listed(names: Sequence[str], comma: str = ",") -> str:
+    """As `options.names` reads them."""
+    quoted = (
+        '"' + name.replace('"', '""') + '"' if re.search(r'^\s|[,"\n]', name) else name for name in names
+    )
+    return comma.join(quoted)
+
+
 def _saved(document: Document, project: FilePath | None) -> str | None:
     if not needs_project(document):
         return None
@@ -94,8 +119,8 @@ def _changed(value: Any) -> dict[str, Any]:
     """The fields that differ from their defaults, as plain lists and numbers."""
     default = plain.encode(type(value)(), np.ndarray.tolist)
     items = {f.name: getattr(value, f.name) for f in fields(value) if f.name != "exclude"}
-    listed = {name: plain.encode(item, np.ndarray.tolist) for name, item in items.items()}
-    return {name: item for name, item in listed.items() if item != default[name]}
+    encoded = {name: plain.encode(item, np.ndarray.tolist) for name, item in items.items()}
+    return {name: item for name, item in encoded.items() if item != default[name]}
 
 
 def _words(document: Document) -> list[str]:
@@ -106,7 +131,11 @@ def _words(document: Document) -> list[str]:
         chosen.pop("page", None)
     if scale := document.scale:
         chosen |= {"pixel_size": [scale.x, scale.y], "unit": scale.unit}
-    return [*_inputs(document), *(word for item in chosen.items() for word in _option(*item))]
+    return [*_inputs(document), *_options(chosen)]
+
+
+def _options(values: dict[str, Any]) -> list[str]:
+    return [word for item in values.items() for word in _option(*item)]
 
 
 def _inputs(document: Document) -> list[str]:
@@ -125,8 +154,8 @@ def _inputs(document: Document) -> list[str]:
 def _option(name: str, value: Any) -> Iterator[str]:
     if isinstance(value, bool):
         yield option(name if value else f"no_{name}")
-    elif name == "columns":
-        yield f"--columns={','.join(value)}" if "," not in "".join(value) else f"--columns={_quoted(value)}"
+    elif name in ("columns", "names"):
+        yield f"{option(name)}={listed(value)}"
     elif isinstance(value, str):
         yield from [f"{option(name)}={value}"] if value.startswith("-") else [option(name), value]
     elif np.ndim(value[0] if isinstance(value, list) else value) == 0:
@@ -136,10 +165,6 @@ def _option(name: str, value: Any) -> Iterator[str]:
             stroke = np.ndim(item) == 2
             yield option(name)
             yield from [" ".join(",".join(map(_word, xy)) for xy in item)] if stroke else map(_word, item)
-
-
-def _quoted(names: list[str]) -> str:
-    return ",".join('"' + name.replace('"', '""') + '"' for name in names)
 
 
 def _word(value: float | str) -> str:

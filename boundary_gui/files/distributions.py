@@ -72,7 +72,8 @@ def thickness_plot(found: Mapping[tuple[int, int], Course], unit: str) -> Plot:
         lines = np.array([layer.places, layer.values, layer.low, layer.high])
         x, y, low, high = lines[:, np.isfinite(layer.values)]
         if len(y):
-            series.append(Series(f"fronts {j} and {k}: {y.min():.4g} to {y.max():.4g}", x, y, low, high))
+            name = layer.name or f"fronts {j} and {k}"
+            series.append(Series(f"{name}: {y.min():.4g} to {y.max():.4g}", x, y, low, high))
     if not series:
         return Plot("No layer found", "", "", ())
     axes = " or ".join(dict.fromkeys(layer.axis for layer in found.values()))

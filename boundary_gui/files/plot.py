@@ -101,7 +101,8 @@ def round_below(value: float) -> float:
 def _draw(plot: Plot, figure: Figure) -> None:
     figure.set_size_inches(WIDTH, HEIGHT)
     figure.set_layout_engine("constrained")
-    ax = figure.add_subplot(title=plot.title)
+    ax = figure.add_subplot()
+    ax.set_title(plot.title, parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
     label(ax, plot.x_label, plot.y_label)
     if all((series.x % 1 == 0).all() for series in plot.series):  # there is no frame 1.5
@@ -133,10 +134,17 @@ def _draw(plot: Plot, figure: Figure) -> None:
             linewidth=LINE_WIDTH,
             markersize=DOT_WIDTH,
             markevery=None if len(series.x) <= MOST_DOTS else _alone(series.y),
-            label=re.sub(r"([nh])\^(-?[\d.]+)", r"$\1^{\2}$", series.name),  # a rate, with its power raised
+            label=_legend(series),
         )
     if len(plot.series) > 1:
         figure.legend(loc="outside lower center", ncols=3, frameon=False)
+
+
+def _legend(series: Series) -> str:
+    """A rate has its power raised. Any other name may be the user's, and is shown as it is."""
+    if series.dashed:
+        return re.sub(r"([nh])\^(-?[\d.]+)", r"$\1^{\2}$", series.name)
+    return re.sub(r"^_", " _", series.name.replace("$", r"\$"))  # matplotlib hides a label that starts so
 
 
 def _alone(y: Array) -> Array:

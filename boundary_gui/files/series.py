@@ -137,7 +137,8 @@ def _lines(rows: dict[int, list[Row]], column: str, x: Array) -> list[tuple[Seri
         cut = np.array([row.get("at_frame", 0) for row in found], bool)
         closed = np.array([row.get("status") == "no boundary" for row in found])
         unrated = closed | (cut & ~cut[np.isfinite(y).argmax()])
-        lines.append((Series(f"{kind} {number}", x, y, low, high), unrated))
+        name = next((row["name"] for row in found if "name" in row), f"{kind} {number}")
+        lines.append((Series(name, x, y, low, high), unrated))
     return lines
 
 
@@ -172,6 +173,18 @@ def _columns(rows: Sequence[Row], column: str, clock: str) -> list[str]:
     measures = [unchannelled(column + end) for end in ("", "_low", "_high")]
     return list(
         dict.fromkeys(
-            ["frame", *varied, clock, "kind", "number", *measures, "unit", "percent_closure", "label", "flag"]
+            [
+                "frame",
+                *varied,
+                clock,
+                "kind",
+                "number",
+                "name",
+                *measures,
+                "unit",
+                "percent_closure",
+                "label",
+                "flag",
+            ]
         )
     )

@@ -21,7 +21,7 @@ Row: TypeAlias = dict[str, Any]  # a column that does not apply is left out
 
 # Every column of a measurement table, in order, with the power of the unit that its numbers are in.
 MEASURES = {
-    **dict.fromkeys(("kind", "number", "curves", "side", "phase", "unit"), 0),
+    **dict.fromkeys(("kind", "number", "name", "curves", "side", "phase", "unit"), 0),
     **dict.fromkeys(("width", "width_low", "width_high", "width_sd"), 1),
     **dict.fromkeys(
         ("separation", "separation_low", "separation_high", "separation_min", "separation_max"), 1

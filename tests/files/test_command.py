@@ -69,6 +69,7 @@ def test_every_setting_survives_the_command_line(gap_stack):
         **{"force": True, "cut": 0.25, "holdout_share": 0.3, "folds": 7, "seed": 2**60 + 1},
         **{"reading": "texture fine +0", "keep_margins": True},
         **{"min_area": 2.5, "max_area": 90.0, "drop_at_frame": True, "fill_holes": True},
+        names=("-top", "", ' a, "b"'),
         **{
             "trace_widths": (2.5, 9.0),
             "trace_follows": ("line", "exact"),

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QUrl
+from PySide6.QtCore import QMimeData, Qt, QUrl
+from PySide6.QtTest import QTest
 
 import boundary_gui
+from boundary_gui.files.project import load_project
 
 Y, X = np.indices((80, 140)) + 0.5
 PAIR = (np.hypot(X - 45, Y - 40) < 24) | (np.hypot(X - 88, Y - 40) < 24)
@@ -42,3 +44,33 @@ def test_dropped_outlines_are_where_the_fit_starts(user, name):
         user.answer(user.pressing("Start from it"))
     drop(user, user.folder / name)
     assert np.mean(user.fit.mask != disc) < 0.01
+
+
+def test_auto_offers_objects_where_some_touch(user):
+    y, x = np.indices((160, 140)) + 0.5
+    singles = (np.hypot(x % 35 - 17, y - 120) < 12) * 100
+    lower = np.random.default_rng(1).normal(60 + singles[80:], 10).astype(np.uint8)
+    user.open(user.write(np.vstack([IMAGE, lower])))
+    assert len(user.fit.objects) == 5
+    user.wait(lambda: user.space.readings.thumbnails[0].isVisible())
+    QTest.mouseClick(user.space.readings.thumbnails[0], Qt.MouseButton.LeftButton)
+    assert (user.session.settings.geometry, len(user.fit.objects)) == ("objects", 6)
+
+
+def test_fronts_are_named_and_so_is_the_layer_between_them(user):
+    user.open(
+        user.write(np.random.default_rng(0).normal(60 + 50 * (Y > 25) + 50 * (Y > 55), 8).astype(np.uint8))
+    )
+    user.choose(user.space.fit.geometry_choice, "layers")
+    user.focus()
+    user.enter(user.space.options.names, "top, =bed")
+    names = [row.values.get("name") for row in boundary_gui.measure(user.fit)]
+    assert names == ["top to =bed", "top", "=bed", "top to =bed"]
+    assert "'=bed" in user.export("measurements", "m.csv").read_text()
+    assert user.tab("Measurements").grid.table.rows[0]["name"] == "top to =bed"
+    assert user.window.layers.tags.fronts == ["top", "=bed"]
+    assert load_project(user.save()).settings.names == ("top", "=bed")
+    user.focus()
+    user.enter(user.space.options.names, "top, middle, bed")
+    assert user.space.options.misnamed.isVisible()
+    assert not any("name" in row.values for row in boundary_gui.measure(user.fit))

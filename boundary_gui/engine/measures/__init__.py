@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -31,11 +32,14 @@ class Measurement:
 def measure(fit: Fit, scale: Scale = PIXELS, image: Image | None = None) -> list[Measurement]:
     """The gaps, then the fronts, both in order of position, then the regions, the largest first."""
     ruler = Ruler(fit, scale, image)
-    areas = [
+    rows = gaps_and_fronts(ruler) + [
         Measurement("region", number, tuple(region.curves), ruler.region(region))
         for number, region in enclosed(fit).items()
     ]
-    return [_with_saturation(fit, row) for row in (*gaps_and_fronts(ruler), *areas)]
+    rows = named(rows, fit.settings.names)
+    return [
+        _warned(row, SATURATED) if any(fit.curves[k].saturated for k in row.curves) else row for row in rows
+    ]
 
 
 def gaps_and_fronts(ruler: Ruler) -> list[Measurement]:
@@ -50,6 +54,29 @@ def gaps_and_fronts(ruler: Ruler) -> list[Measurement]:
             if values := ruler.gap(j, k, along):
                 gaps.append(Measurement("gap", len(gaps) + 1, (j, k), values))
     return [*gaps, *fronts]
+
+
+def named(rows: list[Measurement], names: Sequence[str]) -> list[Measurement]:
+    """A layer is named after its two fronts. With a front more or less, names would slip, so none is used."""
+    fronts = [row for row in rows if row.kind == "front"]
+    if not any(names):
+        return rows
+    if len(names) != len(fronts):
+        caveat = f"The names are not used: {len(names)} given, {len(fronts)} needed."
+        return [_warned(row, caveat) if row.kind == "front" else row for row in rows]
+    known = {("front", *front.curves): name for front, name in zip(fronts, names)}
+    for (j, one), (k, other) in pairwise(zip(fronts, names)):
+        layer = f"{one or f'front {j.number}'} to {other or f'front {k.number}'}" if one or other else ""
+        known |= {(kind, *sorted(j.curves + k.curves)): layer for kind in ("gap", "region")}
+    found = (known.get((row.kind, *sorted(row.curves))) for row in rows)
+    return [
+        replace(row, values={"name": name, **row.values}) if name else row for row, name in zip(rows, found)
+    ]
+
+
+def fronts_of(fit: Fit, scale: Scale = PIXELS) -> list[Measurement]:
+    rows = named(gaps_and_fronts(Ruler(fit, scale)), fit.settings.names)
+    return [row for row in rows if row.kind == "front"]
 
 
 def enclosed(fit: Fit) -> dict[int, Region]:
@@ -68,10 +95,8 @@ def _resolved(ruler: Ruler, k: int, values: Values) -> Values:
     return values | {"roughness": least, "caveat": UNRESOLVED}
 
 
-def _with_saturation(fit: Fit, row: Measurement) -> Measurement:
-    if not any(fit.curves[k].saturated for k in row.curves):
-        return row
-    return replace(row, values=row.values | {"caveat": f"{row.values.get('caveat', '')} {SATURATED}".strip()})
+def _warned(row: Measurement, caveat: str) -> Measurement:
+    return replace(row, values=row.values | {"caveat": f"{row.values.get('caveat', '')} {caveat}".strip()})
 
 
 def _loose(fit: Fit, k: int) -> bool:

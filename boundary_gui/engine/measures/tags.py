@@ -9,8 +9,7 @@ import numpy as np
 from ..base import Array
 from ..geometry.curves import spaced
 from ..result import Fit
-from . import enclosed, gaps_and_fronts
-from .ruler import PIXELS, Ruler
+from . import enclosed, fronts_of
 from .shape import polygons
 
 ALONG = 7  # places along a front, of which its tag takes the second, clear of those of the layers beside it
@@ -24,23 +23,27 @@ class Tags(NamedTuple):
     polygons: Array  # of the regions, which come first
 
     @property
+    def fronts(self) -> list[str]:
+        return self.texts[len(self.polygons) :]
+
+    @property
     def needed(self) -> bool:
-        """Whether there are several regions, or several fronts, to tell apart."""
-        return max(len(self.polygons), len(self.texts) - len(self.polygons)) > 1
+        """Whether there are several regions or several fronts to tell apart, or a name to show."""
+        return len(self.polygons) > 1 or self.fronts not in ([], ["F1"])
 
 
 def tags(fit: Fit) -> Tags:
-    """A region's stands at its centre, or elsewhere inside if that is not. A front's is F and its number."""
+    """A region's stands at its centre, or elsewhere inside if that is not. A front's is its name, or F1."""
     import shapely
 
     regions = enclosed(fit)
     areas = polygons(regions.values())
     centres = shapely.centroid(areas)
     inner = np.where(shapely.contains(areas, centres), centres, shapely.point_on_surface(areas))
-    fronts = [each for each in gaps_and_fronts(Ruler(fit, PIXELS)) if each.kind == "front"]
+    fronts = fronts_of(fit)
     places = np.array([spaced(fit.curves[front.curves[0]].xy, ALONG)[1] for front in fronts], complex)
     return Tags(
-        [*map(str, regions), *(f"F{front.number}" for front in fronts)],
+        [*map(str, regions), *(str(front.values.get("name", f"F{front.number}")) for front in fronts)],
         np.concatenate([shapely.get_coordinates(inner), np.column_stack([places.real, places.imag])]),
         np.append(np.sqrt(shapely.area(areas)), [front.values["length"] for front in fronts]),
         [*(tuple(region.curves) for region in regions.values()), *(front.curves for front in fronts)],

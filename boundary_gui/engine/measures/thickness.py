@@ -9,8 +9,8 @@ import numpy as np
 
 from ..base import Array, InputError
 from ..result import Fit
-from . import columns, gaps_and_fronts
-from .ruler import PIXELS, Ruler, Scale
+from . import columns, fronts_of
+from .ruler import PIXELS, Scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,15 +22,14 @@ class Course:
     values: Array
     low: Array  # the 95% band; NaN if a front has none
     high: Array
+    name: str = ""  # if the user gave one
 
 
 def courses(fit: Fit, scale: Scale = PIXELS) -> dict[int, Course]:
     """The position of each front, by its number."""
     found = {}
     sides = np.linalg.norm(scale.sides(np.reshape(fit.frame, (2, 2)).mean(axis=0)), axis=1)
-    for front in gaps_and_fronts(Ruler(fit, scale)):
-        if front.kind != "front":
-            continue
+    for front in fronts_of(fit, scale):
         along = "yx".index(str(front.values["axis"]))
         curve, places = fit.curves[front.curves[0]], columns.centres(fit, along)
         values, reach = columns.heights(curve.xy, along, places), np.full(len(places), np.nan)
@@ -39,7 +38,8 @@ def courses(fit: Fit, scale: Scale = PIXELS) -> dict[int, Course]:
             if (known := np.isfinite(high - low)).any():  # at a slanting end, one edge stops short
                 reach = np.interp(places, places[known], abs(high - low)[known] / 2)
         lines = np.array([values, values - reach, values + reach]) * sides[1 - along]
-        found[front.number] = Course("xy"[along], places * sides[along], *lines)
+        name = str(front.values.get("name", ""))
+        found[front.number] = Course("xy"[along], places * sides[along], lines[0], lines[1], lines[2], name)
     return found
 
 
@@ -48,7 +48,8 @@ def apart(one: Course, other: Course) -> Course:
     if one.axis != other.axis:
         raise InputError("These two fronts run different ways, so there is no thickness between them.")
     values, reach = abs(other.values - one.values), np.hypot(one.high - one.values, other.high - other.values)
-    return Course(one.axis, one.places, values, np.maximum(values - reach, 0), values + reach)
+    name = f"{one.name} and {other.name}" if one.name and other.name else ""
+    return Course(one.axis, one.places, values, np.maximum(values - reach, 0), values + reach, name)
 
 
 def chosen(found: Mapping[int, Course], first: int, second: int) -> Course:

@@ -111,7 +111,17 @@ def _numbers(ax: Axes, fit: Fit) -> None:
     for text, (x, y), size in zip(found.texts, found.xy, sizes):
         if x0 < x < x1 and y0 < y < y1:
             casing = withStroke(linewidth=NUMBER_CASING * size, foreground=INK)
-            ax.text(x, y, text, size=size, color="white", ha="center", va="center", path_effects=[casing])
+            ax.text(
+                x,
+                y,
+                text,
+                size=size,
+                color="white",
+                ha="center",
+                va="center",
+                path_effects=[casing],
+                parse_math=False,
+            )
 
 
 def _image(ax: Axes, values: Array, box: Box, scale: Scale, span: Span | None) -> None:

@@ -157,6 +157,7 @@ RECIPE = Record(
         "max_area": Maybe(NUMBER),
         "drop_at_frame": FLAG,
         "fill_holes": FLAG,
+        "names": Many(TEXT),
     },
 )
 EDITS = Record(

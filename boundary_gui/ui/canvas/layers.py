@@ -15,6 +15,7 @@ from ...engine.evidence.points import Points
 from ...engine.measures.tags import Tags, tags
 from ...engine.registry import automatic, is_automatic
 from ...engine.result import Candidate, Fit
+from ...files.style import Style as ExportStyle
 from ..state.choices import ignored
 from ..state.scene import Scene
 from ..state.session import Session
@@ -46,6 +47,10 @@ class Look:
     rival: Candidate | None = None  # one of Auto's candidates, drawn beside its choice
     histogram_of: str | None = None
     between: tuple[int, int] | None = None  # the fronts whose thickness is plotted
+
+    def over(self, style: ExportStyle) -> ExportStyle:
+        """Plots are exported as they are on screen."""
+        return replace(style, between=self.between, histogram_of=self.histogram_of or style.histogram_of)
 
 
 class Layers(QObject):
@@ -80,8 +85,9 @@ class Layers(QObject):
     def contents(self) -> set[str]:
         """What there is to export, in the words of `Exporter.needs`."""
         regions = len(self.tags.polygons) if self.tags else 0
-        fronts = len(self.tags.texts) - regions if self.tags else 0
+        fronts = len(self.tags.fronts) if self.tags else 0
         has = {"regions": regions, "fronts": fronts, "layers": fronts > 1, "phases": self.phases}
+        has["histogram"] = regions > 1 or (self.look.histogram_of and fronts > 1)
         has["scale"] = self.session.units.unit not in ("", "px") and not self.session.units.georeference
         return {"", *(name for name in has if has[name])}
 

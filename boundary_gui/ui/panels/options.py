@@ -7,16 +7,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from ...engine import registry
 from ...engine.registry import FAMILIES, RULES
 from ...engine.settings import Settings
+from ...files import command, options
 from ...files.document import Document
+from ..canvas.layers import Layers
 from ..state import choices
 from ..state.session import Session
 from ..widgets.controls import Dropdown, Form, button, icon_button, label
-from ..widgets.layout import holding, row
+from ..widgets.layout import dress, holding, row
 from ..widgets.numbers import NumberBox
 from .base import Panel
 
@@ -65,8 +67,13 @@ def _say(text: QLabel, words: str) -> None:
 
 
 class OptionsPanel(Panel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, layers: Layers) -> None:
         super().__init__(session)
+        self.layers = layers
+        self.names = dress(
+            QLineEdit(), toolTip="A name for each front, from the top or the left, parted by commas"
+        )
+        self.misnamed = label(style="doubt", wrap=True)
         self.levels = [NumberBox(name, optional=True) for name in ("Low level", "High level")]
         self.side = Dropdown(tip="The side that outlines, measurements and exports are of")
         self.degree = Dropdown(tip="The degree of each piece, or the order of a net's differences")
@@ -79,7 +86,7 @@ class OptionsPanel(Panel):
         pair = holding(row(self.levels[0], label("to", "faint"), self.levels[1]))
         pair.setToolTip("The mean on each side, in the data's units. Empty a box to estimate them.")
         rows: list[tuple[str, QWidget]] = [("Levels", pair), ("Object", self.side), ("Degree", self.degree)]
-        self.form = Form(*rows, *((name, box) for name, box, _ in self.boxes.values()))
+        self.form = Form(*rows, *((name, box) for name, box, _ in self.boxes.values()), ("Names", self.names))
         self.steering = {field: label(style="faint") for field in STEERING}
         lines = [
             _line(text, icon_button(f"Clear {field.replace('_', ' ')}", partial(self._clear, field), "close"))
@@ -92,6 +99,7 @@ class OptionsPanel(Panel):
             (),
             _line(self.ignored, button("Keep", keep, tip="Fit these parts of the picture too")),
             self.form,
+            self.misnamed,
             *lines,
             _line(self.lesson, icon_button("Forget what was taught", self._forget, "close")),
         )
@@ -103,6 +111,8 @@ class OptionsPanel(Panel):
         for field, (name, box, tip) in self.boxes.items():
             box.setToolTip(tip)
             box.entered.connect(partial(self._set, name, field))
+        self.names.editingFinished.connect(self._set_names)
+        layers.look_changed.connect(self._show_names)
         self._estimated: tuple[float, float] | None = None
 
     def refresh(self) -> None:
@@ -147,6 +157,24 @@ class OptionsPanel(Panel):
         _say(self.lesson, _teachers(session.document))
         if not (session.pending and session.scene):
             _say(self.ignored, f"Ignored: {choices.ignored(fit)}" if fit and fit.ignored else "")
+        self._show_names()
+
+    def _show_names(self) -> None:
+        names, tags = self.session.settings.names, self.layers.tags
+        if not self.names.isModified():
+            self.names.setText(command.listed(names, ", "))
+            self.names.setCursorPosition(0)
+        if tags or (not self.session.fit and not self.session.pending):  # or else they are still to come
+            count = len(tags.fronts) if tags else 0
+            self.form.setRowVisible(self.names, count > 1 or bool(names))
+            self.names.setPlaceholderText(", ".join(f"F{k + 1}" for k in range(count)))
+            self.misnamed.setText(f"Give one name for each front: {count}, not {len(names)}.")
+            self.misnamed.setVisible(len(names) not in (0, count))
+
+    def _set_names(self) -> None:
+        if self.names.isModified():
+            self.names.setModified(False)
+            self._set("Names", "names", tuple(map(str.strip, options.names(self.names.text()))))
 
     def _set(self, name: str, field: str, value: Any) -> None:
         self.session.configure(name, **{field: value})

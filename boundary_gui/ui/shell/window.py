@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, Signal
@@ -249,17 +250,23 @@ class Window(QMainWindow):
 
     def _style(self, kind: str) -> Style | None:
         """Plots are exported as they are on screen, and a figure as the user says. None if they cancel."""
-        look, old = self.layers.look, self.session.document.style
+        old = self.session.document.style
         if not (style := ask_figure(self, self.layers) if kind.startswith("figure") else old):
             return None
         if style != old:
             self.session.edit("Figure style", style=style)
-        return replace(style, between=look.between, histogram_of=look.histogram_of or style.histogram_of)
+        return self.layers.look.over(style)
 
     def _copy_command(self) -> None:
         series = self.session.series
         column = series.column if series.column in series.results.choices else None
-        self.exporting.copy_recipe(partial(command.as_command, column=column), "the command")
+        look, contents = self.layers.look, self.layers.contents
+
+        def line(document: Document, project: Path | None) -> str:
+            shown = replace(document, style=look.over(document.style))
+            return command.as_command(shown, project, column, contents)
+
+        self.exporting.copy_recipe(line, "the command")
 
     def _study(self) -> None:
         from ..dialogs.study import StudyDialog

@@ -202,7 +202,7 @@ class Workspace(QWidget):
     def _side(self, actions: Actions) -> QWidget:
         session = self.session
         self.fit = FitPanel(session, actions.auto, actions.pin)
-        self.options, self.pins = OptionsPanel(session), PinsPanel(session)
+        self.options, self.pins = OptionsPanel(session, self.layers), PinsPanel(session)
         self.noise, self.picture = NoisePanel(session, actions.renew), PicturePanel(session, self.layers)
         self.readings = ReadingsPanel(session, self.layers)
         rest = QScrollArea(widgetResizable=True)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ...engine.base import InputError
-from ...engine.registry import automatic, family_in_view
+from ...engine.registry import family_in_view
 from ...engine.result import Fit
 from ...files.course import Course, Memory
 from ...files.document import Document
@@ -145,10 +145,7 @@ def _fit(fitter: Fitter, document: Document, known: Document | None, memory: Mem
     task = course.task_of(course.frames[document.frame - 1])
     settings, key = fitter.checked(task.over(document.settings, document.shape)), course.key(task)
     if fit := memory.fits.get(key):
-        other = fitter_for(document.require_data())
-        fit = replace(
-            fit, settings=settings, reread=lambda name: other.fit(replace(automatic(settings), reading=name))
-        )
+        fit = replace(fit, settings=settings, reread=fitter.rereading(settings))
     else:
         memory.fits.put(key, portable(fit := fitter.fit(settings)))
     return document, fit

@@ -208,7 +208,7 @@ class Measurements(InUnits):
             pair = self._pair()
             along = [number for number in fronts if fronts[number].axis == fronts[pair[0]].axis]
             for end, number in zip(self.ends, pair):
-                end.offer({each: f"Front {each}" for each in along})
+                end.offer({each: fronts[each].name or f"Front {each}" for each in along})
                 end.display(number)
             layer = distributions.layers(fronts, pair) if pair[1] in along else {}
             plot = distributions.thickness_plot(layer, self.units.unit)
