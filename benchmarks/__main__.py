@@ -11,6 +11,7 @@ ALL = [
     "band trace 4",
     "band hand 4",
     "band points 2",
+    "roughness",
     "selection",
     "points area",
     "points smooth",
@@ -20,10 +21,14 @@ ALL = [
     "scaling points",
     "scaling curves",
     "scaling sliders",
+    "features",
     "files",
     "window",
 ]
 
-for name, *arguments in [sys.argv[1:]] if sys.argv[1:] else map(str.split, ALL):
+# A name alone stands for all of its lines above.
+asked = sys.argv[1:]
+runs = [run for run in map(str.split, ALL) if asked in ([], run[:1])] or [asked]
+for name, *arguments in runs:
     print("\n#", name, *arguments, flush=True)
     subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py"), *arguments], check=True)

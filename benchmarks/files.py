@@ -1,28 +1,37 @@
 """The speed of every reader and exporter, of the command line's start, and of a batch.
 
     python benchmarks/files.py readers [SIDE ...]      beside Pillow's or numpy's own reading
+    python benchmarks/files.py stacks [FRAMES ...]     one page of each format, however many the file has
     python benchmarks/files.py exporters [SIDE ...]    for one curve, and for a grid of discs
     python benchmarks/files.py batch [FRAMES] [SIDE]   the whole command, on one process and on two
 
-With no arguments, all three run at their usual sizes.
+With no arguments, all four run at their usual sizes.
 """
 
+import os
+import runpy
 import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import tifffile
 from PIL import Image
+from pydicom import uid
 
 import boundary_gui
 from boundary_gui.engine import simulation
 from boundary_gui.files.document import Document
 from boundary_gui.files.exporters import EXPORTERS
 from boundary_gui.files.project import save_project
+from boundary_gui.files.style import Style
+
+MAKE = runpy.run_path(str(Path(__file__).parents[1] / "tests/files/makers.py"))
+DISC = 40  # pixels a side for each disc of a grid
 
 
 def seconds(work, repeats=3):
@@ -54,6 +63,7 @@ def readers(folder, *sides):
         Image.fromarray(grey).save(folder / "grey.gif")
         tifffile.imwrite(folder / "lzw.tif", deep, compression="lzw")
         np.save(folder / "array.npy", deep)
+        MAKE["workbook"](folder / "sheet.xlsx", grey[: side // 64].tolist())
         np.savetxt(folder / "matrix.txt", grey[: side // 4], "%d")
         points = simulation.scatter("disc", (0.2, 0.8), side**2 // 16)
         np.savetxt(folder / "points.csv", np.c_[points.x, points.y, points.label], "%g", ",")
@@ -62,20 +72,58 @@ def readers(folder, *sides):
             ".npy": np.load,
             ".txt": np.loadtxt,
             ".csv": partial(np.loadtxt, delimiter=","),
-            ".boundary": None,
+            **dict.fromkeys((".boundary", ".xlsx")),
         }
-        print(f"\nReading, {side}² pixels (text: a quarter; {len(points.x):,} points): ours, the peer's")
+        sizes = f"{side}² pixels (text: 1/4; a sheet: 1/64; {len(points.x):,} points)"
+        print(f"\nReading, {sizes}: ours, the peer's")
         for path in sorted(folder.iterdir()):
             peer = peers.get(path.suffix, pillow)
             beside = f"{seconds(partial(peer, path)):9.4f}" if peer else ""
             print(f"{path.name:16}{seconds(partial(boundary_gui.load, path)):9.4f}{beside}")
 
 
+def animation(path, pages):
+    first, *others = (Image.fromarray(page.astype(np.uint8)) for page in pages)
+    first.save(path, save_all=True, append_images=others)
+
+
+STACKS = {
+    "lzw.tif": partial(tifffile.imwrite, photometric="minisblack", compression="lzw"),
+    "imagej.tif": partial(tifffile.imwrite, imagej=True, compression="zlib", metadata={"axes": "TYX"}),
+    "timed.ome.tif": lambda path, pages: tifffile.imwrite(
+        path, pages, metadata={"axes": "TYX", "Plane": {"DeltaT": list(range(len(pages)))}}
+    ),
+    "plain.dcm": MAKE["dicom"],
+    "jpeg-ls.dcm": partial(MAKE["dicom"], syntax=uid.JPEGLSLossless),
+    "stack.mrc": MAKE["mrc"],
+    "stack.lif": lambda path, pages: MAKE["lif"](path, ("TYX", pages)),
+    "zstd.czi": lambda path, pages: MAKE["czi"](path, [({"T": t}, page) for t, page in enumerate(pages)], 6),
+    "stack.npy": np.save,
+    "packed.npz": np.savez_compressed,
+    "film.gif": animation,
+}
+
+
+def stacks(folder, *counts):
+    def page_time(name, count):
+        STACKS[name](
+            path := folder / f"{count}-{name}",
+            np.random.default_rng(0).poisson(25, (count, 128, 128)).astype(np.uint16),
+        )
+        os.utime(path, (0, 0))  # the pages of a file that was just written are listed again for each
+        return seconds(lambda: [boundary_gui.load(path, page=page + 1) for page in range(count)], 1) / count
+
+    counts = counts or (100, 1000)
+    print(f"\nMilliseconds a page of 128², in stacks of {' and '.join(map(str, counts))}")
+    for name in STACKS:
+        print(f"{name:16}", *(f"{1e3 * page_time(name, count):9.2f}" for count in counts), flush=True)
+
+
 def exporters(_, *sides):
-    for side in sides or (256, 4096):
-        discs = np.tile(simulation.region("disc", (128, 128)), (side // 128,) * 2)
+    for side in sides or (640, 2040):
+        discs = np.tile(simulation.region("disc", (DISC, DISC)), (side // DISC,) * 2)
         for mask in (simulation.region("star", (side, side)), discs):
-            document = Document.of(photons(mask))
+            document = replace(Document.of(photons(mask)), style=Style(numbers=True))
             fit = boundary_gui.fit(document)
             print(f"\nExporting, {side}² pixels and {len(fit.curves)} curves: seconds")
             for name, exporter in EXPORTERS.items():
@@ -97,7 +145,7 @@ def batch(folder, frames=200, side=512):
 
 
 if __name__ == "__main__":
-    parts = {"readers": readers, "exporters": exporters, "batch": batch}
+    parts = {"readers": readers, "stacks": stacks, "exporters": exporters, "batch": batch}
     for part in sys.argv[1:2] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[part](Path(scratch), *map(int, sys.argv[2:]))

@@ -151,6 +151,7 @@ def error_rate(train, test):
 
 
 if __name__ == "__main__":
-    {"area": area, "smooth": smooth, "time": seconds}[sys.argv[1]]() if len(sys.argv) == 2 else error_rate(
-        *sys.argv[1:]
-    )
+    if len(sys.argv) == 2:
+        {"area": area, "smooth": smooth, "time": seconds}[sys.argv[1]]()
+    else:
+        error_rate(*sys.argv[1:])
