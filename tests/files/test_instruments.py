@@ -100,7 +100,8 @@ def test_a_data_bar_is_left_out_everywhere_and_after_reopening(tmp_path, capsys)
         fit = boundary_gui.fit(data)
         assert np.mean(fit.mask != disc) < 0.002 and [margin.kind for margin in fit.ignored] == ["data bar"]
         assert_array_equal(fit.ignored[0].pixels, y > 64)
-        assert boundary_gui.fit(data, keep_margins=True).mask[70].any()
+        kept = boundary_gui.fit(data, keep_margins=True, reading="two levels")
+        assert kept.mask[70].any() and not kept.ignored
     assert cli.main(["fit", str(path), str(project), "--workers=1"]) == 0
     rows = list(csv.DictReader(capsys.readouterr().out.splitlines()))
     assert [float(row["area"]) for row in rows] == pytest.approx([disc.sum() * 0.005 * 0.006] * 2, rel=0.02)
