@@ -65,6 +65,7 @@ if sys.platform == "darwin":
         bundle_identifier="org.boundary-gui.Boundary",
         version=metadata.version("boundary-gui"),
         info_plist={
+            "LSMinimumSystemVersion": "14.0",  # that of NumPy's and SciPy's wheels
             "CFBundleDocumentTypes": [
                 {
                     "CFBundleTypeName": "Boundary project",

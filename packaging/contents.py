@@ -16,7 +16,7 @@ UNUSED_MODULES = (
     *("maxflow", "skimage", "sklearn", "threadpoolctl"),  # what the benchmarks install
     *("tkinter", "curses", "sqlite3", "ssl", "_hashlib", "_uuid"),
     *("PIL.AvifImagePlugin", "PIL._avif", "PIL.ImageCms", "PIL.ImageTk", "PIL._imagingtk", "PIL.ImageQt"),
-    *("scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.io", "scipy.optimize", "scipy.stats"),
+    *("scipy.integrate", "scipy.interpolate", "scipy.io", "scipy.stats"),
     *("PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest", "PySide6.QtUiTools", "pyqtgraph.opengl"),
 )
 # Of matplotlib's data: its defaults, its sans-serif fonts, and those that it looks up to set a formula.

@@ -15,16 +15,25 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux bundle needs a C library at least as new as the one it was built on.
-        os: [ubuntu-22.04, windows-2022, macos-15]
+        include:
+          # A Linux bundle needs a C library at least as new as the one that it was built on.
+          - os: ubuntu-24.04
+            container: debian:12
+          - os: windows-2025
+          - os: macos-15
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - if: runner.os == 'Linux'
+        run: |
+          apt-get update
+          apt-get install --yes --no-install-recommends ca-certificates make python3
+          make test check-bundle installer
+      - if: runner.os != 'Linux'
+        uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - if: runner.os == 'Linux'
-        run: make test check-bundle installer
       - if: runner.os == 'macOS'
         run: |
           make installer
@@ -37,7 +46,7 @@ jobs:
           python tests/packaging/trial.py fit "$PWD/build/windows/bundle/boundary-gui/boundary-gui.exe"
           mkdir -p dist
           "/c/Program Files (x86)/NSIS/makensis" 'packaging\windows\setup.nsi'
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
           path: dist/*
@@ -50,7 +59,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" ./* --draft --generate-notes --repo "$GITHUB_REPOSITORY"

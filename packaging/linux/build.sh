@@ -7,24 +7,36 @@ here=packaging/linux stage=build/linux
 tree=$stage/usr
 version=$(build/bundle/boundary-gui/boundary-gui --version | cut -d' ' -f2)
 architecture=$(dpkg --print-architecture)
+maintainer="The Boundary developers <${DEBEMAIL:-maintainers@boundary-gui.example}>"
+doc=$tree/share/doc/boundary-gui
 
 # One tree serves both: the package puts it in /usr, and the installer in ~/.local.
 rm -rf $stage
-mkdir -p $tree/lib $tree/bin $stage/DEBIAN dist
+mkdir -p $tree/lib $tree/bin $doc $stage/DEBIAN dist
 cp -a build/bundle/boundary-gui $tree/lib
 ln -s ../lib/boundary-gui/boundary-gui $tree/bin
 install -D -m 644 -t $tree/share/applications $here/boundary-gui.desktop
 install -D -m 644 -t $tree/share/mime/packages $here/boundary-gui.xml
 install -D -m 644 assets/icon.svg $tree/share/icons/hicolor/scalable/apps/boundary-gui.svg
 install -D -m 644 assets/icon.png $tree/share/icons/hicolor/512x512/apps/boundary-gui.png
-install -D -m 644 build/bundle/NOTICES.txt $tree/share/doc/boundary-gui/copyright
+cat LICENSE $here/copyright >$doc/copyright
+ln -s ../../../lib/boundary-gui/_internal/NOTICES.txt $doc
+gzip -9n <CHANGELOG.md >$doc/NEWS.gz
+gzip -9n >$doc/changelog.gz <<END
+boundary-gui ($version) stable; urgency=medium
+
+  * NEWS.gz lists the changes, with any steps for an upgrade.
+
+ -- $maintainer  $(date -R)
+END
+find $tree/lib/boundary-gui/_internal -type f -exec chmod a-x {} +
 chmod -R u=rwX,go=rX $stage
 
 cat >$stage/DEBIAN/control <<END
 Package: boundary-gui
 Version: $version
 Architecture: $architecture
-Maintainer: The Boundary developers
+Maintainer: $maintainer
 Section: science
 Priority: optional
 Installed-Size: $(du -sk $tree | cut -f1)

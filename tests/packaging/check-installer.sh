@@ -14,7 +14,7 @@ try() { # PREFIX
     as user grep -q 'x-boundary-project=boundary-gui.desktop' "$1/share/applications/mimeinfo.cache"
     as user grep -q 'x-boundary-project:\*.boundary' "$1/share/mime/globs2"
     as user test -s "$1/share/icons/hicolor/scalable/apps/boundary-gui.svg"
-    as user grep -q 'GNU LESSER' "$1/share/doc/boundary-gui/copyright"
+    as user grep -q 'GNU LESSER' "$1/share/doc/boundary-gui/NOTICES.txt"
     test -z "$(as root find /usr/bin -name 'python*')"
 }
 
@@ -23,10 +23,16 @@ gone() {
     echo "Uninstalled, with no file left"
 }
 
+test "$(stat -c %s dist/boundary-gui_"$version"_*.deb)" -le 150000000
+# A bundled app has its own copies of libraries, as their makers built them.
+sh packaging/system-packages.sh lintian
+lintian --allow-root --fail-on error --display-level =error \
+    --suppress-tags embedded-library,unstripped-binary-or-object,custom-library-search-path \
+    dist/boundary-gui_"$version"_*.deb
+
 sh "$tool" new "$root" bookworm desktop-file-utils shared-mime-info
 as root apt-get install -y -qq --no-install-recommends -o Dpkg::Use-Pty=0 ./dist/boundary-gui_"$version"_*.deb >/dev/null
 echo "== The Debian package"
-test "$(stat -c %s dist/boundary-gui_"$version"_*.deb)" -le 110000000
 try /usr
 as root dpkg --purge boundary-gui >/dev/null
 gone

@@ -69,8 +69,47 @@ def try_fit(command):
     run("study", "--values", "16", "24", "--repeats=1", "--out=study.pdf", "--out=study.png")
     assert all(b"/FontFile2" in Path(name).read_bytes() for name in ("out.pdf", "study.pdf"))
     print("A figure and a study's plot, with their fonts")
+    try_features(run)
+    try_decoders(run)
 
-    # One frame for each decoder, since any could have been left out of a bundle.
+
+def column(path, name):
+    rows = csv.DictReader(Path(path).read_text("utf-8-sig").splitlines())
+    return [float(row[name]) for row in rows if row[name]]
+
+
+def try_features(run):
+    """Each job that imports a library of its own only when it is asked for."""
+
+    def scene(name, levels):
+        pixels = np.random.default_rng(0).normal(1000 + 400 * np.array(levels), 60)
+        tifffile.imwrite(name, pixels.astype(np.uint16), photometric="minisblack")
+        return name
+
+    y, x = np.indices(TRUTH.shape) + 0.5
+    left, right = (np.hypot(x - centre, y - 96) < 30 for centre in (100, 156))
+    outputs = ("--totals=totals.csv", "--labels=labels.tif", "--histogram=sizes.png", "--figure=numbers.pdf")
+    for words in (["--geometry=objects"], ["--start=first.tif"]):
+        run("fit", scene("pair.tif", left | right), *words, *outputs, "--numbers")
+        assert column("totals.csv", "count") == [2]
+        Path("labels.tif").replace("first.tif")
+
+    tifffile.imwrite("marks.tif", (np.abs(y - 96) < 2) * (x % 16 < 4) * (2 - TRUTH).astype(np.uint8))
+    run("fit", "scan.tif", "--marks=marks.tif", "--out=marked.png")
+    assert np.mean((np.array(Image.open("marked.png")) > 0) != TRUTH) < 0.02
+
+    bands = scene("bands.tif", 2 * (y > 60) - (y > 130))
+    run("fit", bands, "--geometry=layers", "--thickness=along.csv", "--thickness=along.png")
+    np.testing.assert_allclose(column("along.csv", "thickness_1_2"), 70, atol=1)
+
+    gaps = scene("gaps.tif", [np.abs(x - 128) > half for half in (50, 40, 30)])
+    run("fit", gaps, "--workers=2", "--interval=60", "--series=series.csv", "--plot=series.png")
+    np.testing.assert_allclose(column("series.csv", "width"), (100, 80, 60), atol=0.5)
+    print("Objects, a start from labels, marks, layers and a series")
+
+
+def try_decoders(run):
+    """One frame for each, since any could have been left out of a bundle."""
     Path("frames").mkdir()
     grey = (SCAN // 10).astype(np.uint8)
     for name in COMPRESSIONS:
@@ -85,9 +124,7 @@ def try_fit(command):
     MAKE["czi"](Path("frames/scan.czi"), [({}, SCAN)], compression=6)
     MAKE["workbook"]("frames/scan.xlsx", SCAN.tolist())
     run("fit", "frames", "--workers=2", "--pixel-size=1", "--unit=px", "--measurements=areas.csv")
-    areas = [
-        float(row["area"]) for row in csv.DictReader(Path("areas.csv").read_text("utf-8-sig").splitlines())
-    ]
+    areas = column("areas.csv", "area")
     assert len(areas) == len(list(Path("frames").iterdir()))
     np.testing.assert_allclose(areas, TRUTH.sum(), rtol=0.02)
     print(f"A batch of {len(areas)} formats in two processes: every area within 2%")
