@@ -106,6 +106,13 @@ def heading(column: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def noun(row: Row) -> str:
+    """What a row measures, in words. To files, all that lies between two fronts is of the kind "gap"."""
+    if row["kind"] != "gap":
+        return str(row["kind"])
+    return {"dark": "gap", "bright": "line"}.get(row.get("side", ""), "layer")
+
+
 def unit_of(column: str, unit: str) -> str:
     """Of a column's numbers, if lengths are in `unit`."""
     if column in ("tilt", "angle", "longitude", "latitude"):

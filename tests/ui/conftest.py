@@ -130,6 +130,10 @@ class User:
         QTest.keyClick(view, Qt.Key.Key_Return)
         self.settle()
 
+    def find(self, geometry):
+        QTest.mouseClick(self.space.fit.sought.buttons[geometry], LEFT)
+        self.settle()
+
     def drag(self, *places, shift=False):
         """Press, move and release at places of the data. One place makes a click."""
         kinds = [QEvent.Type.MouseButtonPress, *[QEvent.Type.MouseMove] * (len(places) - 1)]

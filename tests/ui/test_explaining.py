@@ -94,7 +94,7 @@ def test_every_offered_rule_runs_and_no_other_is_offered(user):
     user.choose(user.space.fit.family, "kernel")
     assert "vc" not in user.space.fit.rule.options
     user.choose(user.space.fit.family, "steps")
-    user.choose(user.space.fit.geometry_choice, "regions")
+    user.find("regions")
     assert "steps" not in user.space.fit.family.options
     assert user.fit.found
 

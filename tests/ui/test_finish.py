@@ -34,8 +34,8 @@ def test_tab_reaches_every_control_in_reading_order_and_each_has_a_name(user):
         user.key("Tab")
     panel = user.space.fit
     order = [
+        panel.sought.buttons["auto"],
         panel.auto,
-        panel.geometry_choice,
         panel.family,
         panel.rule,
         panel.pieces.slider,
@@ -46,7 +46,8 @@ def test_tab_reaches_every_control_in_reading_order_and_each_has_a_name(user):
     for widget in user.window.findChildren(QWidget):
         takes_tab = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
         if widget.isVisible() and widget.isEnabled() and takes_tab:
-            assert widget in visited or widget.parent() is user.space.toolbox  # the tools have their own keys
+            # The tools have their own keys, and the arrows move within a group of buttons.
+            assert widget in visited or widget.parent() in (user.space.toolbox, panel.sought)
             assert widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text())
 
 

@@ -22,7 +22,8 @@ from boundary_gui.ui import app
 from boundary_gui.ui.state import recovery
 recovery.data_folder, recovery.DELAY = lambda: pathlib.Path(sys.argv[1]), 0
 window = app.start()
-window.do.examples[1].trigger()
+window.do.examples[7].trigger()
+window.session.example = None  # or a slider's move is no work to keep
 window.session.configure("Partition size", pieces=11)
 timer = QTimer(interval=10, timeout=lambda: window.recovery.spare.exists() and os._exit(9))
 timer.start()

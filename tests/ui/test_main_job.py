@@ -105,10 +105,12 @@ def test_drop_paste_and_recent_files_all_open(user):
     assert user.fit.shape == (30, 50)
 
 
-@pytest.mark.parametrize("place", range(len(EXAMPLES)))
-def test_each_example_is_fitted_well_and_tells_its_lesson(user, place):
-    user.press(EXAMPLES[place].title)
-    assert user.told == EXAMPLES[place].lesson
+@pytest.mark.parametrize(
+    "example", [each for each in EXAMPLES if each.make().noise], ids=lambda each: each.title
+)
+def test_each_drawn_example_is_fitted_well_and_tells_its_lesson(user, example):
+    user.press(example.title)
+    assert user.told == example.lesson
     assert float(user.space.noise.error.text().partition("%")[0]) < 8
     assert not user.space.tabs.currentWidget().message.isVisible()
 

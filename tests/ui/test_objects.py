@@ -22,7 +22,7 @@ def drop(user, path):
 
 def test_objects_are_joined_and_cut_and_the_project_keeps_that(user):
     user.open(user.write(IMAGE))
-    user.choose(user.space.fit.geometry_choice, "objects")
+    user.find("objects")
     assert user.fit.labels.max() == 2
     user.press("Delete curve")
     user.drag((66.5, 40))
@@ -61,7 +61,7 @@ def test_fronts_are_named_and_so_is_the_layer_between_them(user):
     user.open(
         user.write(np.random.default_rng(0).normal(60 + 50 * (Y > 25) + 50 * (Y > 55), 8).astype(np.uint8))
     )
-    user.choose(user.space.fit.geometry_choice, "layers")
+    user.find("layers")
     user.focus()
     user.enter(user.space.options.names, "top, =bed")
     names = [row.values.get("name") for row in boundary_gui.measure(user.fit)]

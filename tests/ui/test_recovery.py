@@ -98,7 +98,8 @@ def test_what_a_dead_window_half_wrote_is_cleared(user):
         from boundary_gui.ui.state import recovery
         recovery.data_folder, os.fsync = lambda: pathlib.Path(sys.argv[1]), lambda _: os._exit(9)
         window = app.start()
-        window.do.examples[1].trigger()
+        window.do.examples[7].trigger()
+        window.session.example = None  # or a slider's move is no work to keep
         window.session.configure("Partition size", pieces=11)
         window.recovery.keep()
         app.QApplication.exec()

@@ -114,7 +114,7 @@ def test_a_stroke_that_teaches_nothing_yet_is_kept_and_saved(user):
 
 def test_what_marks_decide_gives_way_and_leaves_the_screen(user):
     user.open(user.write(two_discs()))
-    user.press("Texture, not brightness")
+    user.press("Always texture")
     user.choose(user.space.fit.family, "histogram")
     mark_dim_disc(user)
     assert overlap(user.fit, disc(45)) > 0.97
@@ -231,11 +231,12 @@ def test_a_thumbnail_takes_its_reading_and_leads_back(user):
 
 def test_another_geometry_or_channel_is_read_afresh(user):
     user.open(user.write(np.dstack([AMBIGUOUS, AMBIGUOUS, AMBIGUOUS + 9])))
-    for choice, value in ((user.space.picture.channel, "red"), (user.space.fit.geometry_choice, "outline")):
+    for change in (lambda: user.choose(user.space.picture.channel, "red"), lambda: user.find("outline")):
         user.press("Reading 1")
         assert user.fit.settings.reading != "auto"
-        user.choose(choice, value)
-        assert (choice.value, user.fit.settings.reading) == (value, "auto")
+        change()
+        assert user.fit.settings.reading == "auto"
+    assert (user.session.document.reading.channel, user.fit.settings.geometry) == ("red", "outline")
 
 
 def test_a_plain_image_shows_no_readings_margins_or_doubt(user):

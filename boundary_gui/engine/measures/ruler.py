@@ -128,8 +128,9 @@ class Ruler:
         extremes = (self._heights[along][k] - self._heights[along][j]) * stretch.rise
         extremes = extremes[np.isfinite(extremes)] if np.isfinite(extremes).any() else apart
         start, end = self.fit.curves[j].xy[[0, -1], along]
+        stacked = self.fit.curves[j].phase or (self.fit.geometry == "layers" and len(self.fit.curves) > 2)
         return {
-            **({} if self.fit.curves[j].phase else {"side": self.fit.side((end > start) != along)}),
+            **({} if stacked else {"side": self.fit.side((end > start) != along)}),
             **interval("width", mean * square, errors, [w * square for w in stretch.leverage], least=0),
             "width_sd": float(apart.std()) * square,
             **interval("separation", mean, errors, stretch.leverage, least=0),

@@ -41,7 +41,8 @@ def tags(fit: Fit) -> Tags:
     centres = shapely.centroid(areas)
     inner = np.where(shapely.contains(areas, centres), centres, shapely.point_on_surface(areas))
     fronts = fronts_of(fit)
-    places = np.array([spaced(fit.curves[front.curves[0]].xy, ALONG)[1] for front in fronts], complex)
+    ends = (spaced(fit.curves[front.curves[0]].xy, ALONG)[[1, -2]] for front in fronts)
+    places = np.array([min(pair, key=lambda z: z.real + z.imag) for pair in ends], complex)
     return Tags(
         [*map(str, regions), *(str(front.values.get("name", f"F{front.number}")) for front in fronts)],
         np.concatenate([shapely.get_coordinates(inner), np.column_stack([places.real, places.imag])]),

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 from ...engine import simulation
 from ...engine.simulation import SHAPES, Noise
 from ...files.document import Document
-from ..state.examples import POINTS, POINTS_NOISE, POINTS_SIZE, SIZE, blank
+from ..state.examples import POINTS, POINTS_NOISE, POINTS_SIZE, blank
+from ..state.specimens import SIZE
 from ..widgets.controls import Dropdown, Form, label
 from ..widgets.layout import holding, row
 from ..widgets.numbers import NumberBox

@@ -1,4 +1,4 @@
-"""The model, the rule and the two sliders, which are always in sight."""
+"""What to find, the model, the rule and the two sliders, which are always in sight."""
 
 from __future__ import annotations
 
@@ -11,16 +11,18 @@ from ..state import choices
 from ..state.session import Session
 from ..widgets.controls import Dropdown, Form, button, label
 from ..widgets.dial import Dial
+from ..widgets.layout import row
 from ..widgets.numbers import NumberBox
+from ..widgets.picker import Picker
 from .base import Panel
 
 GEOMETRIES = {
-    "auto": ("Auto", "Told apart from the data"),
-    "horizon": ("One horizon", "One curve across the picture, either way round"),
-    "outline": ("One outline", "One closed curve"),
-    "regions": ("Any regions", "Any number of curves, with holes"),
-    "objects": ("Objects", "Regions, with those that touch told apart"),
-    "layers": ("Layers", "Any number of fronts that cross the picture, and never each other"),
+    "auto": ("Any", "Find whatever the data show"),
+    "horizon": ("Front", "Find one curve across the picture, either way round"),
+    "layers": ("Layers", "Find all the fronts that cross the picture, and never each other"),
+    "outline": ("Outline", "Find one closed curve"),
+    "regions": ("Regions", "Find any number of regions, with holes"),
+    "objects": ("Objects", "Find regions, and tell apart those that touch"),
 }
 SUMMARY_LINES, SUMMARY_PADDING = 3, 14
 
@@ -33,12 +35,12 @@ def return_to_auto(session: Session) -> None:
 class FitPanel(Panel):
     def __init__(self, session: Session, auto: QAction, pin: QAction) -> None:
         super().__init__(session)
+        self.sought = Picker(GEOMETRIES)
         self.auto = button("Auto", auto.trigger, "auto", auto.toolTip())
         self.auto.setCheckable(True)
         self.auto.clicked.connect(self.refresh)
         self.pin = button("Pin", pin.trigger, "pin", pin.toolTip())
-        self.geometry_choice, self.family, self.rule = Dropdown(), Dropdown(), Dropdown()
-        self.geometry_choice.offer(*({key: each[k] for key, each in GEOMETRIES.items()} for k in (0, 1)))
+        self.family, self.rule = Dropdown(), Dropdown()
         self.pieces = Dial("Partition size", NumberBox(whole=True, optional=True), log=True, compact=False)
         self.constant = Dial("Penalty constant", NumberBox(optional=True), log=True, compact=False)
         self.summary = label(style="summary", wrap=True)
@@ -47,13 +49,13 @@ class FitPanel(Panel):
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.doubt = label(style="doubt", wrap=True)
         self.doubt.setAccessibleName("Doubt")
-        form = Form(("Geometry", self.geometry_choice), ("Model", self.family), ("Rule", self.rule))
-        self.arrange("Fit", (self.auto, self.pin), form, self.pieces, self.constant, self.summary, self.doubt)
+        form = Form(("Model", self.family), ("Rule", self.rule))
+        heading = row(label("Fit", "heading"), None, self.auto, self.pin)
+        parts = self.sought, heading, form, self.pieces, self.constant, self.summary, self.doubt
+        self.arrange("What to find", (), *parts)
 
         change, steer = session.configure, session.steer
-        self.geometry_choice.chosen.connect(
-            lambda v: change("Geometry", **choices.geometry(session.settings, v))
-        )
+        self.sought.chosen.connect(lambda v: change("What to find", **choices.geometry(session.settings, v)))
         self.family.chosen.connect(lambda v: change("Model", **choices.family(session.settings, v)))
         self.rule.chosen.connect(lambda v: steer("Rule", **choices.rule(v)))
         self.pieces.moved.connect(lambda v: steer("Partition size", **choices.size(v)))
@@ -66,7 +68,7 @@ class FitPanel(Panel):
         session, settings, fit = self.session, self.session.settings, self.session.fit
         self.auto.setChecked(registry.is_automatic(settings))
         self.pin.setEnabled(fit.found if fit else session.pending)
-        self.geometry_choice.display(settings.geometry)
+        self.sought.display(settings.geometry)
         self._offer_pairs()
         self._place_sliders()
         if fit or session.reason:

@@ -135,8 +135,9 @@ class OptionsPanel(Panel):
                 settings.levels and settings.levels[place], self._estimated and self._estimated[place]
             )
         self.side.display(settings.side)
-        for place in (0, 1):  # marks say what the levels and the object are
-            self.form.setRowVisible(place, not session.document.is_taught)
+        for place in (0, 1):  # marks say what the levels and the object are, and layers have many
+            moot = session.document.is_taught or settings.geometry == "layers"
+            self.form.setRowVisible(place, not moot or (place == 0 and settings.levels is not None))
         degrees = FAMILIES[settings.family].degrees if settings.family in FAMILIES else ()
         self.degree.offer({None: "Auto"} | {degree: str(degree) for degree in degrees})
         self.degree.display(settings.degree)

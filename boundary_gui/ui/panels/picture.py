@@ -30,13 +30,15 @@ class PicturePanel(Panel):
         self.layers = layers
         self.dimensions = label(style="faint")
         self.channel = Dropdown(tip="The channel, or the mix of them, that is shown and fitted")
-        self.texture = dress(QCheckBox("Texture, not brightness"), toolTip="For regions that differ in grain")
+        self.texture = dress(
+            QCheckBox("Always texture"), toolTip="Fit the grain, whichever cue Auto would take"
+        )
         self.sizes = [
             NumberBox(f"Pixel {side}", optional=True, limits=LENGTHS) for side in ("width", "height")
         ]
         self.unit = unit_box()
-        scale = holding(row(self.sizes[0], label("×", "faint"), self.sizes[1], self.unit, spacing=3))
-        scale.setToolTip("A pixel's width and height. Empty a box for the file's own, or use the scale tool.")
+        for box in self.sizes:
+            box.setToolTip("Empty it for the file's own size, or use the scale tool.")
         self.source = label(style="faint", wrap=True)
         tip = "The value shown as {}. It does not change the fit."
         self.ends = [
@@ -46,7 +48,8 @@ class PicturePanel(Panel):
         self.form = Form(
             ("Channel", self.channel),
             ("Fit on", self.texture),
-            ("Pixel size", scale),
+            ("Pixel width", holding(row(self.sizes[0], self.unit))),
+            ("Height", self.sizes[1]),
             ("", self.source),
             ("Black", self.ends[0]),
             ("White", self.ends[1]),

@@ -13,8 +13,9 @@ from ...engine.registry import AUTOMATIC, automatic
 from ...engine.result import Fit
 from ..canvas.layers import Layers
 from ..canvas.overlay import FIT
+from ..state import choices
 from ..state.session import Session
-from ..widgets.controls import label
+from ..widgets.controls import label, plain
 from ..widgets.layout import dress, row
 from ..widgets.lines import Polylines
 from ..widgets.viewport import Viewport
@@ -30,9 +31,10 @@ HEIGHT, INSET, LINE = 84, 4, 1.2  # screen pixels
 class Thumbnail(QPushButton):
     def __init__(self, layers: Layers, name: str) -> None:
         super().__init__()
-        dress(self, objectName="card", accessibleName=name, toolTip="Read the image this way instead")
+        dress(self, objectName="card", accessibleName=name)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.layers, self.reading, self.geometry_name, self.curves = layers, "auto", "auto", Polylines.of([])
+        self.layers, self.curves = layers, Polylines.of([])
+        self.changes: choices.Changes = {}  # to the settings, which ask for this reading
 
     def sizeHint(self) -> QSize:
         return QSize(HEIGHT, HEIGHT)
@@ -84,9 +86,11 @@ class ReadingsPanel(Panel):
         self._asked = {}
         self.setEnabled(False)
 
-    def _offer(self, others: dict[tuple[str, str], Polylines]) -> None:
-        for thumbnail, (asked, curves) in zip(self.thumbnails, others.items()):
-            (thumbnail.reading, thumbnail.geometry_name), thumbnail.curves = asked, curves
+    def _offer(self, others: list[tuple[Fit, Polylines]]) -> None:
+        for thumbnail, (fit, curves) in zip(self.thumbnails, others):
+            thumbnail.changes = {"reading": fit.settings.reading, "geometry": fit.settings.geometry}
+            thumbnail.curves = curves
+            thumbnail.setToolTip(plain(fit.summary))
         for place, thumbnail in enumerate(self.thumbnails):
             thumbnail.setVisible(place < len(others))
         self._asked = vars(automatic(self.session.settings))
@@ -94,14 +98,8 @@ class ReadingsPanel(Panel):
         self.setVisible(bool(others))
 
     def _take(self, thumbnail: Thumbnail, checked: bool = False) -> None:
-        self.session.configure(
-            "Other reading", reading=thumbnail.reading, geometry=thumbnail.geometry_name, **AUTOMATIC
-        )
+        self.session.configure("Other reading", **thumbnail.changes, **AUTOMATIC)
 
 
-def _others(_: Fitter, fit: Fit) -> dict[tuple[str, str], Polylines]:
-    """The curves of each reading but the one in view, by the reading and the geometry that ask for it."""
-    return {
-        (each.settings.reading, each.settings.geometry): Polylines.of([curve.xy for curve in each.curves])
-        for each in fit.alternatives
-    }
+def _others(_: Fitter, fit: Fit) -> list[tuple[Fit, Polylines]]:
+    return [(each, Polylines.of([curve.xy for curve in each.curves])) for each in fit.alternatives]

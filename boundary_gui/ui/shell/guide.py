@@ -36,6 +36,7 @@ class Guide(QObject):
         self.notice.drop("none")
         ways: dict[str, Callable[[], object]] = {}
         untouched = scene and (not scene.truth if session.document.drawing is not None else not scene.raster)
+        untouched = untouched or session.document is session.example  # whose lesson says what to do
         if session.cancelled:
             self.notice.say(session.reason, {"Fit again": session.retry}, "none")
         elif (fit and (fit.found or session.settings.delete)) or (untouched and self.notice.isVisible()):

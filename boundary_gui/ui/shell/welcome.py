@@ -4,29 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QImage, QPainter, QPainterPath, QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
+from PySide6.QtGui import QAction, QImage, QPainter, QPainterPath, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QLabel, QPushButton, QScrollArea
 
 from ...engine.evidence.points import Points
 from ..canvas.scatter import draw_points
-from ..state.examples import EXAMPLES, Example
+from ..state.examples import JOBS, TEXTBOOK, Example
+from ..state.filing import recent
 from ..state.scene import UNIT_SQUARE, with_data
 from ..widgets import icons, theme
-from ..widgets.controls import button, label
-from ..widgets.layout import column, row
+from ..widgets.controls import button, label, plain
+from ..widgets.layout import clear, column, holding, row
 from ..widgets.raster import GREYS, TWO_TONE, Pyramid, usual_span
 from ..widgets.viewport import Viewport
 
-THUMBNAIL = QSize(192, 128)
-ACROSS = 4
+THUMBNAIL = QSize(168, 112)
+MOST_RECENT = 5  # files, which fill one line
 THUMBNAIL_POINTS, THUMBNAIL_MARK = 600, 3.5  # how many are drawn, and how wide
 
 
 class Card(QPushButton):
-    def __init__(self, example: Example) -> None:
+    def __init__(self, example: Example, show: Callable[[Example], object]) -> None:
         super().__init__()
+        self.clicked.connect(lambda: show(example))
         self.setObjectName("card")
         self.setAccessibleName(example.title)
         self.setToolTip(example.lesson)
@@ -67,9 +70,17 @@ def _thumbnail(example: Example, ratio: float) -> QImage:
     return image
 
 
-class Welcome(QWidget):
-    def __init__(self, open_file: QAction, draw: QAction, show: Callable[[Example], object]) -> None:
-        super().__init__()
+class Welcome(QScrollArea):
+    def __init__(
+        self,
+        open_file: QAction,
+        draw: QAction,
+        show: Callable[[Example], object],
+        reopen: Callable[[Path], object],
+    ) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._reopen, self._recent = reopen, row()
         logo = QLabel(pixmap=icons.application().pixmap(QSize(60, 60), self.devicePixelRatioF()))
         self.open, self.draw = (
             button("Open a file…", open_file.trigger),
@@ -81,21 +92,26 @@ class Welcome(QWidget):
         title = column(
             label("Boundary", "title"), label("Find the boundary in a noisy image", "faint"), spacing=0
         )
-        self.cards, grid = [Card(example) for example in EXAMPLES], QGridLayout()
-        grid.setSpacing(14)
-        for place, card in enumerate(self.cards):
-            card.clicked.connect(partial(_pick, show, card.example))
-            grid.addWidget(card, *divmod(place, ACROSS))
+        self.recent = holding(row(label("Recent", "heading"), self._recent, None, spacing=12))
+        shelves = (
+            column(
+                label(heading, "heading"),
+                row(*(Card(each, show) for each in examples), spacing=12),
+                spacing=8,
+            )
+            for heading, examples in (("Try a job", JOBS), ("See how it works", TEXTBOOK))
+        )
         hint = label("You can also drop an image or a table of points here, or paste a picture.", "faint")
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        page = column(
-            row(logo, title, None, self.open, self.draw, spacing=12),
-            column(label("Or start from an example", "heading"), grid, spacing=10),
-            hint,
-            spacing=24,
-        )
-        self.setLayout(column(None, row(None, page, None), None, margin=12))
+        head = row(logo, title, None, self.open, self.draw, spacing=12)
+        page = column(head, self.recent, *shelves, hint, spacing=20)
+        self.setWidget(holding(column(None, row(None, page, None), None, margin=12)))
 
-
-def _pick(show: Callable[[Example], object], example: Example, checked: bool = False) -> None:
-    show(example)
+    def showEvent(self, event: QShowEvent) -> None:
+        clear(self._recent)
+        for path in map(Path, recent()[:MOST_RECENT]):
+            name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, THUMBNAIL.width())
+            self._recent.addWidget(
+                button(name.replace("&", "&&"), partial(self._reopen, path), tip=plain(str(path)))
+            )
+        self.recent.setVisible(self._recent.count() > 0)

@@ -12,6 +12,7 @@ from PySide6.QtCore import QByteArray, QMimeData, QSettings, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
 
+from ...engine.base import InputError
 from ...engine.evidence.points import Points
 from ...engine.simulation import Noise
 from ...files import command
@@ -23,11 +24,11 @@ from ..dialogs.simulate import ask_scene
 from ..panels.fit import return_to_auto
 from ..panels.noise import add_noise, renew_noise
 from ..panels.pins import pin
+from ..state import recovery
 from ..state.examples import EXAMPLES, Example, blank
 from ..state.exporting import Exporting
 from ..state.filing import Filing
 from ..state.pasting import local_files
-from ..state.recovery import Recovery
 from ..state.session import Session
 from ..state.worker import Worker
 from ..tools.pointing import delete_curves
@@ -57,8 +58,8 @@ class Window(QMainWindow):
         self._apply_theme(str(QSettings().value("theme", "system")))
         self.session, self.do = Session(self), Actions(self)
         self.filing = Filing(self.session, self)
-        self.recovery, self.exporting = Recovery(self.filing), Exporting(self.filing)
-        self.welcome = Welcome(self.do.open, self.do.new, self.show_example)
+        self.recovery, self.exporting = recovery.Recovery(self.filing), Exporting(self.filing)
+        self.welcome = Welcome(self.do.open, self.do.new, self.show_example, self.filing.open)
         self.space = Workspace(self.session, self.do)
         self.canvas, self.layers = self.space.canvas, self.space.layers
         self.notice = Notice(self.welcome)
@@ -85,10 +86,14 @@ class Window(QMainWindow):
 
     def show_example(self, example: Example) -> None:
         def teach() -> None:
+            self.session.example = self.session.document
             self.space.choose_view(example.view)
             self.guide.teach(example.tool, example.lesson)
 
-        self.filing.show(example.make(), example.title, then=teach)
+        try:
+            self.filing.show(example.opened(recovery.data_folder() / "examples"), example.title, then=teach)
+        except InputError as error:
+            self.filing.refuse(error)
 
     def offer_recovery(self) -> None:
         self.offer.refresh()

@@ -36,7 +36,7 @@ from ..widgets.layout import column, dress, holding, row, rule
 from .actions import Actions
 
 PANEL_WIDTH = 42  # digits
-TABS_HEIGHT = 280
+TABS_HEIGHT = 264
 
 
 def _bar(name: str, title: str, orientation: Qt.Orientation) -> QToolBar:
@@ -80,8 +80,8 @@ class Workspace(QWidget):
         session.fitted.connect(self._offer_tools)
         session.changed.connect(self._follow_rule)
         session.changed.connect(self._offer_series)
+        session.opened.connect(self._open_on_view)
         self._rule = "auto"
-        self._opening: object = None
         self.choose_tool("Pan")
 
     def choose_tool(self, name: str) -> None:
@@ -94,10 +94,9 @@ class Workspace(QWidget):
                 self.hint.setText(tool.hint)
 
     def choose_view(self, title: str) -> None:
-        view = self.views[title]
         if title in self.further:
             self.further[title].setChecked(True)
-        self.tabs.setCurrentWidget(view)
+        self.tabs.setCurrentWidget(self.views.get(title, self.series))
 
     def _toolbox(self) -> QToolBar:
         bar, group = _bar("tools", "Tools", Qt.Orientation.Vertical), QActionGroup(self)
@@ -182,11 +181,14 @@ class Workspace(QWidget):
         self.tabs.setTabVisible(self.tabs.indexOf(view), offered)
 
     def _offer_series(self) -> None:
-        offered = self.session.document.frames > 1
-        self._offer_view(self.series, offered)
-        if offered and self._opening is not self.session.opening:
-            self.tabs.setCurrentWidget(self.series)
-        self._opening = self.session.opening
+        self._offer_view(self.series, self.session.document.frames > 1)
+
+    def _open_on_view(self) -> None:
+        """Someone who opens an image came for its measurements, and someone who draws, to see the choice."""
+        document = self.session.document
+        measured = document.drawing is None and not document.has_points
+        self._offer_series()
+        self.choose_view("Series" if document.frames > 1 else "Measurements" if measured else "Size")
 
     def _bring_out(self, title: str, checked: bool = False) -> None:
         if self.further[title].isChecked():

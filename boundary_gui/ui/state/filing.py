@@ -221,7 +221,7 @@ class Filing(QObject):
             self._remember(file.path)
             self.done.emit(f"Saved {file.path}")
             if self.session.opening is opening:
-                self.file, self.name = file, file.path.name
+                self.file, self.name, self.session.example = file, file.path.name, None
                 history = self.session.history
                 (history.setClean if history.revision == saved else history.resetClean)()
                 self.named.emit()
@@ -242,17 +242,17 @@ class Filing(QObject):
 
     def list_recent(self, menu: QMenu) -> None:
         menu.clear()
-        for name in _recent():
+        for name in recent():
             menu.addAction(name.replace("&", "&&"), partial(self.open, Path(name)))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 
     def _remember(self, path: Path) -> None:
         QSettings().setValue("folder", str(path.absolute().parent))
-        QSettings().setValue("recent", list(dict.fromkeys([str(path.absolute()), *_recent()]))[:RECENT])
+        QSettings().setValue("recent", list(dict.fromkeys([str(path.absolute()), *recent()]))[:RECENT])
 
 
-def _recent() -> list[str]:
+def recent() -> list[str]:
     names = QSettings().value("recent", [], list)
     return names if isinstance(names, list) else []
 

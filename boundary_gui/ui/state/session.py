@@ -18,6 +18,7 @@ from ...files.course import Memory, in_series
 from ...files.document import Document
 from ...files.project.source import SourceChanged
 from ...files.teaching import TooFewMarks, revised, taught
+from .examples import only_explored
 from .history import Change, History
 from .live_fit import LiveFit
 from .pacing import Pacer
@@ -46,6 +47,7 @@ class Session(QObject):
         self._pacer = Pacer(self.history, self._live)
         self.worker, self.ask = self._live.worker, self._live.ask
         self.opening: object = None  # a new object for each document opened, and None while there is none
+        self.example: Document | None = None  # as it was opened, until it is saved
         self.history.applied.connect(self._follow_edit)
         self.history.indexChanged.connect(self._note_usable)
         self._live.shown.connect(self.shown)
@@ -67,7 +69,7 @@ class Session(QObject):
 
     @property
     def unsaved(self) -> bool:
-        return self.history.unsaved
+        return self.history.unsaved and not (self.example and only_explored(self.example, self.document))
 
     @property
     def gesture(self) -> object:
@@ -160,6 +162,7 @@ class Session(QObject):
         self._pacer.drop()
         self.history.start(document or Document())
         self.opening, self.unreadable, self._turned_from = document and object(), None, None
+        self.example = None
         self.opened.emit()
         self.changed.emit()
         if document:

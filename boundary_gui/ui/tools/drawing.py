@@ -128,7 +128,7 @@ class Polygon(_Draw):
 
 
 class HorizonPen(_Draw):
-    name, icon, key = "Horizon pen", "horizon", "L"
+    name, icon, key = "Horizon pen", "pen", "L"
     hint = "Drag across the picture: all below or to the right is filled. Shift fills the other side."
 
     def act(self, places: Array) -> None:

@@ -30,7 +30,7 @@ SWATCH = 12  # screen pixels
 
 class Mark(Stencil):
     name, icon, key = "Mark", "mark", "R"
-    hint = "Paint a little of the object, and with Shift a little of the rest."
+    hint = "Paint a little of each. Shift paints the rest."
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter
@@ -75,6 +77,7 @@ class DeleteCurve(_Pick):
 class ScaleBar(Tool):
     name, icon, key = "Set scale", "scale", "S"
     hint = "Drag along a scale bar, then type its length."
+    _measured: Sequence[Array] = ()  # stays in sight while its length is asked for
 
     def applies(self) -> bool:
         return self.scene.raster is not None
@@ -83,13 +86,16 @@ class ScaleBar(Tool):
         if self.is_click(places):
             return
         pixels = float(np.hypot(*np.diff(_straightened(places), axis=0)[0]))
-        if answer := ask_length(self.canvas, pixels, self.session.units.unit):
+        self._measured = list(places)
+        answer = ask_length(self.canvas, pixels, self.session.units.unit)
+        self._measured = ()
+        if answer:
             length, unit = answer
             self.session.edit("Pixel size", scale=Scale(length / pixels, length / pixels, unit))
 
     def paint(self, painter: QPainter) -> None:
-        if self.places:
-            self.sketch(painter, _straightened(np.array(self.places)), QColor(theme.YELLOW))
+        if places := self.places or self._measured:
+            self.sketch(painter, _straightened(np.array(places)), QColor(theme.YELLOW))
 
 
 def _straightened(places: Array) -> Array:

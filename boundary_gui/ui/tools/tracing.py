@@ -94,7 +94,7 @@ class Trace(_Stroking):
     """Its controls hold for the next trace, and for one that a click has picked."""
 
     name, icon, key = "Trace", "trace", "T"
-    hint = "Draw roughly along what you mean. Click a trace to change it; Shift-click removes it."
+    hint = "Draw roughly along it. Shift-click removes a trace."
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)

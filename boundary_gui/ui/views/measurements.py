@@ -13,7 +13,7 @@ from ...engine.measures.thickness import Course, courses
 from ...engine.result import Fit
 from ...files import distributions
 from ...files.plot import Plot
-from ...files.table import MEASURES, Row, Table, heading, measurement_table, totals_table, unit_of
+from ...files.table import MEASURES, Row, Table, heading, measurement_table, noun, totals_table, unit_of
 from ..canvas.layers import Layers
 from ..state.scene import Scene
 from ..state.session import Session
@@ -59,7 +59,7 @@ class Measurements(InUnits):
         self._graph: Graph | None = None
         self.grid = Sheet(self.about, sortable=True)
         self.kinds = dress(Dropdown(tip="The kind of row to list"), accessibleName="Kind of row")
-        self.kinds.setMinimumContentsLength(11)
+        self.kinds.setMinimumContentsLength(12)
         self.quantity = dress(Dropdown(tip="Plot how a column is spread"), accessibleName="Histogram")
         self.quantity.setMinimumContentsLength(12)
         self.ends = [dress(Dropdown(), accessibleName=name) for name in ("First front", "Second front")]
@@ -169,8 +169,7 @@ class Measurements(InUnits):
     def _offer(self) -> None:
         """Show the controls that apply to the rows."""
         settings, tables, kind = self.session.settings, self._results.tables, self.kind
-        counts = {name: f" ({len(table.rows)})" * (name != "total") for name, table in tables.items()}
-        self.kinds.offer({name: f"{name.capitalize()}s{count}" for name, count in counts.items()})
+        self.kinds.offer({name: _title(table) for name, table in tables.items()})
         self.kinds.display(kind)
         self.kinds.setVisible(bool(tables))
         self.filters.setVisible(kind in ("region", "total") or settings.filters)
@@ -226,7 +225,11 @@ class Measurements(InUnits):
 
     def _light_up(self) -> None:
         if self._current and self.session.fit and not self._syncing:
-            self.layers.adjust(selected=self._lit())
+            lit, fronts = self._lit(), self._results.tables.get("front", Table((), ())).rows
+            ends = tuple(each["number"] for each in fronts if _curves(each) <= set(lit))
+            self.layers.adjust(
+                selected=lit, **{"between": ends} if self.kind == "gap" and len(ends) == 2 else {}
+            )
             self.layers.seek()
 
     def _follow_look(self) -> None:
@@ -249,6 +252,13 @@ class Measurements(InUnits):
             self.grid.mark([numbers.index(min(fits)[2])] if fits else [])
             self._syncing = False
         self._plot()
+
+
+def _title(table: Table) -> str:
+    if "kind" not in table.columns:
+        return "Totals"
+    nouns = " and ".join(sorted({f"{noun(each)}s" for each in table.rows}))
+    return f"{nouns.capitalize()} ({len(table.rows)})"
 
 
 def _curves(measurement: Row) -> set[int]:

@@ -55,7 +55,7 @@ class Dial(QWidget):
         self.log, self.span = log, (1.0, 100.0)
         self.caption, self.box = label(name), box or NumberBox()
         self.box.setAccessibleName(name)
-        self.box.setFixedWidth(self.box.fontMetrics().horizontalAdvance("0" * (7 if compact else 9)) + 6)
+        self.box.setFixedWidth(self.box.fontMetrics().horizontalAdvance("0" * (8 if compact else 11)) + 6)
         self.slider = _Slider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName(f"{name} slider")
         self.slider.setRange(0, NOTCHES)

@@ -7,10 +7,11 @@ import re
 from typing import Any
 
 from PySide6.QtCore import QEvent, QLocale, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QToolTip
 
-TYPED_DIGITS = 7  # that a box shows
+TYPED_DIGITS, GUESSED_DIGITS = 7, 4  # the most that a box shows, of the user's number and of the data's
+PADDING = 17  # screen pixels of a box's width that hold no text
 LONGEST_WHOLE = 1e10  # greater numbers are shown with an exponent
 
 
@@ -35,16 +36,21 @@ class NumberBox(QLineEdit):
         self.setAccessibleName(name)
         self.whole, self.optional, self.limits = whole, optional, limits
         self.value: Any = None
+        self._otherwise: float | None = None
         self.setMinimumWidth(40)
         self.editingFinished.connect(self._read)
 
     def display(self, value: float | None, otherwise: float | None = None) -> None:
         """Show `value`, or else, faintly, the one that the data gave."""
-        self.value = value
-        self.setPlaceholderText("auto" if otherwise is None else number_text(otherwise))
+        self.value, self._otherwise = value, otherwise
+        self.setPlaceholderText("auto" if otherwise is None else self._fitting(otherwise, GUESSED_DIGITS))
         if not (self.hasFocus() and self.isModified()):
-            self.setText("" if value is None else number_text(value, TYPED_DIGITS))
+            self._restore()
             self.setCursorPosition(0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.value is not None or self._otherwise is not None:
+            self.display(self.value, self._otherwise)
 
     def sizeHint(self) -> QSize:
         return QSize(self.fontMetrics().horizontalAdvance("0" * 9), super().sizeHint().height())
@@ -96,4 +102,10 @@ class NumberBox(QLineEdit):
         QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), text, self)
 
     def _restore(self) -> None:
-        self.setText("" if self.value is None else number_text(self.value, TYPED_DIGITS))
+        self.setText("" if self.value is None else self._fitting(self.value, TYPED_DIGITS))
+
+    def _fitting(self, value: float, most: int) -> str:
+        """With as many digits as there is room for: a number that is cut off reads as another."""
+        texts = [number_text(value, digits) for digits in range(most, 1, -1)]
+        room, metrics = self.width() - PADDING, self.fontMetrics()
+        return next((text for text in texts if metrics.horizontalAdvance(text) <= room), texts[-1])

@@ -20,7 +20,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QTableView
 
-from ...files.table import Row, Table, heading, unit_of
+from ...files.table import Row, Table, heading, noun, unit_of
 from .numbers import number_text
 
 Index = QModelIndex | QPersistentModelIndex
@@ -40,7 +40,7 @@ def measured(row: Row, name: str) -> str | None:
     if value is None:
         return "all" if name == "phase" and "count" in row else None
     if name == "kind":
-        return f"{value.capitalize()} {row['number']}"
+        return f"{noun(row).capitalize()} {row['number']}"
     if name == "at_frame":
         return "yes" if value else "no"
     if "unit" not in row or not isinstance(value, float):
