@@ -217,6 +217,15 @@ def test_version_1_may_leave_keys_out_and_list_its_strokes(tmp_path):
     assert content(load_project(tmp_path / "a.boundary")) == content(Document(settings=Settings(mend=[LINE])))
 
 
+def test_the_marks_and_the_lesson_of_an_earlier_version_2_file_still_teach():
+    document = load_project(RELEASED.with_name("version-2") / "marked.boundary")
+    assert (document.span, document.link, document.edits[2].delete) == ((3, 200), "apart", ((1, 2),))
+    y, x = np.indices(document.shape) + 0.5
+    dim = np.hypot(x - 16, y - 24) < 10  # a brighter disc lies beside it
+    for page in (document, turn_to(document, page=2)):
+        assert (boundary_gui.fit(page).mask != dim).mean() < 0.01
+
+
 def test_the_schema_stores_every_field():
     def stored(*records):
         return {record.attribute(key) for record in records for key in record.keys}
