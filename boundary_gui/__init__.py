@@ -20,9 +20,9 @@ from .engine.result import Fit
 from .engine.settings import Settings
 from .files.document import Document
 from .files.exporters import export as _export
-from .files.frames import reread
 from .files.picture import Picture
 from .files.project import is_project, load_project, open_document
+from .files.project.source import reread
 from .files.readers import Reading
 from .files.style import Style
 
@@ -82,7 +82,7 @@ def fit(
     from .engine.fitting import Fitter
 
     if isinstance(data, Document):
-        from .files.course import in_series
+        from .files.batch.course import in_series
 
         keywords = vars(in_series(data)) | keywords
         data = data.require_data()

@@ -63,6 +63,9 @@ def test_outputs_follow_their_extensions(tmp_path, capsys):
         ("fit a.png --exclude gone.png", "gone.png"),
         ("fit a.png --pixel-size 2", "--unit"),
         ("fit a.png --workers 0", "--workers"),
+        ("fit a.png --oval", "--crop"),
+        ("fit a.png --crop 9 0 9 20 --oval", "left, top, right and bottom"),
+        ("fit a.png --start=mask.png --out mask.png --overwrite", "is an input"),
         ("fit a.png --out a.png", "is an input"),
         ("fit a.png --plot a.png", "is an input"),
         ("fit a.png --exclude mask.png --out ./mask.png", "is an input"),
@@ -105,6 +108,39 @@ def test_a_project_lends_its_settings_and_options_override_them(tmp_path):
         assert (result["settings"]["pieces"], result["settings"]["seed"], result["scale"]["x"]) == (4, 5, 2)
         assert result["settings"]["exclude"]["runs"][:2] == [90, 6]
     assert main(["fit", "work.boundary", "--out", "a.png"]) == 2
+
+
+@pytest.mark.parametrize("oval", [False, True])
+def test_a_crop_keeps_the_pixels_whose_centres_lie_in_it(oval, tmp_path):
+    assert (
+        main(["fit", "a.png", "--crop", "-10", "4", "70", "54", "--out", "b.json", *["--oval"] * oval]) == 0
+    )
+    runs = json.loads((tmp_path / "b.json").read_text())["settings"]["exclude"]["runs"]
+    y, x = np.indices(TRUTH.shape) + 0.5
+    kept = np.hypot((x - 30) / 40, (y - 29) / 25) < 1 if oval else (x < 70) & (y > 4) & (y < 54)
+    np.testing.assert_array_equal(np.repeat(np.arange(len(runs)) % 2, runs), ~kept.ravel())
+
+
+def test_data_that_are_not_read_are_named_in_a_mixed_folder(tmp_path, capsys):
+    (folder := tmp_path / "frames").mkdir()
+    (tmp_path / "a.png").rename(folder / "a.png")
+    nikon, gatan = b"\xda\xce\xbe\x0a", b"\0\0\0\3" + bytes(7) + b"\1"
+    for name, start in {"b.nd2": nikon, "c.nd2": nikon, "d.dm3": gatan, "report.pdf": b"%PDF-1.4"}.items():
+        (folder / name).write_bytes(start + bytes(99))
+    assert main(["fit", "frames"]) == 0
+    out, error = capsys.readouterr()
+    assert {row["file"] for row in csv.DictReader(out.splitlines())} == {"a.png"}
+    first, second = error.splitlines()
+    assert "b.nd2 and 1 more. Each is a Nikon ND2" in first and "d.dm3. It is a Gatan DM3" in second
+
+
+def test_a_figure_has_its_projects_black_and_white(tmp_path):
+    save_project("work.boundary", replace(open_document("a.png"), span=(0, 4)))
+    boundary_gui.export(
+        "b.png", project := boundary_gui.load_project("work.boundary"), project.fit(), "figure"
+    )
+    assert main(["fit", "work.boundary", "--figure", "c.png"]) == 0
+    assert (tmp_path / "c.png").read_bytes() == (tmp_path / "b.png").read_bytes()
 
 
 def test_a_study_prints_and_exports(tmp_path, capsys):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import os
 import re
 import shlex
@@ -18,9 +19,9 @@ from ..engine.base import InputError
 from ..engine.evidence.points import Points
 from . import plain
 from .atomic import FilePath
-from .course import in_series
+from .batch.course import in_series
+from .batch.frames import frames_of, list_frames
 from .document import Document
-from .frames import frames_of, list_frames
 from .readers import read
 
 LONGEST = 8000  # characters; Windows' command prompt takes 8191
@@ -99,8 +100,12 @@ def option(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def names(text: str) -> tuple[str, ...]:
+    return tuple(next(csv.reader([text], skipinitialspace=True), ()))
+
+
 def listed(names: Sequence[str], comma: str = ",") -> str:
-    """As `options.names` reads them."""
+    """As `names` reads them."""
     quoted = (
         '"' + name.replace('"', '""') + '"' if re.search(r'^\s|[,"\n]', name) else name for name in names
     )

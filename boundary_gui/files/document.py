@@ -16,6 +16,7 @@ from ..engine.base import Array, InputError
 from ..engine.evidence.points import Points
 from ..engine.measures import Scale
 from ..engine.measures.georeference import Georeference
+from ..engine.result import Fit
 from ..engine.settings import Settings
 from ..engine.simulation import Noise
 from .outcome import Outcome
@@ -80,7 +81,7 @@ class Document:
     link: str = "follow"
     traced_on: int = 1  # the frame that the traces were drawn on
     interval: float | None = None  # seconds from frame to frame, in place of the files' own times
-    outcomes: Mapping[str, Outcome] = field(default_factory=dict)  # of its frames, as in `course.Memory`
+    outcomes: Mapping[str, Outcome] = field(default_factory=dict)  # of its frames, as in `batch.memory`
 
     def __post_init__(self) -> None:
         if isinstance(self.data, Picture):
@@ -142,6 +143,12 @@ class Document:
         if self.data is None:
             raise InputError("The project holds no image and no points.")
         return self.data
+
+    def fit(self) -> Fit:
+        """Of the frame in view, by its settings alone."""
+        from ..engine.fitting import Fitter
+
+        return Fitter(self.sample, self.colours, scan=self.scan).fit(self.settings)
 
     @property
     def has_points(self) -> bool:

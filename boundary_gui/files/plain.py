@@ -1,24 +1,15 @@
-"""Dataclasses as JSON values, and the annotations of their fields."""
+"""Dataclasses as JSON values."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from functools import cache
-from types import UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any
 
 import numpy as np
 
 from ..engine.base import Array
-
-hints = cache(get_type_hints)
-
-
-def options(hint: Any) -> tuple[Any, ...]:
-    """The types that a union allows."""
-    return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
 
 
 def encode(value: Any, store: Callable[[Array], Any]) -> Any:

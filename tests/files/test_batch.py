@@ -10,9 +10,9 @@ from PIL import Image
 from boundary_gui import InputError, Scale
 from boundary_gui.engine.progress import Cancelled, report, watching
 from boundary_gui.files.batch import Job, run_batch
-from boundary_gui.files.plot import save_plot
-from boundary_gui.files.pool import run_all
-from boundary_gui.files.series import frame_plot, plottable
+from boundary_gui.files.batch.pool import run_all
+from boundary_gui.files.batch.trend import plottable, trend_of
+from boundary_gui.files.plots.lines import save_plot
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def test_a_stack_gives_one_table_one_roi_set_a_mask_a_page_and_a_plot(gap_stack,
         (t, "µm") for t in ("0", "60", "120")
     ]
 
-    plot = frame_plot(table)
+    plot = trend_of(table).plot
     assert (plottable(table)[0], plot.x_label, plot.y_label) == ("width", "time (s)", "width (µm)")
     assert (plot.series[0].x.tolist(), plot.series[0].y.tolist()) == ([0, 60, 120], widths(table))
     save_plot(out / "plot.png", plot)
@@ -70,7 +70,9 @@ def test_a_bad_file_gets_a_row_and_stops_nothing(folder, tmp_path):
     assert [row["file"] for row in firsts] == ["f2.png", "f3.png", "f9.png", "f10.png"]
     assert [row["status"] for row in firsts] == ["found", "failed", "no boundary", "found"]
     assert "damaged or cut short" in firsts[1]["note"]
-    np.testing.assert_allclose(frame_plot(table, "position").series[0].y, [20, np.nan, np.nan, 60], atol=0.2)
+    np.testing.assert_allclose(
+        trend_of(table, "position").plot.series[0].y, [20, np.nan, np.nan, 60], atol=0.2
+    )
     assert {roi.position for roi in roifile.roiread(tmp_path / "all.zip")} == {1, 4}
     known = [share for share in shares if share is not None]
     assert known == sorted(known) and known[-1] == 1

@@ -7,8 +7,10 @@ from numpy.testing import assert_allclose
 
 import boundary_gui
 from boundary_gui import InputError, Picture, Scale, cli
+from boundary_gui.cli import options
+from boundary_gui.cli.fit_options import fit_parser
 from boundary_gui.engine.settings import Settings
-from boundary_gui.files import options, plain
+from boundary_gui.files import plain
 from boundary_gui.files.command import as_command, as_python, needs_project
 from boundary_gui.files.project import Document, open_document, save_project
 from boundary_gui.files.readers import Reading
@@ -81,6 +83,6 @@ def test_every_setting_survives_the_command_line(gap_stack):
     words = shlex.split(
         as_command(replace(document, data=replace(document.data, pages=1), settings=settings))
     )
-    given = options.given(cli._fit_parser().parse_args(words[2:]), Settings)
+    given = options.given(fit_parser().parse_args(words[2:]), Settings)
     assert given.keys() == {field.name for field in fields(Settings)} - {"exclude", "marks", "like", "start"}
     assert plain.encode(Settings(**given), np.ndarray.tolist) == plain.encode(settings, np.ndarray.tolist)

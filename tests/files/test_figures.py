@@ -20,8 +20,8 @@ from boundary_gui.engine import simulation
 from boundary_gui.files.document import Document
 from boundary_gui.files.exporters import EXPORTERS
 from boundary_gui.files.exporters.figure import fill
-from boundary_gui.files.page import page
-from boundary_gui.files.plot import Plot, Series, save_plot
+from boundary_gui.files.plots.lines import Plot, Series, save_plot
+from boundary_gui.files.plots.page import page
 
 Y, X = np.indices((40, 56)) + 0.5
 ORANGE, BLUE = (0xE6, 0x9F, 0), (0, 0x72, 0xB2)

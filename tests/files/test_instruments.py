@@ -16,7 +16,7 @@ from pydicom import uid
 
 import boundary_gui
 from boundary_gui import InputError, cli, load
-from boundary_gui.files.frames import list_frames
+from boundary_gui.files.batch.frames import list_frames
 from boundary_gui.files.project import load_project, open_document, save_project
 from boundary_gui.files.readers import count_pages, workbook
 

@@ -2,6 +2,7 @@
 
 import csv
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -12,13 +13,13 @@ from scipy import ndimage, stats
 import boundary_gui
 from boundary_gui.cli import main
 from boundary_gui.engine.settings import Settings
-from boundary_gui.files import trend
-from boundary_gui.files.batch import Job, run_batch
+from boundary_gui.files.batch import Job, rates, run_batch
+from boundary_gui.files.batch.course import in_series
+from boundary_gui.files.batch.tracking import continued
+from boundary_gui.files.batch.trend import trend_of
 from boundary_gui.files.command import as_python
-from boundary_gui.files.course import in_series
 from boundary_gui.files.project import open_document, save_project
 from boundary_gui.files.readers import Reading
-from boundary_gui.files.series import trend_of
 
 Y, X = np.indices((72, 96)) + 0.5
 
@@ -121,6 +122,33 @@ def test_regions_keep_their_numbers_when_one_overtakes_the_other():
     assert [(row["number"], row["label"]) for row in right] == [(2, 2), (2, 1), (2, 1)]
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_regions_are_matched_as_by_trying_every_way(seed):
+    random = np.random.default_rng(seed)
+    a, b = (random.uniform((0, 0, 1), (20, 20, 6), (random.integers(1, 6), 3)) for _ in range(2))
+    apart = np.linalg.norm(b[:, None, :2] - a[:, :2], axis=2)
+    cost = np.where(apart <= b[:, 2:] + a[:, 2], apart + abs(b[:, 2:] - a[:, 2]), 1000)
+    cost = np.pad(cost, ((0, 5 - len(b)), (0, 5 - len(a))), constant_values=1000)
+    old, new = (
+        [{"centroid_x": x, "centroid_y": y, "diameter": 2 * r} for x, y, r in each] for each in (a, b)
+    )
+    pairs = continued(old, new)
+    least = min(cost[range(5), order].sum() for order in permutations(range(5)))
+    assert sum(cost[pair] for pair in pairs.items()) + 1000 * (5 - len(pairs)) == pytest.approx(
+        least, abs=0.01
+    )
+
+
+def test_thousands_of_regions_on_a_map_are_matched_by_their_place_on_the_ground():
+    places, random = 60 + 0.01 * np.indices((60, 50)).reshape(2, -1).T, np.random.default_rng(0)
+    order = random.permutation(len(places))
+    old, new = (
+        [{"longitude": x, "latitude": y, "diameter": random.uniform(200, 400)} for x, y in each]
+        for each in (places, places[order] + 0.001)
+    )
+    assert continued(old, new) == dict(enumerate(order))
+
+
 def drifting(name):
     """A faint edge that moves 5 pixels a frame, with a stronger one 22 below it."""
     rows = np.arange(12, 42, 5)
@@ -170,15 +198,15 @@ def test_senseless_options_are_refused(words, capsys):
 def test_the_rate_is_that_of_least_squares():
     x, y = np.random.default_rng(0).random((2, 9))
     line = stats.linregress(x, y)
-    found = trend.rate(np.r_[x, 2], np.r_[y, np.nan])
+    found = rates.rate(np.r_[x, 2], np.r_[y, np.nan])
     assert found == pytest.approx((line.slope, line.stderr * stats.t.ppf(0.975, 7)))
 
 
 def test_outliers_are_found_anywhere_and_seldom_in_noise_or_smooth_growth():
     x, random = np.arange(12.0), np.random.default_rng(0)
     for place in range(12):
-        assert trend.outliers(x, random.normal(3 * x, 0.2) + 15 * (x == place)) == [place]
-    assert not trend.outliers(x, 2**x) and not trend.outliers(x, np.exp(-x / 2))
+        assert rates.outliers(x, random.normal(3 * x, 0.2) + 15 * (x == place)) == [place]
+    assert not rates.outliers(x, 2**x) and not rates.outliers(x, np.exp(-x / 2))
     for count in (8, 12, 60):
         x = np.arange(float(count))
-        assert np.mean([bool(trend.outliers(x, random.normal(x / 9, 1))) for _ in range(200)]) < 0.03
+        assert np.mean([bool(rates.outliers(x, random.normal(x / 9, 1))) for _ in range(200)]) < 0.03

@@ -3,7 +3,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from boundary_gui import InputError, load
-from boundary_gui.files.readers import AmbiguousColumns, base, delimited
+from boundary_gui.files.readers import AmbiguousColumns, base
+from boundary_gui.files.readers.tables import delimited
 from boundary_gui.files.readers.text import read_curves
 
 X, Y, LABEL = [0.5, 1250.25, -3, 4], [2, 7.5, 9, 1e-3], [1, 0, 0, 1]

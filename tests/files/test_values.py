@@ -6,8 +6,8 @@ import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 
 from boundary_gui import InputError, load
-from boundary_gui.files.frames import list_frames
-from boundary_gui.files.options import mask
+from boundary_gui.cli.inputs import mask
+from boundary_gui.files.batch.frames import list_frames
 
 LEVELS = np.arange(256, dtype=np.uint8).reshape(8, 32)
 RAINBOW = (np.clip([1.5 - abs(np.arange(256) / 64 - k) for k in (3, 2, 1)], 0, 1) * 255).astype("u2") * 256

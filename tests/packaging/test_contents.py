@@ -65,7 +65,7 @@ def test_figures_and_plots_need_only_what_is_kept_of_matplotlib(tmp_path):
     code = f"""
 import sys; sys.modules.update(dict.fromkeys({CONTENTS["UNUSED_MODULES"]}))
 import matplotlib, numpy as np, boundary_gui
-from boundary_gui.files.plot import Plot, Series, save_plot
+from boundary_gui.files.plots.lines import Plot, Series, save_plot
 assert matplotlib.__file__.startswith({str(tmp_path)!r})
 image, x = np.indices((20, 20))[0] > 9, np.arange(1, 4)
 for name in ("a.png", "a.pdf"):

@@ -16,7 +16,7 @@ from PySide6.QtTest import QTest
 from boundary_gui import cli
 from boundary_gui.engine.fitting import Fitter
 from boundary_gui.engine.progress import report
-from boundary_gui.files import course
+from boundary_gui.files.batch import course
 
 Y, X = np.indices((60, 90)) + 0.5
 HALVES = (24, 21, 18, 15, 12, 9)

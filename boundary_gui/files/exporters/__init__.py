@@ -1,11 +1,11 @@
-"""The formats that a fit can be written in. Most are a module with `render(document, fit) -> bytes`."""
+"""The formats that a fit can be written in."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 from ...engine.base import InputError
 from ...engine.result import Fit
@@ -15,54 +15,65 @@ from ..document import Document
 
 @dataclass(frozen=True)
 class Exporter:
-    name: str  # of its module, which is imported when first used
+    """Its functions are named as "module:function", and imported when they are first used."""
+
+    name: str
     label: str
     suffixes: tuple[str, ...]
+    renderer: str  # (document, fit) -> bytes; that of a PNG or PDF page takes the suffix too
     images_only: bool = False
     needs: str = ""  # what the window offers it for: "regions", "phases", "fronts", "layers" or "scale"
-    maker: str = ""  # "module.function", if it is a page that is drawn alike for each suffix
+    gatherer: str = ""  # if one file can hold many frames: (each one's number and bytes) -> bytes
+    is_page: bool = False
 
     def render(self, document: Document, fit: Fit) -> bytes:
         if self.images_only and document.has_points:
             raise InputError(f"{self.label} can be made for an image, but not for points.")
-        module, function = (self.maker or f"{self.name}.render").split(".")
-        page = self.suffixes if self.maker else ()
-        content: bytes = getattr(import_module(f"{__name__}.{module}"), function)(document, fit, *page)
-        return content
+        return _call(self.renderer, document, fit, *(self.suffixes if self.is_page else ()))
 
     def gather(self, parts: Iterable[tuple[int, bytes]]) -> bytes:
-        """One file for many frames, from each one's number and content, if the format can hold them."""
-        content: bytes = import_module(f"{__name__}.{self.name}").gather(parts)
-        return content
+        return _call(self.gatherer, parts)
 
 
-def _pages(name: str, label: str, maker: str, needs: str = "") -> list[Exporter]:
+def _call(function: str, *arguments: object) -> bytes:
+    content: bytes = resolve_name(f"{__name__}.{function}")(*arguments)
+    return content
+
+
+def _pages(name: str, label: str, renderer: str, needs: str = "") -> list[Exporter]:
     return [
-        Exporter(f"{name}_{kind}", f"{label} as {kind.upper()}", (f".{kind}",), needs=needs, maker=maker)
+        Exporter(
+            f"{name}_{kind}", f"{label} as {kind.upper()}", (f".{kind}",), renderer, needs=needs, is_page=True
+        )
         for kind in ("png", "pdf")
     ]
 
 
+CSV, TIFF = (".csv",), (".tif", ".tiff")
 # Where two share a suffix, the suffix alone means the earlier.
 EXPORTERS = {
     exporter.name: exporter
     for exporter in (
-        Exporter("vertices", "Boundary as CSV", (".csv",)),
-        Exporter("real_vertices", "Boundary in real units as CSV", (".csv",), needs="scale"),
-        Exporter("measurements", "Measurements as CSV", (".csv",)),
-        Exporter("totals", "Totals as CSV", (".csv",), needs="regions"),
-        Exporter("thickness_csv", "Fronts and thickness as CSV", (".csv",), needs="fronts"),
-        Exporter("svg", "Outlines as SVG", (".svg",)),
-        Exporter("geojson", "Regions as GeoJSON", (".geojson",)),
-        Exporter("roi", "ImageJ ROI set", (".zip",), images_only=True),
-        Exporter("mask_png", "Mask as PNG", (".png",)),
-        Exporter("mask_tiff", "Mask as TIFF", (".tif", ".tiff")),
-        Exporter("labels", "Labels as TIFF", (".tif", ".tiff"), images_only=True),
-        Exporter("phases", "Phases as TIFF", (".tif", ".tiff"), images_only=True, needs="phases"),
-        *_pages("figure", "Figure", "figure.render"),
-        *_pages("histogram", "Histogram", "plots.histogram", "regions"),
-        *_pages("thickness", "Thickness plot", "plots.thickness", "layers"),
-        Exporter("result", "Whole result as JSON", (".json",)),
+        Exporter("vertices", "Boundary as CSV", CSV, "vertices:render"),
+        Exporter(
+            "real_vertices", "Boundary in real units as CSV", CSV, "vertices:in_real_units", needs="scale"
+        ),
+        Exporter("measurements", "Measurements as CSV", CSV, "tables:measurements"),
+        Exporter(
+            "totals", "Totals as CSV", CSV, "tables:totals", needs="regions", gatherer="tables:gather_totals"
+        ),
+        Exporter("thickness_csv", "Fronts and thickness as CSV", CSV, "tables:thickness", needs="fronts"),
+        Exporter("svg", "Outlines as SVG", (".svg",), "svg:render"),
+        Exporter("geojson", "Regions as GeoJSON", (".geojson",), "geojson:render"),
+        Exporter("roi", "ImageJ ROI set", (".zip",), "roi:render", images_only=True, gatherer="roi:gather"),
+        Exporter("mask_png", "Mask as PNG", (".png",), "masks:png"),
+        Exporter("mask_tiff", "Mask as TIFF", TIFF, "masks:tiff"),
+        Exporter("labels", "Labels as TIFF", TIFF, "masks:labels", images_only=True),
+        Exporter("phases", "Phases as TIFF", TIFF, "masks:phases", images_only=True, needs="phases"),
+        *_pages("figure", "Figure", "figure:render"),
+        *_pages("histogram", "Histogram", "plots:histogram", "regions"),
+        *_pages("thickness", "Thickness plot", "plots:thickness", "layers"),
+        Exporter("result", "Whole result as JSON", (".json",), "result:render"),
     )
 }
 

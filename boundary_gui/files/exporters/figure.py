@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, TypeAlias
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.text import Text
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import IdentityTransform, ScaledTranslation
 
 from ...engine.base import Array, InputError
 from ...engine.evidence.points import Points
@@ -19,9 +24,9 @@ from ...engine.measures.tags import tags
 from ...engine.result import Fit
 from ..colour import true_colours
 from ..document import Document
-from ..page import COLOURS, CURVE, INK, WIDTH, label, page
 from ..picture import Picture
-from ..plot import round_below
+from ..plots.lines import round_below
+from ..plots.page import COLOURS, CURVE, INK, WIDTH, label, page
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,6 +42,7 @@ BAR_SHARE = 1 / 4  # of the image's width, at most
 LINE_WIDTHS = (0.3, 0.9)  # points
 FEW_CURVES = 100  # beyond these the line thins, as the objects shrink
 NUMBER_SIZES, NUMBER_CASING = (2.5, 7), 0.2  # points, by the size of the region; and the share that is casing
+DIGIT_WIDTH, DIGIT_HEIGHT = 0.636, 0.729  # of the size, in DejaVu Sans, which comes with matplotlib
 BAND_OPACITY = 0.35
 FINEST = 2000  # pixels along a side; a larger image is averaged down to what print can show
 COARSE = 500  # pixels along a side; up to here each is drawn as a square, and beyond it they are smoothed
@@ -105,23 +111,36 @@ def _box(document: Document, fit: Fit) -> Box:
 
 
 def _numbers(ax: Axes, fit: Fit) -> None:
+    """White, in a dark casing. Regions may be thousands, so their numbers are one collection of outlines."""
     found, (x0, x1), (y0, y1) = tags(fit), sorted(ax.get_xlim()), sorted(ax.get_ylim())
-    digits = np.maximum(list(map(len, found.texts)), 2)
-    sizes = np.clip(found.room * 72 * WIDTH / max(x1 - x0, y1 - y0) / digits, *NUMBER_SIZES)
-    for text, (x, y), size in zip(found.texts, found.xy, sizes):
-        if x0 < x < x1 and y0 < y < y1:
-            casing = withStroke(linewidth=NUMBER_CASING * size, foreground=INK)
-            ax.text(
-                x,
-                y,
-                text,
-                size=size,
-                color="white",
-                ha="center",
-                va="center",
-                path_effects=[casing],
-                parse_math=False,
-            )
+    letters = np.maximum(list(map(len, found.texts)), 2)
+    sizes = np.clip(found.room * 72 * WIDTH / max(x1 - x0, y1 - y0) / letters, *NUMBER_SIZES)
+    shown = np.flatnonzero(((found.xy > (x0, y0)) & (found.xy < (x1, y1))).all(axis=1))
+    regions, fronts = np.split(shown, [np.searchsorted(shown, len(found.polygons))])
+    paths = [_numeral(found.texts[k]) for k in regions]
+    for colour, widths in ((INK, NUMBER_CASING * sizes[regions]), ("white", 0)) if paths else ():
+        numbers = PathCollection(paths, sizes[regions] ** 2, offsets=found.xy[regions], color=colour)
+        numbers.set(linewidth=widths, joinstyle="round", zorder=Text.zorder)
+        numbers.set(offset_transform=ax.transData, transform=IdentityTransform())
+        ax.add_collection(numbers, autolim=False)
+    for k in fronts:
+        casing = withStroke(linewidth=NUMBER_CASING * sizes[k], foreground=INK)
+        x, y = found.xy[k]
+        name = ax.text(x, y, found.texts[k], size=sizes[k], color="white", ha="center", va="center")
+        name.set(path_effects=[casing], parse_math=False)
+
+
+def _numeral(digits: str) -> Path:
+    """Their outlines at a size of 1, about the origin."""
+    glyphs = [_digit(digit) for digit in digits]
+    lefts = DIGIT_WIDTH * (np.arange(len(digits)) - len(digits) / 2)
+    vertices = [glyph.vertices + np.array((left, -DIGIT_HEIGHT / 2)) for glyph, left in zip(glyphs, lefts)]
+    return Path(np.concatenate(vertices), np.concatenate([glyph.codes for glyph in glyphs]))
+
+
+@cache
+def _digit(digit: str) -> Any:
+    return TextPath((0, 0), digit, size=1, prop=FontProperties(family="DejaVu Sans"))
 
 
 def _image(ax: Axes, values: Array, box: Box, scale: Scale, span: Span | None) -> None:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ...engine.measures.thickness import courses
 from ...engine.result import Fit
-from .. import distributions
 from ..document import Document
-from ..plot import drawn
+from ..plots import distributions
+from ..plots.lines import drawn
 from ..table import measurement_table
 
 

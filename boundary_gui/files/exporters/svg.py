@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape
 from ...engine.base import Array
 from ...engine.result import Fit
 from ..document import Document
-from ..page import CURVE
+from ..plots.page import CURVE
 
 
 def render(document: Document, fit: Fit) -> bytes:

@@ -17,10 +17,18 @@ HEADER = "curve,x,y,closed,low_x,low_y,high_x,high_y"
 
 
 def render(document: Document, fit: Fit) -> bytes:
-    return listed(fit, document.georeference.coordinates if document.georeference else None)
+    return _listed(fit, document.georeference.coordinates if document.georeference else None)
 
 
-def listed(fit: Fit, place: Callable[[Array], Array] | None) -> bytes:
+def in_real_units(document: Document, fit: Fit) -> bytes:
+    """Or on the map, if there is one."""
+    scale = document.units
+    return _listed(
+        fit, scale.georeference.coordinates if scale.georeference else lambda xy: xy * (scale.x, scale.y)
+    )
+
+
+def _listed(fit: Fit, place: Callable[[Array], Array] | None) -> bytes:
     """`place` gives other coordinates than pixels."""
     parts = [HEADER + ",pixel_x,pixel_y" * bool(place) + "\n"]
     for number, curve in enumerate(fit.curves, 1):

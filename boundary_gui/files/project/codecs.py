@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ...engine.base import Array
+from ...engine.base import Array, InputError
 
 Store = Callable[[Array], str]  # puts an array in the archive, and gives its name there
 Fetch = Callable[[str], Array]
@@ -142,7 +142,9 @@ class Record:
 
     def read(self, stored: Any, fetch: Fetch) -> Any:
         if unknown := _expect(stored, dict).keys() - self.keys.keys():
-            raise ValueError(f"unknown key '{min(unknown)}'")
+            raise InputError(
+                f"The project has a part, '{min(unknown)[:40]}', that is not known: update Boundary."
+            )
         return self.build(**{self.attribute(key): self.keys[key].read(stored[key], fetch) for key in stored})
 
     def attribute(self, key: str) -> str:

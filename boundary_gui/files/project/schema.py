@@ -243,6 +243,8 @@ def _check(document: Document) -> None:
         raise ValueError("a mask is not an image")
     if any(marks.ndim != 2 or marks.dtype != np.uint8 or not marks.size for marks in document.marks.values()):
         raise ValueError("its marks are not an image")
+    if any(edits.start is not None and edits.start.ndim != 2 for edits in document.edits.values()):
+        raise ValueError("the mask to start from is not an image")
     if isinstance(data, Picture):
         shape = data.values.shape
         if len(shape) != 2 or 0 in shape or any(image.shape != shape for image in images):

@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,10 +18,13 @@ from ..colour import with_channel
 from ..document import Document
 from ..picture import Picture
 from ..readers import Reading, count_pages, read
-from ..readers.base import decoding
+from ..readers.base import decoding, page_index, per_file
 
 # A fingerprint reads this many evenly spread blocks of this many bytes: all of a file of up to 64 MiB.
 BLOCKS, BLOCK = 256, 1 << 18
+MOST_FILES = (
+    100_000  # whose fingerprints are kept: each change to a series asks for those of its whole folder
+)
 
 
 class SourceChanged(InputError):
@@ -39,13 +42,12 @@ def read_source(path: FilePath, reading: Reading) -> Document:
 def fingerprint(path: FilePath) -> str:
     """A text that stays the same when a file is moved or copied, and changes when it is rewritten."""
     with decoding(path := Path(path)):
-        status = path.stat()
-        return _fingerprint(path.absolute(), status.st_size, (status.st_mtime_ns, status.st_ctime_ns))
+        return _fingerprint(path)
 
 
-@lru_cache
-def _fingerprint(path: Path, size: int, times: tuple[int, int]) -> str:
-    checksum = 0
+@per_file(MOST_FILES)
+def _fingerprint(path: Path) -> str:
+    size, checksum = path.stat().st_size, 0
     with path.open("rb") as stream:
         for start in range(0, size, max(BLOCK, size // BLOCKS)):
             stream.seek(start)
@@ -62,6 +64,23 @@ def turn_to(document: Document, page: int | None = None, channel: str | None = N
     if page in (None, picture.page):
         return replace(document, data=with_channel(picture, reading.channel), reading=reading)
     return with_page_of(document, read_page(document, replace(reading, page=page)))
+
+
+def reread(project: Document, **reading: Any) -> Document:
+    """The project with these fields of its `Reading`. Only its page and its channel can still change."""
+    for name, value in reading.items():
+        if name not in ("page", "channel") and value != getattr(project.reading, name):
+            raise InputError(
+                f"A project holds its data as they were read, so '{name}' cannot change: "
+                "fit the table itself, with the project's settings."
+            )
+    data = project.require_data()
+    if not isinstance(data, Picture):
+        page_index(reading.get("page", 1), 1)
+        return project
+    page, channel = reading.get("page", data.page), str(reading.get("channel", data.channel))
+    page_index(page, data.pages)
+    return project if (page, channel) == (data.page, data.channel) else turn_to(project, page, channel)
 
 
 def read_frame(document: Document, frame: int) -> Document:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 import zipfile
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -21,11 +22,20 @@ from ..colour import from_planes
 from ..orientation import TRANSPOSED, upright
 from ..picture import Picture
 from .base import AS_FOUND, Page, Reading, decoding
-from .columns import AmbiguousColumns
-from .delimited import encoding
-from .foreign import refuse_known
+from .foreign import DATA, unread
+from .tables.columns import AmbiguousColumns
+from .tables.delimited import encoding
 
-__all__ = ["SUFFIXES", "AmbiguousColumns", "Reading", "count_pages", "members", "read"]
+__all__ = [
+    "SUFFIXES",
+    "AmbiguousColumns",
+    "Reading",
+    "count_pages",
+    "is_listed",
+    "members",
+    "read",
+    "unread_data",
+]
 
 MRC_SUFFIXES = (".mrc", ".mrcs", ".map", ".ccp4", ".rec", ".st", ".ali")
 SUFFIXES = (
@@ -100,6 +110,24 @@ def members(path: Path) -> tuple[Path, ...]:
         return tiff.members(path)
 
 
+def is_listed(path: Path) -> bool:
+    """Whether a file in a folder is one of its frames. A scanner's DICOM files have no suffix."""
+    if path.suffix.lower() in SUFFIXES:
+        return True
+    return path.name != "DICOMDIR" and bool(re.match(SIGNATURES["dicom"], _start(path), re.DOTALL))
+
+
+def unread_data(path: Path) -> str:
+    """If the file holds data in a format that is known but not read, the words that follow "is"."""
+    return unread(_start(path), DATA)
+
+
+def _start(path: Path) -> bytes:
+    with suppress(InputError), decoding(path), path.open("rb") as stream:
+        return stream.read(START)
+    return b""
+
+
 def _reader(path: Path) -> Reader:
     return cast(Reader, import_module(f"{__name__}.{_format(path)}"))
 
@@ -114,7 +142,8 @@ def _format(path: Path) -> str:
             return name
     if re.match(rb"P[1-6]\s+[#\d]", start) and suffix not in (".csv", ".tsv", ".txt"):
         return "pnm"
-    refuse_known(path, start)
+    if foreign := unread(start):
+        raise InputError(f"{path.name} is {foreign}")
     if start.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(path) as archive:
             return "workbook" if "xl/workbook.xml" in archive.namelist() else "arrays"

@@ -13,8 +13,10 @@ from numpy.lib import format as npy
 
 from ...engine.base import Array, InputError
 from ...engine.evidence.points import Points
-from .base import Page, Reading, check_points, check_size, page_index
-from .labels import classes
+from .base import Page, Reading, check_points, check_size, page_index, per_file
+from .tables.labels import classes
+
+MOST_KEPT = 1 << 27  # values of a zipped stack that stay unpacked from one page to the next
 
 
 def count(path: Path) -> int:
@@ -33,8 +35,7 @@ def read(path: Path, reading: Reading) -> Page | Points:
         if shape[1:] == (3,):
             check_points(shape[0])
         if name:
-            with zipfile.ZipFile(path) as archive:
-                array = read_member(archive, name)
+            array = (_kept if stack and math.prod(shape) <= MOST_KEPT else _unpacked)(path, name)
         else:
             array = np.load(path, mmap_mode="r", allow_pickle=False)
         array = np.array(array[np.unravel_index(index, stack)])
@@ -55,6 +56,14 @@ def read_member(archive: zipfile.ZipFile, name: str) -> Array:
         return npy.read_array(stream, allow_pickle=False)
 
 
+def _unpacked(path: Path, name: str) -> Array:
+    with zipfile.ZipFile(path) as archive:
+        return read_member(archive, name)
+
+
+_kept = per_file(1)(_unpacked)
+
+
 def _shape(stream: IO[Any]) -> tuple[int, ...]:
     header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
     shape, _, kind = header(stream)
@@ -63,6 +72,7 @@ def _shape(stream: IO[Any]) -> tuple[int, ...]:
     return shape
 
 
+@per_file(4)
 def _shapes(path: Path) -> dict[str, tuple[int, ...]]:
     """The shape of each image or stack, by its name in the archive; a lone array has no name."""
     shapes = {}

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ...engine.base import Array, InputError
 from ...engine.checks import MAX_PIXELS
@@ -16,6 +18,8 @@ from ...engine.progress import Cancelled
 from .units import Calibration
 
 MAX_VALUES = 4 * MAX_PIXELS  # a page with all its channels: the largest colour image with alpha
+SETTLED = 2  # seconds, the coarsest step of a disk's clock: within it a file may change and keep its time
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,29 @@ def page_index(page: int, pages: int) -> int:
     if page not in range(1, pages + 1):
         raise InputError(f"There is no page {page}: the file has {pages}, counted from 1.")
     return page - 1
+
+
+def per_file(kept: int) -> Callable[[Callable[..., T]], Callable[..., T]]:
+    """Remember what a function gives for the last few files, until they change. Its first argument is a path.
+
+    Without it, each page of a stack would cost as much as listing them all.
+    """
+
+    def decorate(work: Callable[..., T]) -> Callable[..., T]:
+        @lru_cache(kept)
+        def remembered(state: object, path: Path, *others: object) -> T:
+            return work(path, *others)
+
+        def recall(path: Path, *others: object) -> T:
+            status = path.stat()
+            if abs(time.time() - status.st_mtime) < SETTLED:
+                return work(path, *others)
+            state = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            return remembered(state, path.absolute(), *others)
+
+        return recall
+
+    return decorate
 
 
 @contextmanager

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import io
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from PIL import BmpImagePlugin, GifImagePlugin, ImageFile, JpegImagePlugin, PngImagePlugin, WebPImagePlugin
 from PIL.ExifTags import Base
 
-from .base import Page, Reading, check_size, orientation, page_index
+from .base import Page, Reading, check_size, orientation, page_index, per_file
 
 # `Image.open` would apply Pillow's own size limit, which is lower than ours and set for the whole process.
 DECODERS: dict[bytes, type[ImageFile.ImageFile]] = {
@@ -21,18 +25,20 @@ DECODERS: dict[bytes, type[ImageFile.ImageFile]] = {
 BILEVEL = ([0] * 3 + [255] * 3, [255] * 3 + [0] * 3)  # palettes that make it an image of 0 and 1, like others
 
 
+@per_file(4)
 def count(path: Path) -> int:
     with _open(path) as image:
         return getattr(image, "n_frames", 1)
 
 
 def read(path: Path, reading: Reading) -> Page:
-    with _open(path) as image:
+    pages = count(path)
+    index = page_index(reading.page, pages)
+    with _open(path) if pages == 1 else _playing(path, index) as image:
         check_size(image.height, image.width)
-        pages = getattr(image, "n_frames", 1)
         # Pillow cuts 16-bit colour to 8 bits, and misses the transparent value of 2, 4 and 16-bit grey.
         stored = image.tile[0].args if image.format == "PNG" and pages == 1 else None
-        image.seek(page_index(reading.page, pages))
+        image.seek(index)
         transparent = image.has_transparency_data
         if stored in ("RGB;16B", "RGBA;16B", "LA;16B") or (transparent and stored in ("L;2", "L;4", "I;16B")):
             import imagecodecs
@@ -49,6 +55,24 @@ def read(path: Path, reading: Reading) -> Page:
         if planes.dtype == bool:
             planes = planes.view(np.uint8) != 0  # Pillow's true is the byte 255
         return Page(planes, pages=pages, orientation=orientation(image.getexif().get(Base.Orientation)))
+
+
+@contextmanager
+def _playing(path: Path, index: int) -> Iterator[ImageFile.ImageFile]:
+    """An animation, where it was left if that is before this frame: each is drawn over the one before."""
+    lock, decoders = _film(path)
+    with lock:
+        image = decoders.pop() if decoders else None
+        if image is None or image.tell() > index:
+            content = path.read_bytes()  # an open file could not be moved, on Windows
+            image = DECODERS[content[:1]](io.BytesIO(content))
+        yield image
+        decoders.append(image)  # unless it failed
+
+
+@per_file(1)
+def _film(path: Path) -> tuple[threading.Lock, list[ImageFile.ImageFile]]:
+    return threading.Lock(), []
 
 
 def _open(path: Path) -> ImageFile.ImageFile:

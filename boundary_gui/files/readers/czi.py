@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 import imagecodecs
 import numpy as np
-from czifile import CziFile
+from czifile.czifile import CziFile, Segment
+from tifffile import FileHandle
 
 from ...engine.base import Array, InputError
-from .base import Page, Reading, check_size, numbered, page_index, places
+from .base import Page, Reading, check_size, numbered, page_index, per_file, places
 from .nodata import blanked
 from .units import Calibration, in_metres, seconds
 
@@ -22,23 +24,38 @@ HIGH_BYTES_APART = b"\x03\x01\x01"  # the last one's header, if all the low byte
 ORDER = "SBVIHRTZ"  # of the axes that count pages, the slowest first: scenes, ..., times, slices
 
 
+@dataclass(frozen=True)
+class Contents:
+    steps: Array  # (pages, axes): each page's place along the axes of `ORDER`, from 0
+    sizes: dict[str, int]
+    tiles: list[list[Any]]  # of each page
+    calibration: Calibration | None
+    times: list[float]
+
+
 def count(path: Path) -> int:
-    with CziFile(path, multifile=False) as file:
-        return len(_pages(file, path))
+    return len(_contents(path).tiles)
 
 
 def read(path: Path, reading: Reading) -> Page:
+    contents = _contents(path)
+    index = page_index(reading.page, pages := len(contents.tiles))
+    planes, channels = _assembled(contents.tiles[index], path)
+    at = dict(zip(ORDER, contents.steps[index].tolist()))
+    names = None if channels == 1 else numbered(planes)
+    time = contents.times[at["T"]] if at["T"] < len(contents.times) else None
+    return Page(
+        planes, names, pages, 1, contents.calibration, time, *places(at, contents.sizes | {"C": channels})
+    )
+
+
+@per_file(4)
+def _contents(path: Path) -> Contents:
     with CziFile(path, multifile=False) as file:
-        pages = _pages(file, path)
-        steps = sorted(pages)[page_index(reading.page, len(pages))]
-        planes, channels = _assembled(pages[steps], path)
-        at = {
-            axis: step - first for axis, step, first in zip(ORDER, steps, np.min([*pages], axis=0).tolist())
-        }
-        sizes = {axis: len(set(each)) for axis, each in zip(ORDER, zip(*pages))} | {"C": channels}
-        names = None if channels == 1 else numbered(planes)
-        time = _time(file, at["T"]) if sizes["T"] > 1 and file.header.attachment_directory_position else None
-        return Page(planes, names, len(pages), 1, _calibration(file), time, *places(at, sizes))
+        starts, tiles = zip(*sorted(_pages(file, path).items()))
+        sizes = {axis: len(set(each)) for axis, each in zip(ORDER, zip(*starts))}
+        times = _times(file) if sizes["T"] > 1 and file.header.attachment_directory_position else []
+        return Contents(starts - np.min(starts, axis=0), sizes, list(tiles), _calibration(file), times)
 
 
 def _start(tile: Any, axis: str) -> int:
@@ -80,10 +97,11 @@ def _assembled(tiles: list[Any], path: Path) -> tuple[Array, int]:
 
 def _decoded(tile: Any, path: Path) -> Array:
     """As (rows, columns, colours). czifile's own decoding lacks Zstandard, which ZEN now writes."""
-    segment, kind = tile.data_segment(), np.dtype(tile.dtype).base
-    if not 0 < segment.data_size <= path.stat().st_size - segment.data_offset:
-        raise ValueError("the pixels end early")
-    data, out = segment.data(raw=True), np.empty((*_size(tile), tile.shape[-1]), kind)
+    with FileHandle(path) as stream:
+        segment, kind = Segment(stream, tile.file_position).data(), np.dtype(tile.dtype).base
+        if not 0 < segment.data_size <= stream.size - segment.data_offset:
+            raise ValueError("the pixels end early")
+        data, out = segment.data(raw=True), np.empty((*_size(tile), tile.shape[-1]), kind)
     if tile.compression in (JPEG, JPEG_XR):
         decode = imagecodecs.jpeg8_decode if tile.compression == JPEG else imagecodecs.jpegxr_decode
         return np.asarray(decode(data, out=out.squeeze())).reshape(out.shape)[..., :3]
@@ -117,10 +135,10 @@ def _calibration(file: Any) -> Calibration | None:
     return None
 
 
-def _time(file: Any, frame: int) -> float | None:
+def _times(file: Any) -> list[float]:
     with suppress(Exception):
         (stamps,) = (
             each.data_segment().data() for each in file.attachment_directory if each.name == "TimeStamps"
         )
-        return seconds(stamps[frame] - stamps[0], "s")
-    return None
+        return [seconds(stamp - stamps[0], "s") for stamp in stamps]
+    return []

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
-
-from ...engine.base import InputError
+from collections.abc import Sequence
 
 FIJI = "open it in Fiji and save it as TIFF"
 VIEWER = "save it as PNG or TIFF"
 SHEET = "save it as XLSX or CSV"
 GDAL = "convert it to GeoTIFF with gdal_translate"
 # The first of these patterns that a file starts with says what it is.
-KINDS = (
+DATA = (
     (rb"\xda\xce\xbe\x0a", "a Nikon ND2 file", FIJI),
     (rb"\0\0\0\x03.{4}\0\0\0[\0\x01][\0\x01]{2}", "a Gatan DM3 file", FIJI),
     (rb"\0\0\0\x04.{8}\0\0\0[\0\x01][\0\x01]{2}", "a Gatan DM4 file", FIJI),
@@ -48,9 +46,6 @@ KINDS = (
         "a video",
         "save its frames, as `ffmpeg -i VIDEO frames/%05d.png` does, and fit their folder",
     ),
-    (rb"8BPS", "a Photoshop file", VIEWER),
-    (rb"%PDF-", "a PDF", VIEWER),
-    (rb"(?:<\?xml.*)?<svg\b", "an SVG drawing", VIEWER),
     (
         rb"\xd0\xcf\x11\xe0",
         "an XLS workbook, a locked one, or an OIB or ZVI image",
@@ -60,9 +55,16 @@ KINDS = (
     (rb"PAR1.*\0", "a Parquet table", "save it as CSV"),
     (rb"\x1f\x8b\x08|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a", "a compressed file", "unpack it"),
 )
+DRAWINGS = (  # which are no frames, when they lie in a folder of them
+    (rb"8BPS", "a Photoshop file", VIEWER),
+    (rb"%PDF-", "a PDF", VIEWER),
+    (rb"(?:<\?xml.*)?<svg\b", "an SVG drawing", VIEWER),
+)
 
 
-def refuse_known(path: Path, start: bytes) -> None:
-    for pattern, kind, advice in KINDS:
+def unread(start: bytes, kinds: Sequence[tuple[bytes, str, str]] = (*DATA, *DRAWINGS)) -> str:
+    """What a file that starts so is, and what to do about it, in words that follow "is"; or nothing."""
+    for pattern, kind, advice in kinds:
         if re.match(pattern, start, re.DOTALL):
-            raise InputError(f"{path.name} is {kind}, which Boundary does not read: {advice}.")
+            return f"{kind}, which Boundary does not read: {advice}."
+    return ""

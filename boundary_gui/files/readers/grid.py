@@ -12,12 +12,11 @@ import numpy as np
 from ...engine.base import Array, InputError
 from ...engine.measures.georeference import Georeference
 from .base import Page, Reading, check_size, page_index
-from .delimited import blocks
-from .geotiff import on_map
-from .layout import TITLE_LINES
 from .nodata import blanked, undefined
-from .numbers import parse
-from .units import BAD_NOTES, Calibration
+from .tables.delimited import blocks
+from .tables.layout import TITLE_LINES
+from .tables.numbers import parse
+from .units import BAD_NOTES, Calibration, on_map
 
 ESRI_KEYS = "ncols|nrows|[xy]llcorner|[xy]llcenter|cellsize|d[xy]|nodata_value"
 GRASS_KEYS = "north|south|east|west|rows|cols|null|type"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...engine.base import Array
-from .numbers import parse
+from .tables.numbers import parse
 
 HUGE = 1e30  # beyond any measurement: a value chosen for being at the end of its type's range
 ROUNDING = 1e-5  # such a value is often declared to six digits, as in -3.40282e+38

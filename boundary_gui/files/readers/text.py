@@ -11,13 +11,13 @@ import numpy as np
 
 from ...engine.base import Array, InputError
 from ...engine.evidence.points import Points
-from . import columns as roles
 from .base import Page, Reading, check_points, check_size, decoding, page_index
-from .cells import read_columns
-from .delimited import count_lines
-from .labels import classes
-from .layout import Layout, find_layout, is_numbering, names_axes
-from .numbers import FORMS, is_number
+from .tables import columns as roles
+from .tables.cells import read_columns
+from .tables.delimited import count_lines
+from .tables.labels import classes
+from .tables.layout import Layout, find_layout, is_numbering, names_axes
+from .tables.numbers import FORMS, is_number
 
 WIDEST_POINTS = 12  # a wider table of bare numbers is a matrix, whatever its columns hold
 

@@ -6,10 +6,13 @@ import math
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...engine.measures.georeference import Georeference
 
 MICRONS = ("micron", "microns", "um", "μm")  # other spellings of µm, the last with the Greek letter
 METRES = {"pm": 1e-12, "Å": 1e-10, "nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "m": 1.0}
+WGS84 = (6378137.0, 1 / 298.257223563)  # the Earth's radius in metres, and its flattening
 SECONDS = {
     **dict.fromkeys(("ns", "nsec"), 1e-9),
     **dict.fromkeys(("us", "µs", "μs", "usec", "µsec", "microsecond"), 1e-6),
@@ -56,6 +59,14 @@ def in_metres(x: float, y: float, source: str) -> Calibration:
         float(f"{float(size) / METRES[unit]:.12g}") for size in (x, y)
     )  # less the division's error
     return Calibration(across, down, unit, source)
+
+
+def on_map(place: Georeference, unit: str, source: str, centre: tuple[float, float] = (0, 0)) -> Calibration:
+    sides = place.sides(centre)
+    if not abs(np.linalg.det(sides)) > 0:
+        raise ValueError("a pixel has no area")
+    x, y = np.hypot(*sides.T).tolist()
+    return Calibration(x, y, unit, source, place)
 
 
 def seconds(value: str | float, unit: object) -> float:

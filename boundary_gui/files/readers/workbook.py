@@ -21,8 +21,8 @@ from ...engine.evidence.points import Points
 from ...engine.progress import report
 from . import text
 from .base import Page, Reading, check_points
-from .layout import SAMPLE_LINES
-from .numbers import is_number
+from .tables.layout import SAMPLE_LINES
+from .tables.numbers import is_number
 
 LARGEST = 1 << 29  # bytes, unpacked: above a full sheet of a dozen columns, and minutes of reading
 SEPARATOR = "|"  # it implies no decimal mark, and a run of them is never taken for padding

@@ -11,7 +11,7 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ...files.exporters import EXPORTERS
-from ...files.page import COLOURS
+from ...files.plots.page import COLOURS
 from ...files.style import WIDEST_LINE, Style
 from ..canvas.layers import Layers
 from ..state.worker import Worker

@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QSplitter, QStackedWidget, QWidget
 
 from ...engine.base import InputError
-from ...files.plot import save_plot
+from ...files.plots.lines import save_plot
 from ...files.table import Table
 from ..state.worker import Worker
 from ..widgets.browsing import ask_target

@@ -11,7 +11,7 @@ from ...engine import study
 from ...engine.base import InputError
 from ...engine.registry import FAMILIES, RULES, refusal
 from ...engine.simulation import SHAPES
-from ...files.study import study_plot, study_table
+from ...files.plots.study import study_plot, study_table
 from ..widgets.controls import Dropdown, Form, label
 from ..widgets.layout import dress, holding, row
 from ..widgets.numbers import NumberBox

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 from ...engine import registry
 from ...engine.registry import FAMILIES, RULES
 from ...engine.settings import Settings
-from ...files import command, options
+from ...files import command
 from ...files.document import Document
 from ..canvas.layers import Layers
 from ..state import choices
@@ -175,7 +175,7 @@ class OptionsPanel(Panel):
     def _set_names(self) -> None:
         if self.names.isModified():
             self.names.setModified(False)
-            self._set("Names", "names", tuple(map(str.strip, options.names(self.names.text()))))
+            self._set("Names", "names", tuple(map(str.strip, command.names(self.names.text()))))
 
     def _set(self, name: str, field: str, value: Any) -> None:
         self.session.configure(name, **{field: value})

@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QListView, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem
 
 from ...engine.base import InputError
+from ...files.batch.frames import frames_of
 from ...files.document import Document
-from ...files.frames import frames_of
 from ...files.readers import read
 from ..canvas.overlay import FIT
 from ..state.scene import build

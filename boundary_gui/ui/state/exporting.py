@@ -17,12 +17,12 @@ from ...engine.progress import watching
 from ...files import command
 from ...files.atomic import refuse_inputs, replacing
 from ...files.batch import SHARED, Batch
-from ...files.course import Course
+from ...files.batch.course import Course
+from ...files.batch.frames import frames_of
+from ...files.batch.pool import cores
 from ...files.document import Document
 from ...files.exporters import EXPORTERS, export
-from ...files.frames import frames_of
-from ...files.plot import save_plot
-from ...files.pool import cores
+from ...files.plots.lines import save_plot
 from ...files.style import Style
 from ...files.table import measurement_table
 from ...files.teaching import taught

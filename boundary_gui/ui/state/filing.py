@@ -16,13 +16,13 @@ from PySide6.QtWidgets import QMenu, QWidget
 from ...engine.base import Array, InputError
 from ...engine.checks import checked_data
 from ...files import project
+from ...files.batch.frames import open_folder
 from ...files.document import Document
-from ...files.frames import open_folder
-from ...files.outlines import ROI_SUFFIXES, could_start, read_rois
 from ...files.picture import Picture
 from ...files.project import source
 from ...files.project.revision import ChangedElsewhere, ProjectFile
 from ...files.readers import SUFFIXES, AmbiguousColumns, Reading, read
+from ...files.readers.outlines import ROI_SUFFIXES, could_start, read_rois
 from ..widgets.browsing import ask_files, ask_folder, ask_target
 from ..widgets.columns import ask_columns
 from ..widgets.prompts import ask_to_keep_both, ask_to_save, ask_to_start

@@ -12,9 +12,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from ...engine.base import InputError
 from ...engine.registry import family_in_view
 from ...engine.result import Fit
-from ...files.course import Course, Memory
+from ...files.batch.course import Course
+from ...files.batch.job import portable
+from ...files.batch.memory import Memory
 from ...files.document import Document
-from ...files.job import portable
 from ...files.teaching import taught
 from .scene import Scene, build, fitter_for
 from .worker import Worker

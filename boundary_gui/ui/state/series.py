@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from ...engine.base import InputError
-from ...files.course import Course, Memory
+from ...files.batch.course import Course
+from ...files.batch.frames import Frame
+from ...files.batch.memory import Memory
+from ...files.batch.tracking import series_table
+from ...files.batch.trend import Trend, plottable, trend_of
 from ...files.document import Document
-from ...files.frames import Frame
 from ...files.outcome import Outcome
-from ...files.series import Trend, plottable, trend_of
 from ...files.teaching import taught
-from ...files.tracking import series_table
 from .worker import Worker
 
 if TYPE_CHECKING:
@@ -141,7 +142,7 @@ def _fit(
     stopped: bool,
     tell: Callable[[Results], object],
 ) -> Results:
-    from ...files.pool import cores
+    from ...files.batch.pool import cores
 
     course = Course.of(taught(snapshot()), memory)
 

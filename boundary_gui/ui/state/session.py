@@ -14,7 +14,8 @@ from ...engine.measures import Scale
 from ...engine.registry import ALL, holds_out, is_automatic, is_contest, refusal
 from ...engine.result import Fit
 from ...engine.settings import Settings
-from ...files.course import Memory, in_series
+from ...files.batch.course import in_series
+from ...files.batch.memory import Memory
 from ...files.document import Document
 from ...files.project.source import SourceChanged
 from ...files.teaching import TooFewMarks, revised, taught

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...engine.geometry.curves import length
 from ...engine.measures.profile import profile
 from ...engine.result import Fit
-from ...files.plot import Plot, Series
+from ...files.plots.lines import Plot, Series
 from ..canvas.layers import Layers
 from ..state.session import Session
 from .base import View

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSplitter, QStackedWidget,
 from ...engine.measures import Scale
 from ...engine.measures.thickness import Course, courses
 from ...engine.result import Fit
-from ...files import distributions
-from ...files.plot import Plot
+from ...files.plots import distributions
+from ...files.plots.lines import Plot
 from ...files.table import MEASURES, Row, Table, heading, measurement_table, noun, totals_table, unit_of
 from ..canvas.layers import Layers
 from ..state.scene import Scene

@@ -10,7 +10,7 @@ import numpy as np
 from ...engine.base import Array
 from ...engine.registry import FAMILIES, RULES, is_automatic
 from ...engine.result import Candidate, Fit
-from ...files.plot import Plot, Series
+from ...files.plots.lines import Plot, Series
 from ..state import choices
 from .base import View
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
-from ...files.plot import Plot
-from ...files.series import TIMES
+from ...files.batch.trend import TIMES
+from ...files.plots.lines import Plot
 from ...files.table import Table, heading
 from ..state.session import Session
 from ..widgets.controls import Dropdown, button, label, plain

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...engine.registry import FAMILIES, RULES
 from ...engine.result import Fit
-from ...files.plot import Plot, Series
+from ...files.plots.lines import Plot, Series
 from ...files.table import Table
 from ..canvas.layers import Layers
 from ..state import choices

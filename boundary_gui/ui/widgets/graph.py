@@ -14,7 +14,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from ...engine.base import Array
-from ...files.plot import Axis, Plot
+from ...files.plots.lines import Axis, Plot
 from . import theme
 from .controls import label, plain
 from .layout import column, row
@@ -36,7 +36,7 @@ class _Ticks(pg.AxisItem):  # type: ignore[misc]
 
     def tickValues(self, least: float, most: float, size: float) -> Any:
         if self.knee:
-            values = Axis(self.knee, self.knee * np.sinh(most), 0, size, log=True).ticks()
+            values = Axis(self.knee, self.knee * np.sinh(most), log=True).ticks()
             apart = [0.0]
             for tick in np.arcsinh(values / self.knee):
                 apart += [tick] * bool((tick - apart[-1]) * size > TICK_GAP * (most - least))
@@ -44,7 +44,7 @@ class _Ticks(pg.AxisItem):  # type: ignore[misc]
         if not self.logarithmic:
             return super().tickValues(least, most, size)[:2]
         ends = 10 ** np.clip(sorted((least, most)), -DECADES, DECADES)
-        ticks = np.log10(Axis(ends[0], ends[1], 0, size, log=True).ticks())
+        ticks = np.log10(Axis(ends[0], ends[1], log=True).ticks())
         if size < len(ticks) * TICK_GAP and (decades := ticks[np.isclose(ticks, ticks.round())]).size > 1:
             ticks = decades
         return [(1, ticks.tolist())]
@@ -163,8 +163,8 @@ class Graph(QWidget):
             self.display(*self._shown)
 
     def _frame(self, plot: Plot, marked: Sequence[Any], y_span: tuple[float, float] | None) -> None:
-        across = Axis.holding([*(s.x for s in plot.series), np.array(marked, float)], 0, 1, plot.log_x)
-        up = Axis.holding((y for s in plot.series for y in (s.y, s.low, s.high)), 0, 1, plot.log_y)
+        across = Axis.holding([*(s.x for s in plot.series), np.array(marked, float)], plot.log_x)
+        up = Axis.holding((y for s in plot.series for y in (s.y, s.low, s.high)), plot.log_y)
         low, high = self._y(np.array(y_span or (up.least, up.most)))
         self.box.setRange(
             xRange=self._x(np.array([across.least, across.most])), yRange=(low, high), padding=0

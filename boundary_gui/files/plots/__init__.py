@@ -1,0 +1,1 @@
+"""Plots as plain values, which the window shows too, and the page that matplotlib draws them on."""
