@@ -1,4 +1,4 @@
-"""How quickly the window answers on a large image: python benchmarks/window.py [--side N] [--rounds N].
+"""How quickly the window answers to the hand: python -m benchmarks window [PART ...] [--side N] [--rounds N].
 
 It drives a real window with mouse events. With no display, set QT_QPA_PLATFORM=offscreen.
 """
@@ -25,6 +25,7 @@ from boundary_gui.ui import app
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 MOUSE_PERIOD = 8  # ms between the moves of an ordinary mouse
 GESTURE = 2.0  # seconds
+CELL = 24  # pixels along the side of each object's square, in a crowd
 STOP_AT_FIRST_PAINT = """
 import os
 from PySide6.QtCore import QEvent, QObject, QStandardPaths, QTimer
@@ -68,11 +69,13 @@ class Probe(QObject):
     def __init__(self, window):
         super().__init__(window)
         self.window, self.frames, self.fits, self.stall = window, 0, 0, 0.0
-        window.canvas.installEventFilter(self)
+        self.watched = window.canvas
+        for widget in (window.canvas, window.space.fit.pieces.slider, window.space.fit.constant.slider):
+            widget.installEventFilter(self)
         window.session.fitted.connect(self.count_fit)
 
     def eventFilter(self, watched, event):
-        self.frames += event.type() == QEvent.Type.Paint
+        self.frames += watched is self.watched and event.type() == QEvent.Type.Paint
         return False
 
     def count_fit(self):
@@ -99,12 +102,14 @@ class Probe(QObject):
         return self.run(lambda _: not self.window.busy)
 
     def drag(self, widget, path):
-        """Drag along `path(t)` for t from 0 to 1. Returns the frames and the fits shown in a second."""
+        """Drag along `path(t)` for t from 0 to 1. Returns its frames and the fits shown in a second."""
+        self.watched = widget
         QTest.mousePress(widget, LEFT, PLAIN, path(0))
         spent = self.run(lambda t: t > GESTURE, lambda t: QTest.mouseMove(widget, path(t / GESTURE)))
         rates = self.frames / spent, self.fits / spent
         self.run(lambda _: QTest.mouseRelease(widget, LEFT, PLAIN, path(1)) or True)
         self.settle()
+        self.watched = self.window.canvas
         return rates
 
 
@@ -112,16 +117,21 @@ def opening(probe, path):
     window, seen = probe.window, {}
 
     def note(seconds):
-        for name, there in (("picture", window.session.scene), ("pilot", window.layers.rough)):
+        for name, there in (
+            ("picture", window.session.scene),
+            ("first curves", window.layers.rough or window.session.fit),
+        ):
             if there:
                 seen.setdefault(name, seconds)
         if window.session.fit:
             seen.setdefault("fit", seconds)
 
+    window.session.history.setClean()
+    window.do.close.trigger()
     window.filing.open(path)
-    seen.setdefault("fit", probe.run(lambda _: not window.busy, note))
+    seen["table and plots"] = probe.run(lambda seconds: note(seconds) or not window.busy)
     for name, seconds in seen.items():
-        say(f"From opening the file to its {name}", seconds, "s")
+        say(f"From opening the file to its {name}", seconds, "s", "under 1" * (name == "first curves"))
     say("  longest stall of the event loop", 1000 * probe.stall, "ms", "under 100")
     return seen["fit"] - seen["picture"]
 
@@ -134,17 +144,14 @@ def cancelling(probe, duration):
         session.cancel()
         session.worker.submit(lambda: None, bool, bool)  # runs once the fit has let go of the thread
         waits.append(probe.settle())
-    say("Longest wait for a cancelled fit to stop, of 10", 1000 * max(waits), "ms", "under 250")
+    say("Longest wait for a cancelled fit to stop, of 10", 1000 * max(waits), "ms", "under 100")
     session.retry()
     probe.settle()
 
 
-def gestures(probe):
-    window, canvas = probe.window, probe.window.canvas
-    for name, dial in (
-        ("partition size", window.space.fit.pieces),
-        ("penalty constant", window.space.fit.constant),
-    ):
+def sliding(probe):
+    window = probe.window
+    for name, dial in (("size", window.space.fit.pieces), ("constant", window.space.fit.constant)):
         slider = dial.slider
         slider.setValue(100)
         probe.settle()
@@ -152,13 +159,16 @@ def gestures(probe):
         def along(t, slider=slider):
             return QPoint(round(9 + (slider.width() - 18) * (0.1 + 0.7 * t)), slider.height() // 2)
 
-        say(f"Dragging the {name}: new fits shown", probe.drag(slider, along)[1], "a second", "at least 30")
+        frames, fits = probe.drag(slider, along)
+        say(f"Dragging the {name}: the handle", frames, "frames/s", "at least 30")
+        say("  new fits shown", fits, "a second", "at least 30")
     window.do.auto.trigger()
     probe.settle()
-    centre = canvas.rect().center()
 
-    def circle(t):
-        return centre + QPoint(round(150 * np.cos(9 * t)), round(150 * np.sin(9 * t)))
+
+def looking(probe):
+    canvas = probe.window.canvas
+    centre = canvas.rect().center()
 
     def wheel(seconds):
         turn = QPoint(0, 15 if seconds < GESTURE / 2 else -15)
@@ -169,12 +179,81 @@ def gestures(probe):
 
     spent = probe.run(lambda seconds: seconds > GESTURE, wheel)
     say("Zooming", probe.frames / spent, "frames/s", "at least 30")
+    for zoom in (1, 3, 8):
+        canvas.show_whole()
+        canvas.zoom(zoom)
+        say(
+            f"Panning at {zoom} times the whole",
+            probe.drag(canvas, circle(canvas))[0],
+            "frames/s",
+            "at least 30",
+        )
     canvas.show_whole()
-    canvas.zoom(2.5)
-    say("Panning", probe.drag(canvas, circle)[0], "frames/s", "at least 30")
-    canvas.show_whole()
-    window.space.choose_tool("Brush")
-    say("Painting", probe.drag(canvas, circle)[0], "frames/s", "at least 30")
+
+
+def circle(canvas):
+    return lambda t: canvas.rect().center() + QPoint(round(150 * np.cos(9 * t)), round(150 * np.sin(9 * t)))
+
+
+def selecting(probe):
+    canvas, grid = probe.window.canvas, probe.window.space.views["Measurements"].grid
+    for name, act in (
+        ("on the picture", lambda t: QTest.mouseClick(canvas, LEFT, PLAIN, circle(canvas)(t))),
+        ("in the table", lambda t: QTest.keyClick(grid, Qt.Key.Key_Down)),
+    ):
+        spent = probe.run(lambda t: t > GESTURE, act)
+        say(f"Selecting {name}", probe.frames / spent, "frames/s", "at least 30")
+
+
+def large(probe, folder, options):
+    print(f"A binary {options.shape} of {options.side} x {options.side} pixels")
+    path, truth = folder / "large.tif", simulation.region(options.shape, (options.side,) * 2)
+    tifffile.imwrite(path, simulation.noisy(truth, (0.3, 0.7)), compression="lzw")
+    cancelling(probe, opening(probe, path))
+    sliding(probe)
+    looking(probe)
+    canvas = probe.window.canvas
+    probe.window.space.choose_tool("Brush")
+    say("Painting", probe.drag(canvas, circle(canvas))[0], "frames/s", "at least 30")
+    if options.rounds > 1 and sys.platform == "linux":
+        memory(probe, path, options.rounds)
+
+
+def crowd(probe, folder, options):
+    across = round(options.objects**0.5)
+    print(f"{across**2} discs in Gaussian noise, {across * CELL} pixels a side")
+    radii = np.random.default_rng(0).uniform(0.22, 0.38, (across, across)).repeat(CELL, 0).repeat(CELL, 1)
+    truth = np.hypot(*(np.indices(radii.shape) + 0.5) / CELL % 1 - 0.5) < radii
+    tifffile.imwrite(path := folder / "crowd.tif", simulation.noisy(truth, (0, 4), "gaussian"))
+    duration = opening(probe, path)
+    looking(probe)
+    selecting(probe)
+    if not options.no_refits:
+        cancelling(probe, duration)
+        sliding(probe)
+
+
+def marks(probe, folder, options):
+    window, side = probe.window, 1024
+    print(f"Marks on a texture of {side} x {side} pixels")
+    noise = simulation.noisy(np.zeros((side, side), bool), (0, 0), "gaussian")
+    grain = simulation.noisy(np.zeros((side, side), bool), (0, 0), "correlated")
+    tifffile.imwrite(
+        path := folder / "marks.tif", np.where(simulation.region("star", grain.shape), noise, grain)
+    )
+    opening(probe, path)
+    window.space.choose_tool("Mark")
+    for count, (x, y, off) in enumerate([(0.5, 0.5, 0), (0.1, 0.1, 1), (0.45, 0.6, 0), (0.8, 0.9, 1)], 1):
+        window.canvas.tool.other = off
+        window.canvas.tool.act(side * np.array([(x, y), (x + 0.1, y)]))
+        rough = probe.run(lambda _: window.layers.rough or not window.session.pending)
+        final = rough + probe.run(lambda _: not window.session.pending)
+        say(f"From stroke {count} to its first curves", rough, "s")
+        say("  to its fit", final, "s")
+        probe.settle()
+
+
+PARTS = {"large": large, "crowd": crowd, "marks": marks}
 
 
 def resident_megabytes():
@@ -197,28 +276,27 @@ def memory(probe, path, rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"start, {', '.join(PARTS)}; by default all")
     parser.add_argument("--side", type=int, default=4096)
     parser.add_argument("--shape", choices=simulation.SHAPES, default="wave")
     parser.add_argument("--rounds", type=int, default=200, help="of open, fit and close; needs Linux")
+    parser.add_argument("--objects", type=int, default=3000)
+    parser.add_argument("--no-refits", action="store_true", help="leave out a crowd's sliders and cancelling")
     options = parser.parse_args()
+    parts = options.parts or ["start", *PARTS]
     with tempfile.TemporaryDirectory() as folder:
-        first_paint(folder)
+        if "start" in parts:
+            first_paint(folder)
         QStandardPaths.setTestModeEnabled(True)
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        path, truth = Path(folder, "scene.tif"), simulation.region(options.shape, (options.side,) * 2)
-        tifffile.imwrite(path, simulation.noisy(truth, (0.3, 0.7)), compression="lzw")
         window = app.start()
         window.resize(1366, 740)
         probe = Probe(window)
         probe.run(lambda seconds: seconds > 0.5 and not window.busy)
-        print(
-            f"A binary {options.shape} of {options.side} x {options.side} pixels, in a window of 1366 x 740"
-        )
-        cancelling(probe, opening(probe, path))
-        gestures(probe)
-        if options.rounds > 1 and sys.platform == "linux":
-            memory(probe, path, options.rounds)
+        for name in parts:
+            if name != "start":
+                PARTS[name](probe, Path(folder), options)
         window.session.history.setClean()
         window.close()
 

@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 
 from boundary_gui.engine.fitting import Fitter
 from boundary_gui.engine.progress import report
+from boundary_gui.ui.state.worker import Worker
 
 
 @pytest.fixture
@@ -85,3 +86,19 @@ def test_the_picture_follows_a_noise_slider_while_the_fit_lags(user, endless):
     user.wait(lambda: not user.session.scene.data.values[~user.session.document.drawing].any())
     assert slider.isSliderDown()
     assert user.session.pending
+
+
+def test_a_patient_job_gives_way_and_is_done_afterwards(user):
+    worker, done, began, urgent = Worker(user.window), [], threading.Event(), threading.Event()
+
+    def slow():
+        began.set()
+        while not urgent.wait(0.001):
+            report()
+        return "patient"
+
+    worker.submit(slow, done.append, done.append, patient=True)
+    assert began.wait(30)
+    worker.submit(lambda: urgent.set() or "urgent", done.append, done.append)
+    user.settle()
+    assert done == ["urgent", "patient"]

@@ -13,6 +13,7 @@ import numpy as np
 from ..base import Z95, Array, InputError
 from ..geometry.curves import area, centroid, subdivide
 from ..geometry.regions import Region
+from ..progress import report
 from ..result import Fit
 from . import columns
 from .georeference import Georeference
@@ -75,6 +76,7 @@ class Ruler:
         return float(sum(self.scale.area(self._fine(ring)) for ring in rings))
 
     def region(self, region: Region) -> Values:
+        report()
         scale, curves = self.scale, [self.fit.curves[k] for k in region.curves]
         areas, rings = np.array([area(ring) for ring in region.rings]), [*map(self._fine, region.rings)]
         centre = areas @ [centroid(ring) for ring in region.rings] / areas.sum()

@@ -64,6 +64,7 @@ class Layers(QObject):
         self.visible: Frame = (0, 0, 1, 1)
         self.outline, self.shade = Outline(), Shade()
         self.auto = self.rough = Polylines.of([])
+        self._own: list[tuple[Style, Polylines]] = []  # the document's strokes and pinned fits
         self.tags: Tags | None = None
         self.margins: Pyramid | None = None
         self._ignored = ""  # their kinds
@@ -111,7 +112,8 @@ class Layers(QObject):
                 self.shade = Shade()
                 self.reshade()
             self.look_changed.emit()
-            self.changed.emit()
+            if replace(self.look, selected=old.selected) != old:
+                self.changed.emit()
 
     def reshade(self) -> None:
         scene, kind = self.session.scene, self.shading
@@ -156,6 +158,14 @@ class Layers(QObject):
                 painter, QPointF(width - KEY_INSET, area.bottom() - (KEY_INSET if scene.raster else 0)), key
             )
 
+    def draw_selection(self, painter: QPainter, view: Viewport, area: QRectF) -> None:
+        """Apart from the rest, which a new selection then leaves as it is drawn."""
+        if self.look.overlay and self.look.selected:
+            lines, style = self.outline.curves.only(self.look.selected), overlay.SELECTED
+            painter.setClipRect(area)
+            lines.draw(painter, view, _overscanned(area), style.colour, style.width)
+            painter.setClipping(False)
+
     def draw_image(self, painter: QPainter, view: Viewport, area: QRectF) -> None:
         """Draw the image alone, or the ground for points."""
         scene = self.session.scene
@@ -171,16 +181,15 @@ class Layers(QObject):
         """Returns the styles that were used and have a name."""
         inside = view.rect(scene.frame) & area
         look, outline = self.look, self.outline
-        wide = area.adjusted(-OVERSCAN, -OVERSCAN, OVERSCAN, OVERSCAN)
+        wide = _overscanned(area)
         if look.band and not self.session.lagging:
             outline.band.fill(painter, view, wide, BAND)
         sets: list[tuple[Style, Polylines]] = [
             *([(overlay.TRUTH, scene.truth)] if look.truth else []),
             (overlay.AUTO, self.auto),
-            *overlay.marks(self.session.document),
+            *self._own,
             *([(overlay.ROUGH, self.rough)] if self.session.lagging else []),
             (overlay.OUTDATED if self.session.lagging else overlay.FIT, outline.curves),
-            (overlay.SELECTED, outline.curves.only(look.selected)),
             *overlay.rival(look.rival),
         ]
         partition = look.partition and not self.session.lagging
@@ -203,6 +212,7 @@ class Layers(QObject):
 
     def _follow_document(self) -> None:
         if self.session.gesture is None:
+            self._own = overlay.strokes_and_pins(self.session.document)
             self.changed.emit()
 
     def _follow_scene(self) -> None:
@@ -261,3 +271,7 @@ class Layers(QObject):
     def _age(self) -> None:
         self.shade = Shade()
         self.changed.emit()
+
+
+def _overscanned(area: QRectF) -> QRectF:
+    return area.adjusted(-OVERSCAN, -OVERSCAN, OVERSCAN, OVERSCAN)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import cycle
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen
 
 from ...engine.base import Array
 from ...engine.measures.tags import Tags
@@ -19,12 +20,14 @@ from ..state import choices
 from ..widgets import theme
 from ..widgets.lines import CASING, Polylines
 from ..widgets.theme import colour
-from ..widgets.viewport import Viewport
+from ..widgets.viewport import Viewport, pair
 from .scatter import MARKS
 
 MOST_BREAKS = 400  # more marks than this would hide the curve that they divide
 MOST_TAGS = 600  # of the largest things in view; zooming in shows the rest
+KEPT_TAGS = 8 * MOST_TAGS  # as images, since Qt is slow to set text
 TAG_SIZE = 0.85  # of the window's letters
+TAG_MARGIN, TAG_GROUND = 2, QColor(0, 0, 0, 150)
 KEY_LINE, KEY_WIDEST = 22, 220
 NARROWEST_PIECE = 12  # screen pixels; with less, the lines between pieces would hide the picture
 BREAK_RADIUS = 2.8
@@ -110,8 +113,7 @@ class Outline:
                 painter.drawEllipse(QPointF(x, y), BREAK_RADIUS, BREAK_RADIUS)
 
 
-def marks(document: Document) -> list[tuple[Style, Polylines]]:
-    """The curves that the document itself holds: strokes and pinned fits."""
+def strokes_and_pins(document: Document) -> list[tuple[Style, Polylines]]:
     settings = document.settings
     pins = zip(document.pinned, cycle(theme.PINS))
     return [
@@ -140,22 +142,36 @@ def draw_tags(painter: QPainter, view: Viewport, area: QRectF, tags: Tags) -> No
     """The number of each thing in view that is large enough to carry it."""
     if not tags.needed:
         return
-    painter.save()
-    font = painter.font()
+    font, ratio = painter.font(), painter.device().devicePixelRatioF()
     font.setPointSizeF(font.pointSizeF() * TAG_SIZE)
-    painter.setFont(font)
-    metrics, screen = painter.fontMetrics(), view.to_screen(tags.xy)
-    widths = metrics.horizontalAdvance("0") * np.maximum(list(map(len, tags.texts)), 2)
+    screen, described = view.to_screen(tags.xy), font.toString()
     inside = ((screen >= (area.left(), area.top())) & (screen <= (area.right(), area.bottom()))).all(axis=1)
-    roomy = tags.room * np.sqrt(abs(view.scale.prod())) >= widths
-    for k in np.flatnonzero(inside & roomy)[:MOST_TAGS]:
-        x, y = screen[k] + np.array([-metrics.horizontalAdvance(tags.texts[k]), metrics.capHeight()]) / 2
-        painter.setPen(QColor("black"))
-        for dx, dy in ((-1, 0), (1, 0), (0, -1), (0, 1)):
-            painter.drawText(QPointF(x + dx, y + dy), tags.texts[k])
+    least = QFontMetrics(font).horizontalAdvance(str(len(tags.texts)).zfill(2)) + 2 * TAG_MARGIN
+    roomy = tags.room * np.sqrt(abs(view.scale.prod())) >= least
+    for k in np.flatnonzero(inside & roomy)[:MOST_TAGS].tolist():
+        image, middle = _tag(tags.texts[k], described, ratio)
+        painter.drawImage(QPointF(*(screen[k] - middle).round()), image)
+
+
+@lru_cache(KEPT_TAGS)
+def _tag(text: str, described: str, ratio: float) -> tuple[QImage, Array]:
+    """White on a dark plate, which reads on any ground; and its middle."""
+    (font := QFont()).fromString(described)
+    metrics = QFontMetrics(font)
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, KEY_WIDEST)
+    box = QRectF(0, 0, metrics.horizontalAdvance(text) + 2 * TAG_MARGIN, metrics.height())
+    image = QImage((box.size() * ratio).toSize(), QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(TAG_GROUND)
+        painter.drawRoundedRect(box, TAG_MARGIN, TAG_MARGIN)
         painter.setPen(QColor("white"))
-        painter.drawText(QPointF(x, y), tags.texts[k])
-    painter.restore()
+        painter.setFont(font)
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+    return image, pair(box.center())
 
 
 def draw_key(painter: QPainter, corner: QPointF, styles: Sequence[Style]) -> None:

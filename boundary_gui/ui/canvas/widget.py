@@ -60,6 +60,7 @@ class Canvas(QWidget):
         self._settle = QTimer(self, singleShot=True, interval=SETTLE)
         self._settle.timeout.connect(self.layers.reshade)
         self.layers.changed.connect(self.redraw)
+        self.layers.look_changed.connect(self.update)
         self.layers.sought.connect(self._bring_into_view)
         session.opened.connect(self._forget)
         session.shown.connect(self._follow_scene)
@@ -109,7 +110,7 @@ class Canvas(QWidget):
         self.update()
 
     def picture(self, ratio: float) -> QImage:
-        """The view without the tool's marks, at `ratio` image pixels to a screen pixel."""
+        """The view without the selection and the tool's marks, at `ratio` image pixels to a screen pixel."""
         image = QImage(self.size() * ratio, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(ratio)
         scene, colours = self.session.scene, theme.current()
@@ -131,8 +132,9 @@ class Canvas(QWidget):
             self._image = self.picture(self.devicePixelRatioF())
         with QPainter(self) as painter:
             painter.drawImage(0, 0, self._image)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.layers.draw_selection(painter, self.view, self.area)
             if self.tool and self.session.scene:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self.tool.paint(painter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -74,7 +74,7 @@ class ReadingsPanel(Panel):
             self.hide()
         elif not self._are_current():
             self._outdate()
-            self.session.ask(_others, self._offer, lambda _: self.hide())
+            self.session.ask(_others, self._offer, lambda _: self.hide(), patient=True)
 
     def _are_current(self) -> bool:
         """They are Auto's fits, so another model or size leaves them as they are."""

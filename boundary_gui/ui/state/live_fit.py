@@ -84,14 +84,15 @@ class LiveFit(QObject):
         question: Callable[[Fitter, Fit], T],
         answered: Callable[[T], object],
         refused: Callable[[InputError], object] = lambda _: None,
+        patient: bool = False,
     ) -> None:
         """Work something out about the present fit. If the fit changes first, no answer comes."""
         if self.fit and self._fitter:
-            self.worker.submit(partial(question, self._fitter, self.fit), answered, refused)
+            self.worker.submit(partial(question, self._fitter, self.fit), answered, refused, patient)
 
     def explain(self) -> None:
         self.ask(_sliders, self._take_sliders)
-        self.ask(_explain, self._take_explanation, lambda _: self._take_explanation(None))
+        self.ask(_explain, self._take_explanation, lambda _: self._take_explanation(None), patient=True)
 
     def fail(self, reason: InputError | str) -> None:
         self.reason, self.explanation = str(reason), None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -24,6 +24,7 @@ class _Task:
     work: Callable[[], Any]
     done: Callable[[Any], object]
     refused: Callable[[InputError], object]
+    patient: bool
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 
@@ -47,14 +48,26 @@ class Worker(QObject):
         return any(not job.cancelled.is_set() for job in self._jobs)
 
     def submit(
-        self, work: Callable[[], T], done: Callable[[T], object], refused: Callable[[InputError], object]
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], object],
+        refused: Callable[[InputError], object],
+        patient: bool = False,
     ) -> None:
-        """Queue `work`. Any exception but an InputError goes to the exception hook."""
+        """Queue `work`. Any exception but an InputError goes to the exception hook.
+
+        A `patient` job gives way to any other that comes, and starts again after it.
+        """
         if self._thread is None:
             self._thread = threading.Thread(target=self._serve, name="boundary-worker", daemon=True)
             self._thread.start()
-        self._jobs.append(_Task(work, done, refused))
-        self._queue.put(self._jobs[-1])
+        yielding = [job for job in self._jobs if job.patient and not (patient or job.cancelled.is_set())]
+        for job in yielding:
+            job.cancelled.set()
+        again = (replace(job, cancelled=threading.Event()) for job in yielding)
+        for job in (_Task(work, done, refused, patient), *again):
+            self._jobs.append(job)
+            self._queue.put(job)
         self.busy_changed.emit(True)
 
     def cancel(self) -> None:

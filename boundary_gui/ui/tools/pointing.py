@@ -30,11 +30,10 @@ def delete_curves(session: Session, curves: tuple[int, ...]) -> None:
 
 class _Pick(Tool):
     def curve_at(self, screen: Array | None) -> tuple[int, ...]:
-        lines = self.canvas.layers.outline.curves
-        if screen is None or not lines or not self.session.fit:
+        if screen is None or not self.session.fit:
             return ()
-        curve, distance = lines.nearest(self.canvas.view, screen)
-        return (curve,) if distance <= REACH else ()
+        curve = self.canvas.layers.outline.curves.nearest(self.canvas.view, screen, REACH)
+        return () if curve is None else (curve,)
 
 
 class Pan(_Pick):

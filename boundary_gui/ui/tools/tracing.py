@@ -138,11 +138,8 @@ class Trace(_Stroking):
         lines.draw(painter, self.canvas.view, self.canvas.area, SELECTED.colour, SELECTED.width, True)
 
     def _under_pointer(self) -> int | None:
-        lines = Polylines.of(self.session.settings.trace)
-        if not lines or self.canvas.pointer is None:
-            return None
-        k, distance = lines.nearest(self.canvas.view, self.canvas.pointer)
-        return k if distance <= REACH else None
+        lines, pointer = Polylines.of(self.session.settings.trace), self.canvas.pointer
+        return None if pointer is None else lines.nearest(self.canvas.view, pointer, REACH)
 
     def _change(self, text: str, **fields: Any) -> None:
         if any(trace.xy is self._picked for trace in self.traces):

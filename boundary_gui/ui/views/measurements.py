@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import dataclasses
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -33,10 +33,11 @@ SWITCHES = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Results:
-    tables: dict[str, Table]  # by kind of row
-    fronts: dict[int, Course]
+    tables: dict[str, Table] = dataclasses.field(default_factory=dict)  # by kind of row
+    fronts: dict[int, Course] = dataclasses.field(default_factory=dict)
+    rows_of: dict[int, list[Row]] = dataclasses.field(default_factory=dict)  # those that measure each curve
 
 
 def results(scene: Scene, units: Scale, _: object, fit: Fit) -> Results:
@@ -44,7 +45,11 @@ def results(scene: Scene, units: Scale, _: object, fit: Fit) -> Results:
     kinds = dict.fromkeys(each["kind"] for each in rows)
     tables = {kind: Table.of([each for each in rows if each["kind"] == kind], MEASURES) for kind in kinds}
     totals = {"total": totals_table(fit, units)} if "region" in kinds else {}
-    return Results(tables | totals, courses(fit, units) if "gap" in kinds else {})
+    rows_of: dict[int, list[Row]] = {}
+    for each in rows:
+        for k in _curves(each):
+            rows_of.setdefault(k, []).append(each)
+    return Results(tables | totals, courses(fit, units) if "gap" in kinds else {}, rows_of)
 
 
 class Measurements(InUnits):
@@ -52,10 +57,11 @@ class Measurements(InUnits):
 
     def __init__(self, session: Session, layers: Layers) -> None:
         super().__init__(session, layers)
-        self._results = Results({}, {})
+        self._results = Results()
         self._kind = ""  # that the user asked for
         self._current = False  # whether the rows are of the present fit
         self._syncing = False
+        self._plotted: object = None  # what the plot is of
         self._graph: Graph | None = None
         self.grid = Sheet(self.about, sortable=True)
         self.kinds = dress(Dropdown(tip="The kind of row to list"), accessibleName="Kind of row")
@@ -113,7 +119,7 @@ class Measurements(InUnits):
     def say(self, text: str) -> None:
         """The filters stay in reach, since they may be why there is nothing to list."""
         if not self.session.pending:
-            self._results = Results({}, {})
+            self._results = Results()
         self._current = False
         self.message.setText(text)
         self.body.setCurrentWidget(self.message)
@@ -144,7 +150,7 @@ class Measurements(InUnits):
         self.session.configure("Filter", **{field: value / self._pixel if value else None})
 
     def _forget(self) -> None:
-        self._results, self._kind = Results({}, {}), ""
+        self._results, self._kind = Results(), ""
         self.grid.order = None
 
     def _take(self, found: Results) -> None:
@@ -197,6 +203,10 @@ class Measurements(InUnits):
         return self.layers.look.between or min(distributions.layers(self._results.fronts, None))
 
     def _plot(self) -> None:
+        look = self.layers.look
+        if self._plotted == (asked := (self._results, self.kind, look.histogram_of, look.between)):
+            return
+        self._plotted = asked
         plot: Plot | None = None
         fronts, name = self._results.fronts, self.layers.look.histogram_of
         name = name if name in self.quantity.options else None
@@ -237,21 +247,22 @@ class Measurements(InUnits):
             return
         selected = set(self.layers.look.selected)
         if selected != set(self._lit()):
-            # The row that is most nearly what was picked, and of the kind in view if that is as near.
-            fits = {
-                (len(selected ^ own), kind != self.kind, each["number"]): kind
-                for kind, table in self._results.tables.items()
-                for each in table.rows
-                if selected & (own := _curves(each))
-            }
             self._syncing = True
-            if fits and fits[min(fits)] != self.kind:
-                self._kind = fits[min(fits)]
-                self._list()
-            numbers = [each.get("number") for each in self.grid.table.rows]
-            self.grid.mark([numbers.index(min(fits)[2])] if fits else [])
+            self._mark(selected)
             self._syncing = False
         self._plot()
+
+    def _mark(self, curves: set[int]) -> None:
+        """The row that is most nearly of these curves, and of the kind in view if that is as near."""
+        best = min(
+            (each for k in curves for each in self._results.rows_of.get(k, ())),
+            key=lambda each: (len(curves ^ _curves(each)), each["kind"] != self.kind, each["number"]),
+            default=None,
+        )
+        if best and best["kind"] != self.kind:
+            self._kind = best["kind"]
+            self._list()
+        self.grid.mark(place for place, each in enumerate(self.grid.table.rows) if each is best)
 
 
 def _title(table: Table) -> str:

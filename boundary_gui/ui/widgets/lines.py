@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from ...engine.base import TINY, Array
@@ -14,16 +15,12 @@ from .viewport import Viewport
 
 GRAIN = 2.0  # screen pixels: of the vertices that stay within one such cell, only the first is drawn
 LONGEST = 4500  # screen pixels of line: more, drawn wide, would hide the picture and take Qt over 10 ms
-HAIRS = (
-    (0.9, 0.9),
-    (0.4, -0.3),
-    (-0.3, 0.4),
-    (-0.3, -0.3),
-)  # hairlines so shifted look like a line with a shadow
+HAIRS = ((0.9, 0.9), (-0.3, -0.3), (0.4, -0.3), (-0.3, 0.4))  # so shifted, they look like a shadowed line
 CASING = QColor(0, 0, 0, 190)
 CASING_WIDTH = 1.6  # screen pixels more than the line within it
-LONGEST_SMOOTH = 9 * LONGEST  # of hairlines that are antialiased
+LONGEST_SMOOTH = 9 * LONGEST  # of hairlines that are antialiased, and drawn bold
 LONGEST_FILLED = 3 * LONGEST  # among more curves no band could be made out, and Qt would crawl
+MOST_FILLED = 400  # rings; more that are worth a band are longer than that together
 CELLS_DOWN = 1 << 16  # more than any screen has, so that each cell gets its own number
 
 
@@ -31,6 +28,7 @@ CELLS_DOWN = 1 << 16  # more than any screen has, so that each cell gets its own
 class Polylines:
     xy: Array  # every curve's vertices, end to end
     owner: Array  # the curve of each vertex
+    _coarser: dict[tuple[float, ...], Polylines] = field(default_factory=dict)  # by the size of their cells
 
     @staticmethod
     def of(curves: Sequence[Array]) -> Polylines:
@@ -41,7 +39,32 @@ class Polylines:
         return len(self.xy) > 0
 
     def only(self, curves: Sequence[int]) -> Polylines:
-        kept = np.isin(self.owner, curves) if curves else slice(0)
+        wanted = np.isin(self.owner[self._starts], curves)
+        return self._where(wanted)
+
+    def near(self, view: Viewport, area: QRectF) -> Polylines:
+        """The curves that may cross an area of the screen, with about a vertex to each `GRAIN` of it."""
+        cell = 2 ** np.floor(np.log2(GRAIN / np.abs(view.scale)))
+        if (key := tuple(cell)) not in self._coarser:
+            cells, keep = np.floor(self.xy / cell) @ (1, 1j), np.ones(len(self.xy), bool)
+            keep[1:-1] = (cells[1:-1] != cells[:-2]) | (self.owner[:-2] != self.owner[2:])
+            self._coarser[key] = Polylines(self.xy[keep], self.owner[keep])
+        (low, high), frame = self._boxes, view.frame(area)
+        return self._coarser[key]._where(np.all((low <= frame[2:]) & (high >= frame[:2]), axis=1))
+
+    @cached_property
+    def _starts(self) -> Array:
+        return np.flatnonzero(np.diff(self.owner, prepend=-1))
+
+    @cached_property
+    def _boxes(self) -> tuple[Array, Array]:
+        return np.minimum.reduceat(self.xy, self._starts), np.maximum.reduceat(self.xy, self._starts)
+
+    def _where(self, wanted: Array) -> Polylines:
+        """With a flag for each curve."""
+        if wanted.all():
+            return self
+        kept = np.flatnonzero(wanted.repeat(np.diff(self._starts, append=len(self.xy))))
         return Polylines(self.xy[kept], self.owner[kept])
 
     def equals(self, other: Polylines) -> bool:
@@ -80,33 +103,37 @@ class Polylines:
     ) -> None:
         if not self:
             return
-        path, length = self.path(view, area)
+        path, length = self.near(view, area).path(view, area)
         if length < LONGEST:
             stroke(painter, path, colour, width, dashed)
         else:  # hairlines take Qt's fast route
             painter.save()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, length < LONGEST_SMOOTH)
-            for shift, ink in zip(HAIRS, (CASING, colour, colour, colour)):
+            inks = (CASING, colour, colour, colour) if length < LONGEST_SMOOTH else (CASING, colour)
+            for shift, ink in zip(HAIRS, inks):
                 painter.strokePath(path.translated(*shift), QPen(ink, 0))
             painter.restore()
 
     def fill(self, painter: QPainter, view: Viewport, area: QRectF, colour: QColor) -> None:
-        if not self:
+        if not self or len((lines := self.near(view, area))._starts) > MOST_FILLED:
             return
-        path, length = self.path(view, area, cut=False)
+        path, length = lines.path(view, area, cut=False)
         if length < LONGEST_FILLED:
             path.setFillRule(Qt.FillRule.WindingFill)
             painter.fillPath(path, colour)
 
-    def nearest(self, view: Viewport, screen: Array) -> tuple[int, float]:
-        """The curve nearest to a point of the screen, and its distance in screen pixels."""
-        ends = view.to_screen(self.xy)
-        start, step = ends[:-1], np.diff(ends, axis=0) * (self.owner[1:] == self.owner[:-1])[:, None]
+    def nearest(self, view: Viewport, screen: Array, reach: float) -> int | None:
+        """The curve nearest to a point of the screen, if it is within `reach` screen pixels."""
+        if not self or not (
+            lines := self.near(view, QRectF(QPointF(*screen - reach), QPointF(*screen + reach)))
+        ):
+            return None
+        ends = view.to_screen(lines.xy)
+        start, step = ends[:-1], np.diff(ends, axis=0) * (lines.owner[1:] == lines.owner[:-1])[:, None]
         share = ((screen - start) * step).sum(axis=1) / ((step**2).sum(axis=1) + TINY)
         feet = start + np.clip(share, 0, 1)[:, None] * step
         distance = np.hypot(*(feet - screen).T)
-        best = distance.argmin()
-        return int(self.owner[best]), float(distance[best])
+        return int(lines.owner[distance.argmin()]) if distance.min(initial=np.inf) <= reach else None
 
 
 def stroke(painter: QPainter, path: QPainterPath, colour: QColor, width: float, dashed: bool = False) -> None:
