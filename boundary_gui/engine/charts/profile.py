@@ -19,12 +19,10 @@ BINS = 8  # to a pixel of offset
 PILE = 10  # times as many values at a limit as at the next one, which counts do below a mean of 0.1
 
 # Set on simulated scenes and real images.
-SHOULDER = 2  # blurs from the curve, within which pixels are on the edge itself
 UNSURE = 0.25  # of the reach: nearer pixels may be on the wrong side, and say nothing of the levels
 POOLING = 3  # bandwidths, plus twice as many pixels, to each side of a column: where its levels are read
 PATCH = 2  # grains and pixels to each side of a column, over which the noise is summed
 TEXTURE = 3  # times the noise, that the scatter may be before a curve is smoothed more: detail is there too
-SLANT = 1.2  # a mean squared slope, over that of differences a stretch apart
 LOPSIDED = 0.15  # contrasts from the half height: a cut so far off is not put down to error in the levels
 HIDDEN = 0.5  # of that standard error: the typical blur of an edge that passes for sharp
 SCATTER_ERROR = 4  # over the root of their number: 1.7 standard errors of the log of a median of squares
@@ -66,8 +64,7 @@ class Profile:
 def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Profile:
     """The profile round curves whose standard error is about `error` pixels."""
     light = Profile(*evidence.light.at(*tube.xy.T))
-    reach = np.abs(pixels.v).max(initial=0)
-    sides = _Sides.of(tube, pixels, np.clip(SHOULDER * evidence.blur, UNSURE * reach, reach / 2))
+    sides = _Sides.of(tube, pixels, UNSURE * np.abs(pixels.v).max(initial=0))
     counts, totals = sides.sums(pixels.counts), sides.sums(pixels.sums)
     if not counts.all(axis=0).any():
         return light
@@ -98,15 +95,15 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
     rest = pixels.sums - light.low[pixels.u] - light.contrast[pixels.u] * heights
     if part is not whole:  # beyond the step, only the changes along the curves count
         rest -= np.where(v > 0, *(sides.sums(rest).sum(axis=1) / counts.sum(axis=1))[::-1])
-    moments = np.array([counts, *map(sides.sums, (v, v * v, rest, rest * v))])
-    excess = _excess(evidence, tube, counts, moments[3], PATCH)
+    rests = sides.sums(rest)
+    excess = _excess(evidence, tube, counts, rests, PATCH)
     tempering = max(excess / TEXTURE, min(excess, 1))
     if excess > TEXTURE:  # the correlation reaches beyond such a patch
-        excess = max(excess, _excess(evidence, tube, counts, moments[3], 2 * PATCH))
+        excess = max(excess, _excess(evidence, tube, counts, rests, 2 * PATCH))
     found = replace(found, excess=excess, tempering=tempering)
     # An error in the half height moves an edge by so many pixels for each contrast.
     lever = GAUSSIAN_SPAN * np.hypot(step.blur, error)
-    found = _local(evidence, tube, found, moments, lever)
+    found = _local(evidence, tube, found, counts, rests, lever)
     # A sharp edge's likelihood favours neither level at a height other than the half.
     _, middle, _ = evidence.ratio(found.low, found.contrast)
     lopsided = np.mean((middle - found.low) / found.contrast - 0.5) * (not step.blur)
@@ -188,37 +185,24 @@ def _excess(evidence: Evidence, tube: Tube, counts: Array, rests: Array, patch: 
     )
 
 
-def _local(evidence: Evidence, tube: Tube, step: Profile, moments: Array, lever: float) -> Profile:
+def _local(evidence: Evidence, tube: Tube, step: Profile, counts: Array, rests: Array, lever: float) -> Profile:
     """The step with each column's own levels, by empirical Bayes: as far as they vary more than by chance.
 
-    `moments` are the sums of 1, v, v², the residual and v times that, on each side of each column.
+    `counts` and `rests` are the number and the sum of the residuals, on each side of each column.
     """
     pooling = POOLING * (2 + evidence.bandwidth)
     window, stretch = _window(tube, pooling), 2 * pooling
-    seen, *sums = np.reshape([window(row) for row in moments.reshape(-1, len(tube.xy))], moments.shape)
-    depths, squares, offs, products = sums / (seen + TINY)
-    variances = step.excess * np.reshape(evidence.variances, (2, 1)) + TINY
-    chances = variances / (seen * window.size + TINY)
-    # A level is read at some depth, and may slope across the curve as much as it does along it.
-    ahead = tube.column(tube.curve, np.arange(len(tube.xy)) - tube.starts[tube.curve] + window.size)
-    levels, noise = offs + np.array([step.low, step.low + step.contrast]), chances + chances[:, ahead]
-    prior = [
-        [SLANT * _spread(a[ahead] - a, chance, window, 0) / stretch**2] for a, chance in zip(levels, noise)
-    ]
-    doubt = prior / (1 + prior * (squares - depths**2) / chances)
-    offs = offs - depths * doubt * (products - depths * offs) / chances
-    slant = (depths**2 * doubt).sum(axis=0)
-
-    middle, middle_error = _shrunk(offs.mean(axis=0), (chances.sum(axis=0) + slant) / 4, window)
-    change, change_error = _shrunk(offs[1] - offs[0], chances.sum(axis=0), window)
+    seen, totals = (np.array([window(side) for side in sums]) for sums in (counts, rests))
+    variances = step.excess * np.array(evidence.variances) + TINY
+    offs, chance = totals / (seen + TINY), variances @ (1 / (seen * window.size + TINY))
+    middle, middle_error = _shrunk(offs.mean(axis=0), chance / 4, window)
+    change, change_error = _shrunk(offs[1] - offs[0], chance, window)
     contrast = np.maximum(step.contrast + change, FAINTEST * step.contrast)
     # Where the contrast varies, either level may be the cause, so the half height cannot be taken as even.
     middle_error = np.maximum(middle_error, change_error / 2)
     # Such errors are alike over about two stretches, and average out over the rest.
     stretches = max(tube.sizes @ tube.spacing / (2 * stretch), 1)
-    shared = (
-        variances[:, 0] @ (1 / moments[0].sum(axis=1)) + np.mean(slant + change_error**2) / stretches
-    ) / 4
+    shared = (variances @ (1 / counts.sum(axis=1)) + np.mean(change_error**2) / stretches) / 4
     return replace(
         step,
         low=step.low + middle + (step.contrast - contrast) / 2,
