@@ -19,7 +19,7 @@ from ..solvers import spline
 from ..solvers.spline import Penalty, Spline
 from . import likelihood
 from .likelihood import Section
-from .profile import Profile
+from .profile import LEVEL, Profile
 
 # The passes start supple and even, which forgives a wiggly first curve. The last blends a spline that can
 # turn corners with one that is best on analytic curves.
@@ -146,11 +146,15 @@ def glance(first: FirstCurves) -> Profile:
 
 def _attuned(first: FirstCurves) -> FirstCurves:
     """The first curves with evidence that knows how soft their edges are."""
-    evidence, blur = first.evidence, 0.0 if first.exact else glance(first).blur
+    if first.exact:
+        return first
+    evidence, blur = first.evidence, (profile := glance(first)).blur
     if blur < 1:
         evidence = replace(evidence, blur=blur, grain=max(evidence.grain / WHITENED, 1))
     else:
         evidence = replace(evidence, blur=blur, grain=max(evidence.grain, round(blur / 2)), whitening=0)
-    # A first curve may lie anywhere on the slope of a soft edge.
-    corridor = first.corridor and replace(first.corridor, half=first.corridor.half + blur)
-    return replace(first, evidence=evidence, corridor=corridor)
+    # A hand may pass anywhere on the slope of a soft edge. So may marks' division, but where the sides are
+    # not level, it says better than any half height where the user's object ends.
+    if first.corridor and (first.snap < np.inf or profile.excess < LEVEL):
+        first = replace(first, corridor=replace(first.corridor, half=first.corridor.half + blur))
+    return replace(first, evidence=evidence)

@@ -23,6 +23,7 @@ UNSURE = 0.25  # of the reach: nearer pixels may be on the wrong side, and say n
 POOLING = 3  # bandwidths, plus twice as many pixels, to each side of a column: where its levels are read
 PATCH = 2  # grains and pixels to each side of a column, over which the noise is summed
 TEXTURE = 3  # times the noise, that the scatter may be before a curve is smoothed more: detail is there too
+LEVEL = 2  # times the noise: the most scatter of sides that count as level
 LOPSIDED = 0.15  # contrasts from the half height: a cut so far off is not put down to error in the levels
 HIDDEN = 0.5  # of that standard error: the typical blur of an edge that passes for sharp
 SCATTER_ERROR = 4  # over the root of their number: 1.7 standard errors of the log of a median of squares
@@ -108,7 +109,9 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
     _, middle, _ = evidence.ratio(found.low, found.contrast)
     lopsided = np.mean((middle - found.low) / found.contrast - 0.5) * (not step.blur)
     hidden = GAUSSIAN_SPAN * np.hypot(HIDDEN * error, seen.blur) * lopsided
-    return replace(found, drift=float(np.linalg.norm([found.drift, hidden, lever * dispute / step.rise])))
+    aside = part.jump(seen) if step.blur and excess > LEVEL else 0  # where marks hold the curves off it
+    errors = [found.drift, hidden, lever * dispute / step.rise, aside]
+    return replace(found, drift=float(np.linalg.norm(errors)))
 
 
 @dataclass(frozen=True, eq=False)

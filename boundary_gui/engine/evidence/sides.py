@@ -17,11 +17,8 @@ OVERDISPERSED = 1.3  # times the binomial variance, beyond which binary pixels a
 UNEQUAL = 3  # the most that one side's spread is taken to exceed the other's
 WILD = 4  # standard deviations beyond either level, where a value stops counting for more
 GAUSSIAN_SPAN = 2 * np.sqrt(np.pi)  # standard deviations: the width of the box that averages noise as well
-REACH_BANDWIDTHS, REACH_BLURS, REACH_PIXELS = (
-    4,
-    3,
-    3,
-)  # to each side of a first curve; set on simulated scenes
+# To each side of a first curve; set on simulated scenes.
+REACH_BANDWIDTHS, REACH_BLURS, REACH_PIXELS = 4, 2, 3
 
 
 @dataclass(frozen=True, eq=False)
