@@ -22,6 +22,7 @@ BLOCK, LARGEST_BLOCK = 1.2, 8  # bandwidths, and pixels: squares that share one 
 INSIDE = 1 - 1e-6  # of the reach: rounding cannot carry a pixel this near out of the last cell
 
 # Set on simulated scenes.
+FANNING = 3  # the most that a column is taken to widen or narrow round a bend
 BARRIER = 2.0  # nats per bandwidth, against going where another stretch of curve is nearer
 AT_FRAME = 1.5  # pixels: a column whose last pixel is this near the frame was ended by it
 
@@ -73,7 +74,10 @@ def section(
         heights = special.ndtr((cell[:, None] - cell - 0.5) * step / edge.blur).astype(np.float32)
         low, contrast = (a[:, None].astype(np.float32) for a in (edge.low, edge.contrast))
         above = rises + counts * (middle[:, None] - low)
-        gain = above @ heights - counts * contrast @ (heights**2 / 2)
+        if edge.tempering <= 1:
+            gain = above @ heights - counts * contrast @ (heights**2 / 2)
+        else:  # beside texture the step's shape is not to be trusted, but only where it crosses half height
+            gain = (above - counts * contrast / 2) / _fanning(tube, (cell - cells - 0.5) * step) @ heights
         slope = evidence.soft_slope(edge.contrast, edge.tempering, edge.blur).astype(np.float32)
     else:
         gain = -below
@@ -86,6 +90,12 @@ def measured(evidence: Evidence, tube: Tube, reach: float, error: float) -> Prof
     """The profile alone, with no strip made."""
     pixels, _, _ = _seen(evidence.sample, *_near(evidence, tube, reach), reach)
     return profile.measure(evidence, tube, pixels, error)
+
+
+def _fanning(tube: Tube, offsets: Array) -> Array:
+    """Each column's width at some offsets: round a bend it holds more pixels outside than inside."""
+    widths = 1 - np.outer(tube.bend / tube.spacing[tube.curve] ** 2 * (not tube.facing), offsets)
+    return widths.clip(1 / FANNING, FANNING).astype(np.float32)
 
 
 def _near(evidence: Evidence, tube: Tube, reach: float) -> tuple[Array, Array, Array, Array]:
