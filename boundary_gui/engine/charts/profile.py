@@ -13,7 +13,7 @@ from ..base import MEDIAN_DEVIATION, TINY, Array
 from ..evidence.sides import GAUSSIAN_SPAN, Evidence
 from ..geometry.tube import Tube
 from ..solvers.propagation import MovingMean, lay_out
-from .step import FAINTEST, Readings
+from .step import FAINTEST, Readings, Step
 
 BINS = 8  # to a pixel of offset
 PILE = 10  # times as many values at a limit as at the next one, which counts do below a mean of 0.1
@@ -24,7 +24,6 @@ POOLING = 3  # bandwidths, plus twice as many pixels, to each side of a column: 
 PATCH = 2  # grains and pixels to each side of a column, over which the noise is summed
 TEXTURE = 3  # times the noise, that the scatter may be before a curve is smoothed more: detail is there too
 LEVEL = 2  # times the noise: the most scatter of sides that count as level
-LOPSIDED = 0.15  # contrasts from the half height: a cut so far off is not put down to error in the levels
 HIDDEN = 0.5  # of that standard error: the typical blur of an edge that passes for sharp
 SCATTER_ERROR = 4  # over the root of their number: 1.7 standard errors of the log of a median of squares
 SPREAD_ERROR = 0.5  # likewise: a third of a standard error of a mean of squares
@@ -75,6 +74,10 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
         contrast = _borne_out(light.contrast, high - low, weights)
         light = Profile(middle - contrast / 2, contrast)
     whole = _readings(evidence, light, pixels)
+    # Labels that are cut off their half height draw a first curve away from a hard edge, which must not pass
+    # for a soft one.
+    aside = 0 if evidence.cut is None else whole.jump(Step(0, 1, 0, 0))
+    whole = replace(whole, offsets=whole.offsets - aside)
     seen, part = whole.fit(evidence.adapt)
     step, nats = part.believed(seen, error)
     # Where the sides are not level, the section cannot say where its half height is. The light's stands.
@@ -88,9 +91,9 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
         given = replace(found, low=cut - contrast / 2) if step.blur else replace(light, clipped=clipped)
         if evidence.cut is None:
             return given
-        # Labels cut off their half height draw a curve away from a hard edge, which may be the truth.
+        # The cut and the half height part only on a soft edge, and either kind may have passed for the other.
         lopsided = abs(float(np.mean((evidence.cut - low) / contrast)) - 0.5)
-        return replace(given, drift=abs(whole.jump(seen)) * min(lopsided / LOPSIDED, 1))
+        return replace(given, drift=GAUSSIAN_SPAN * np.hypot(HIDDEN * error, seen.blur) * lopsided)
 
     v, heights = pixels.v, step._replace(blur=seen.blur).at(pixels.v)
     rest = pixels.sums - light.low[pixels.u] - light.contrast[pixels.u] * heights
@@ -188,7 +191,9 @@ def _excess(evidence: Evidence, tube: Tube, counts: Array, rests: Array, patch: 
     )
 
 
-def _local(evidence: Evidence, tube: Tube, step: Profile, counts: Array, rests: Array, lever: float) -> Profile:
+def _local(
+    evidence: Evidence, tube: Tube, step: Profile, counts: Array, rests: Array, lever: float
+) -> Profile:
     """The step with each column's own levels, by empirical Bayes: as far as they vary more than by chance.
 
     `counts` and `rests` are the number and the sum of the residuals, on each side of each column.

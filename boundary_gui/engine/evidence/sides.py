@@ -31,7 +31,7 @@ class Evidence:
     adapt: bool = True  # whether the pixels beside a curve may overrule the light's levels
     whitening: float = 0.0  # as in `NoiseProfile`
     blur: float = 0.0  # how soft the edges are, in pixels
-    cut: float | None = None  # for labels, the chance at which the boundary lies, whatever the levels
+    cut: float | None = None  # for labels, the chance at which a soft edge is cut
 
     @property
     def reach(self) -> float:
@@ -57,7 +57,7 @@ class Evidence:
             b = np.clip(low + contrast, a + CERTAINTY, 1 - CERTAINTY)
             slope = np.log(b * (1 - a) / (a * (1 - b)))
             dispersion = sum(self.variances) / float(np.mean(a * (1 - a) + b * (1 - b)))
-            middle = np.log((1 - a) / (1 - b)) / slope if self.cut is None else np.full(len(a), self.cut)
+            middle = np.log((1 - a) / (1 - b)) / slope
             return slope / (dispersion if dispersion > OVERDISPERSED else 1), middle, slope
         sharpness = contrast**2 / max(dark * bright, max(self.variances) / UNEQUAL)
         share = balance(float(np.clip(bright / dark, 1 / UNEQUAL, UNEQUAL)))
