@@ -169,9 +169,10 @@ class Pixels:
         origin = replace(
             origin, learned=Learned(best.name), cue=best.cue_name, doubt=best.doubt, others=others
         )
-        if best.name == readings.PILOT and pilot is not None and np.array_equal(best.mask, pilot):
+        turn = Mirror.of(self.values, self.valid).image
+        if best.name == readings.PILOT and pilot is not None and np.array_equal(turn(best.mask), pilot):
             return plain, origin
-        cue, high = best.cue, best.mask
+        cue, high = turn(best.cue), turn(best.mask)
         if best.cue_name == "colour" and self._darker(high):  # so that the high side is still the bright one
             cue, high = -cue, ~high
         sample = self.sample if best.name == readings.PILOT else images.sample_of(cue, self.valid, self.box)
@@ -183,8 +184,7 @@ class Pixels:
         """The readings, sought in the mirror so that ties fall alike however the image was flipped."""
         turn = Mirror.of(self.values, self.valid).image
         valid, pilot = (None if mask is None else turn(mask) for mask in (self.valid, pilot))
-        found = readings.find_readings(turn(self.planes), valid, geometry, pilot, name)
-        return [replace(each, mask=turn(each.mask), cue=turn(each.cue)) for each in found]
+        return readings.find_readings(turn(self.planes), valid, geometry, pilot, name)
 
     def _taught(self, s: Settings) -> list[tuple[Problem, Origin]]:
         """A problem for each phase but the last, against those after it."""
