@@ -52,16 +52,18 @@ class _Edge:
     evidence: Evidence
     columns: slice
 
+    def along(self, values: Array | float) -> Array:
+        return values[self.columns] if isinstance(values, np.ndarray) else np.array(values)
+
     def mean(self, values: Array | float) -> float:
-        return float(values[self.columns].mean()) if isinstance(values, np.ndarray) else values
+        return float(self.along(values).mean())
 
     @property
     def noise(self) -> float:
         """The variance at half height over the squared contrast: the inverse of a pixel's information."""
         variance = float(self.evidence.variance(np.array(0.5))) * self.profile.excess
-        return variance * float(
-            np.sqrt(np.mean((self.profile.contrast * (1 - self.profile.doubt))[self.columns] ** -4))
-        )
+        contrast = self.along(self.profile.contrast) * (1 - self.along(self.profile.doubt))
+        return variance * float(np.sqrt(np.mean(contrast**-4)))
 
     def band(self, xy: Array, across: Array, errors: Array, area_variance: float, bias: float = 0) -> Band:
         """From standard errors along the (N, 2) vectors `across`, to which the profile's own are added."""
@@ -117,7 +119,7 @@ def _posterior(chart: TubeChart, candidate: Candidate) -> Band:
     jump = not (edge.profile.blur or edge.evidence.whitening)
     gaussian = candidate.family != "random-walk"  # whose quantiles have a jump's heavy tails already
     # A jump's error goes as the inverse square of the contrast, and a soft edge's as its inverse.
-    unsure = np.sqrt(1 + (10 if jump else 3) * edge.mean(np.square(edge.profile.doubt)))
+    unsure = np.sqrt(1 + (10 if jump else 3) * np.mean(edge.along(edge.profile.doubt) ** 2))
     widening *= np.sqrt(edge.profile.excess / edge.profile.tempering)
     errors = (
         unsure

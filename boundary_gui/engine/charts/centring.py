@@ -25,6 +25,7 @@ from .profile import LEVEL, Profile
 # turn corners with one that is best on analytic curves.
 CENTRING = ([Penalty(2, 4)], [Penalty(3, 6, 6, 1.0)])
 FINAL = [Penalty(2, 6, 4, 0.5), Penalty(4, 8, 8, 1.0)]
+SETTLED = 0.25  # pixels: a pass that moves the curves by less is the last
 PROGRESS = 0.2  # of a whole fit: the first curves, and each of these passes
 
 COLUMNS = 9  # for each degree of freedom; more gains nothing, and so work follows detail rather than length
@@ -123,6 +124,8 @@ def centred(first: FirstCurves, seen: Array | None, force: bool) -> Bundle | Non
         spread = np.sqrt(tube.sums(found.variance) / tube.sizes)
         lengths = wanted[source], (found.width * tube.spacing)[source], spread[source]
         bundle = Bundle(first, [xy for _, xy in kept], *lengths, bundle.facing, seen)
+        if np.mean(found.mean**2) < SETTLED**2:
+            break
     report(PROGRESS * (len(CENTRING) + 1))
     return bundle
 

@@ -11,6 +11,7 @@ import numpy as np
 from ..base import TINY, Array
 from ..evidence.sample import Sample
 from ..geometry import tables
+from ..geometry.locating import Locator
 from ..geometry.tube import STEP, around
 from ..initial.first import FirstCurves
 from ..solvers.propagation import lay_out
@@ -47,7 +48,7 @@ def beside(
     `cut`. Also returns the mask in which each lies on its side of that trace.
     """
     tube = around(curves, max(width / BLOCKS, STEP))
-    rows, columns, u, v = tube.pixels(sample.shape, width, max(int(width / BLOCKS), 1))
+    rows, columns, u, v = Locator(tube, max(int(width / BLOCKS), 1)).pixels(sample.shape, width)
     window = lay_out(tube).window(np.ceil(POOLING * width / tube.spacing).astype(int)[tube.curve])
     near = sample.counts[rows, columns] & (np.abs(v) < DEPTH * width)
     levels = []

@@ -10,6 +10,7 @@ from scipy import special
 from ..base import Array
 from ..evidence.sample import Sample
 from ..evidence.sides import SHARPEST, Evidence
+from ..geometry.locating import Located, Locator
 from ..geometry.tube import Tube
 from ..initial.first import FirstCurves
 from ..initial.grid import REGION_CHARGE
@@ -18,7 +19,9 @@ from ..solvers.propagation import Strip
 from . import profile
 from .profile import Pixels, Profile
 
-BLOCK, LARGEST_BLOCK = 1.2, 8  # bandwidths, and pixels: squares that share one search for their nearest curve
+# Squares that share one search for their nearest curve: their side in reaches, and its range in pixels.
+BLOCK, BLOCKS = 0.22, (2, 8)
+GLANCED = 200_000  # pixels that show the mean section across an edge well enough
 INSIDE = 1 - 1e-6  # of the reach: rounding cannot carry a pixel this near out of the last cell
 
 # Set on simulated scenes.
@@ -87,20 +90,20 @@ def section(
 
 
 def measured(evidence: Evidence, tube: Tube, reach: float, error: float) -> Profile:
-    """The profile alone, with no strip made."""
-    pixels, _, _ = _seen(evidence.sample, *_near(evidence, tube, reach), reach)
+    """The profile alone, with no strip made. In a large image it rests on some of the pixels."""
+    pixels, _, _ = _seen(evidence.sample, *_near(evidence, tube, reach, GLANCED), reach)
     return profile.measure(evidence, tube, pixels, error)
 
 
 def _fanning(tube: Tube, offsets: Array) -> Array:
     """Each column's width at some offsets: round a bend it holds more pixels outside than inside."""
     widths = 1 - np.outer(tube.bend / tube.spacing[tube.curve] ** 2 * (not tube.facing), offsets)
-    return widths.clip(1 / FANNING, FANNING).astype(np.float32)
+    return np.asarray(widths.clip(1 / FANNING, FANNING), np.float32)
 
 
-def _near(evidence: Evidence, tube: Tube, reach: float) -> tuple[Array, Array, Array, Array]:
-    block = 1 << round(np.log2(np.clip(BLOCK * evidence.bandwidth, 1, LARGEST_BLOCK)))
-    return tube.pixels(evidence.sample.shape, reach, block)
+def _near(evidence: Evidence, tube: Tube, reach: float, most: float = np.inf) -> Located:
+    block = 1 << round(np.log2(np.clip(BLOCK * evidence.reach, *BLOCKS)))
+    return Locator(tube, block).pixels(evidence.sample.shape, reach, most)
 
 
 def _seen(
@@ -138,8 +141,8 @@ def _barrier(first: FirstCurves, tube: Tube, u: Array, v: Array, reach: float, c
     past = np.maximum(offsets - room[1, :, None], -offsets - room[0, :, None]) - 0.5
     barrier = np.maximum(past, 0) * (BARRIER / max(first.evidence.bandwidth, 1))
     if first.corridor:
-        centre, (x, y) = first.corridor.centre, tube.xy.T
-        _, away, _ = centre.coordinates(x, y, centre.nearest(x, y, np.inf, 1), 0)
+        centre = first.corridor.centre
+        away, _ = centre.offsets(tube.xy[:, 0], tube.xy[:, 1], centre.nearest(tube.xy, np.inf))
         outside = np.maximum(np.abs(away[:, None] + offsets) - first.corridor.half, 0)
         barrier += outside * SHARPEST * tube.spacing[0]  # steeper than any pixels' gain
     return np.asarray(barrier)

@@ -16,6 +16,7 @@ from ..base import TINY, Z95, Array
 from ..charts.plane import Model
 from ..charts.tubes import BEYOND, TubeChart
 from ..geometry.curves import band, is_closed, length, normals, spaced, subdivide
+from ..geometry.locating import Locator
 from ..progress import report
 from ..result import Candidate, Nats
 from ..solvers import corners
@@ -81,9 +82,7 @@ def _posterior(chart: TubeChart, curve: int) -> Candidate | None:
     blend = _blend(edge, found)
     xy = blend @ places
     # No column sees a side that strays from the tube or doubles back, so nothing has vouched for it.
-    strays = (
-        tube.nearest(xy[:, 0], xy[:, 1], edge.strip.reach + tube.spacing[0] + BEYOND, tube.spacing[0]) < 0
-    )
+    strays = Locator(tube, tube.spacing[0]).nearest(xy, edge.strip.reach + tube.spacing[0] + BEYOND) < 0
     if strays.any() or length(xy) > DETOUR * (length(tube.xy) + tube.spacing[0]) + 2 * BEYOND:
         return None
     slopes = (blend[:, :, None] * normals(xy)[:, None]).reshape(len(xy), -1)

@@ -1,7 +1,4 @@
-"""Coordinates round a set of curves: u counts columns along them, and v is the offset to the high side.
-
-Each pixel is binned once, to its nearest curve.
-"""
+"""Coordinates round a set of curves: u counts columns along them, and v is the offset to the high side."""
 
 from __future__ import annotations
 
@@ -10,10 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import spatial
 
 from ..base import Array
-from ..progress import report
 from .curves import arc, expand, inwards, is_closed
 
 Facing = tuple[int, int]  # the (x, y) direction of the image in which a horizon's high side lies
@@ -22,9 +17,7 @@ STEP = 1.5  # pixels between the vertices of a drawn curve
 LEAST_COLUMNS = 8
 MOST_PARTS = 16  # vertices drawn for one column
 EASED_COLUMNS = 10  # a curve of this many is eased once, at most; the limit grows with their square
-NEIGHBOUR = 1.5  # columns along: a place further off than this belongs to neither a column nor the next
 SHORTEST = 1e-6  # spacing, in pixels, round a curve of no length
-QUERIES = 1 << 16  # nearest-curve searches between two chances to cancel
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,82 +139,6 @@ class Tube:
             curves[index] = np.concatenate([tips[:1], curves[index], tips[1:]])
         return curves
 
-    def pixels(self, shape: tuple[int, ...], reach: float, block: int) -> tuple[Array, Array, Array, Array]:
-        """The row, the image column, u and v of each pixel within `reach`.
-
-        Pixels share the search for their nearest curve in squares of `block`.
-        """
-        if self.facing:
-            return self._upright_pixels(shape, reach)
-        grid = (-(-shape[0] // block), -(-shape[1] // block))
-        places, _ = self._skeleton(block)
-        marks = np.zeros(grid, bool)
-        marks[tuple(np.clip(places[:, ::-1] // block, 0, np.subtract(grid, 1)).astype(int).T)] = True
-        top, left = np.divmod(np.flatnonzero(_dilate(marks, int(reach / block) + 1)), grid[1])
-        top, left = top * block, left * block
-        near = self.nearest(left + block / 2, top + block / 2, reach + block / 2, block)
-        down, across = np.divmod(np.arange(block * block), block)
-        rows, columns = (top[near >= 0, None] + down).ravel(), (left[near >= 0, None] + across).ravel()
-        u = np.repeat(near[near >= 0], block * block)
-        if shape[0] % block or shape[1] % block:
-            inside = (rows < shape[0]) & (columns < shape[1])
-            rows, columns, u = rows[inside], columns[inside], u[inside]
-        x, y = columns.astype(np.float32) + 0.5, rows.astype(np.float32) + 0.5
-        u, v, past = self.coordinates(x, y, u, block)
-        return (rows[~past], columns[~past], u[~past], v[~past]) if past.any() else (rows, columns, u, v)
-
-    def _upright_pixels(self, shape: tuple[int, ...], reach: float) -> tuple[Array, Array, Array, Array]:
-        assert self.facing
-        axis = abs(self.facing[1])  # of the heights, in (x, y)
-        lines = np.arange(shape[axis])
-        ahead = self.xy[-1, 1 - axis] - self.xy[0, 1 - axis]
-        u = np.rint((lines + 0.5 - self.xy[0, 1 - axis]) / np.copysign(self.spacing[0], ahead)).astype(int)
-        lines, u = (a[(u >= 0) & (u < len(self.xy))] for a in (lines, u))
-        centre = self.xy[u, axis]
-        wide = reach + np.abs(self.slope(self.xy)[u, axis]) / 2
-        first, last = (np.clip(centre + side, 0, shape[1 - axis]).astype(int) for side in (-wide, wide + 1))
-        line, height = expand(first, last - first)
-        rows, columns = (height, lines[line]) if axis else (lines[line], height)
-        x, y = columns.astype(np.float32) + 0.5, rows.astype(np.float32) + 0.5
-        return rows, columns, *self.coordinates(x, y, u[line], 0)[:2]
-
-    def _skeleton(self, step: float) -> tuple[Array, Array]:
-        """Places along the curves at most `step` apart, and their columns."""
-        parts = np.ceil(self.spacing / step).astype(int)[self.curve]
-        u, k = expand(np.zeros_like(parts), parts)
-        return self.xy[u] + self.slope(self.xy)[u] * ((k + 0.5) / parts[u] - 0.5)[:, None], u
-
-    def nearest(self, x: Array, y: Array, reach: float, precision: float) -> Array:
-        """The column nearest to each place, or -1 if none is within `reach`."""
-        places, u = self._skeleton(2 * precision)
-        tree, found = spatial.KDTree(places, balanced_tree=False), [np.empty(0, int)]
-        for start in range(0, len(x), QUERIES):
-            report()
-            part = np.stack([x[start : start + QUERIES], y[start : start + QUERIES]], axis=1)
-            found.append(tree.query(part, distance_upper_bound=reach)[1])
-        return np.asarray(np.append(u, -1)[np.concatenate(found)])
-
-    def coordinates(self, x: Array, y: Array, u: Array, slack: float) -> tuple[Array, Array, Array]:
-        """The u and v of places, given columns within `slack` of their own, and which lie past an end."""
-        report()
-        cx, cy, nx, ny = (np.ascontiguousarray(part, x.dtype) for part in (*self.xy.T, *self.normal.T))
-        pace = (1 / self.spacing[self.curve]).astype(x.dtype)
-        if slack > 1:
-            along = ((x - cx[u]) * ny[u] - (y - cy[u]) * nx[u]).clip(-slack, slack) * pace[u]
-            if slack * pace.max() < NEIGHBOUR:
-                u = np.where(
-                    along > 0.5, self.neighbours[1][u], np.where(along < -0.5, self.neighbours[0][u], u)
-                )
-            else:
-                curve = self.curve[u]
-                u = self.column(curve, u - self.starts[curve] + np.rint(along).astype(int))
-        dx, dy, nx, ny = x - cx[u], y - cy[u], nx[u], ny[u]
-        along = (dx * ny - dy * nx) * pace[u]
-        past, along = self.ends[u] & (np.abs(along) > NEIGHBOUR), along.clip(-1, 1)
-        slope = (self.slope(self.xy) * self.normal).sum(axis=1).astype(x.dtype)
-        v = dx * nx + dy * ny - along * (slope[u] + along * (self.bend / 2).astype(x.dtype)[u])
-        return u, v, past
-
 
 def in_view(xy: Array, seen: Array | None) -> Array:
     """Which places lie on the pixels that are `seen`, if not all are."""
@@ -229,20 +146,6 @@ def in_view(xy: Array, seen: Array | None) -> Array:
         return np.ones(len(xy), bool)
     column, row = xy.astype(int).clip(0, np.subtract(seen.shape[::-1], 1)).T
     return np.asarray(seen[row, column])
-
-
-def _dilate(marks: Array, radius: int) -> Array:
-    """The marks grown by a square, in steps that triple: several times quicker than scipy's filters."""
-    for _ in range(2):
-        done = 0
-        while done < radius:
-            step = min(2 * done + 1, radius - done)
-            grown = marks.copy("K")
-            grown[step:] |= marks[:-step]
-            grown[:-step] |= marks[step:]
-            marks, done = grown, done + step
-        marks = marks.T
-    return marks
 
 
 def around(curves: Sequence[Array], spacing: Array | float, facing: Facing | None = None) -> Tube:

@@ -11,14 +11,15 @@ from ..base import Array
 from ..evidence.light import Light
 from ..evidence.sample import Sample
 from ..evidence.sides import Evidence
-from ..geometry.tube import Facing, Tube
+from ..geometry.locating import Locator
+from ..geometry.tube import Facing
 
 
 @dataclass(frozen=True, eq=False)
 class Corridor:
     """Where a stroke lets its curve go: a stronger edge nearby must not draw it off."""
 
-    centre: Tube
+    centre: Locator
     half: float  # its half width, in pixels
 
 

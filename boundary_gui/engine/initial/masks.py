@@ -13,6 +13,7 @@ from ..evidence.noise import LEAST_VARIANCE, NoiseProfile
 from ..evidence.sample import Sample
 from ..evidence.sides import Evidence
 from ..geometry.contours import contours
+from ..geometry.locating import Locator
 from ..geometry.surface import count_edges
 from ..geometry.tube import STEP, around
 from . import topology
@@ -61,7 +62,7 @@ def outlines(sample: Sample, noise: NoiseProfile, mask: RoughMask, geometry: str
     if mask.trusted:
         noisy = min(noise.bandwidth(top - low), NOISIEST * mask.slack)
         bandwidth = max(mask.slack / 2, noisy, 1)
-        corridor = Corridor(around(curves, STEP), max(bandwidth, 2 * noisy))
+        corridor = Corridor(Locator(around(curves, STEP), 1), max(bandwidth, 2 * noisy))
     light = Light.even(sample.shape, low, max(top, low + NO_CONTRAST))
     evidence = Evidence(sample, light, variances, max(grain, mask.grain), bandwidth, whitening=whitening)
     facing = topology.facing_of(curves[0], sample.shape) if len(curves) == 1 and not corridor else None

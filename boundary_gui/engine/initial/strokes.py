@@ -16,6 +16,7 @@ from ..evidence.sample import Sample
 from ..evidence.sides import Evidence
 from ..geometry.clipping import clip
 from ..geometry.curves import length, subdivide
+from ..geometry.locating import Locator
 from ..geometry.tube import STEP, Tube, around
 from ..settings import Trace
 from . import paths
@@ -122,7 +123,7 @@ class Unrolled:
         return outer, inner
 
     def variance(self, noise: NoiseProfile) -> float:
-        return noise.within(self.tube.nearest(noise.xy[:, 0], noise.xy[:, 1], self.width, self.cell) >= 0)
+        return noise.within(Locator(self.tube, self.cell).nearest(noise.xy, self.width) >= 0)
 
 
 def snap(
@@ -136,7 +137,7 @@ def snap(
     offers = [beside.features(paths.step_heights, (1,) if directed else (1, -1)) for beside in strokes]
     first: dict[int, FirstCurves] = {}
     for k in sorted(range(len(strokes)), key=lambda k: -offers[k][0].merit):
-        beside, taken = strokes[k], [each.corridor.centre for each in first.values() if each.corridor]
+        beside, taken = strokes[k], [each.corridor.centre.tube for each in first.values() if each.corridor]
         free = (step for step in offers[k] if step.merit and not _along(beside, step, taken))
         first[k] = _first(beside, next(free, offers[k][0]), noise, cut)
     return [first[k] for k in sorted(first)]
@@ -152,7 +153,7 @@ def _along(beside: Unrolled, step: Feature, others: Sequence[Tube]) -> bool:
     """Whether most of a step is one of these curves."""
     near = DEPTH * beside.width
     own = around([beside.curve(step.path)[:: step.sign]], near)
-    columns = (other.nearest(own.xy[:, 0], own.xy[:, 1], near, near / 4) for other in others)
+    columns = (Locator(other, near / 4).nearest(own.xy, near) for other in others)
     return any(
         np.mean((u >= 0) & ((own.normal * other.normal[u]).sum(axis=1) > 0)) > 0.5
         for other, u in zip(others, columns)
@@ -168,16 +169,16 @@ def _first(beside: Unrolled, step: Feature, noise: NoiseProfile, cut: float | No
     light = Light.even(sample.shape, low, max(high, low + NO_CONTRAST)).about(cut)
     curve = beside.curve(path)[::sign]
     tube, half = around([curve], STEP), max(width / 2, LEAST_CORRIDOR * bandwidth)
-    u = tube.nearest(noise.xy[:, 0], noise.xy[:, 1], width, beside.cell)
+    u = Locator(tube, beside.cell).nearest(noise.xy, width)
     bright = ((noise.xy - tube.xy[u]) * tube.normal[u]).sum(axis=1) > 0
     variances = noise.within((u >= 0) & ~bright), noise.within((u >= 0) & bright)
     evidence = Evidence(sample, light, variances, noise.grain, bandwidth, cut is None, noise.whitening)
     if (room := _room(evidence, around([curve], beside.tube.spacing).eased(SMOOTH))).min() < np.inf:
-        rows, columns, _, v = tube.pixels(sample.shape, evidence.reach + half, 1)
+        rows, columns, _, v = Locator(tube, 1).pixels(sample.shape, evidence.reach + half)
         own = np.zeros(sample.shape, bool)
         own[rows, columns] = (-room[0] < v) & (v < room[1])
         evidence, half = replace(evidence, sample=sample.part(own)), min(half, room.min() / 2)
-    return FirstCurves([curve], evidence, corridor=Corridor(tube, half), snap=width)
+    return FirstCurves([curve], evidence, corridor=Corridor(Locator(tube, 1), half), snap=width)
 
 
 def _room(evidence: Evidence, tube: Tube) -> Array:
@@ -208,7 +209,7 @@ def on_lattice(sample: Sample, trace: Trace) -> Array:
 
 def binned(sample: Sample, tube: Tube, cell: float, cells: int) -> tuple[Array, Array]:
     """The sum and the number of the pixels at each offset and column of a tube, as (2 * cells, columns)."""
-    rows, columns, u, v = tube.pixels(sample.shape, cells * cell, 1)
+    rows, columns, u, v = Locator(tube, 1).pixels(sample.shape, cells * cell)
     keep = (np.abs(v) < cells * cell) & sample.counts[rows, columns]
     place = (v[keep] / cell + cells).astype(int).clip(0, 2 * cells - 1) * len(tube.xy) + u[keep]
     total, count = (

@@ -22,6 +22,7 @@ from ..result import Candidate
 EVERY = 64  # sizes up to here are all tried
 RATIO = 2**0.5  # between sizes above that
 SHORTEST = 3  # pixels to a piece of a free curve, at the greatest size that a rule tries
+CONTESTED = 128  # the longest curves, for which families compete. The spline fits any number more at once
 FEWEST_COLUMNS = 12  # of a curve that is worth more than its spline
 
 
@@ -74,7 +75,9 @@ class Proposals:
         for curve in range(chart.curves):
             report()
             bundle, k = chart.members[curve]
-            worth_it = not chart.exact and bundle.unrolled()[0].sizes[k] >= FEWEST_COLUMNS
+            worth_it = (
+                curve < CONTESTED and not chart.exact and bundle.unrolled()[0].sizes[k] >= FEWEST_COLUMNS
+            )
             rivals = [family for family, turns in left.items() if turns and worth_it]
             offers = [offer for family in rivals if (offer := chart.shared(proposer(family).suggest, curve))]
             if not offers and (

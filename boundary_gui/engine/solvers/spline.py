@@ -9,13 +9,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from ..base import Array
 from ..geometry.tube import Tube
-from ..progress import report
+from ..progress import in_parallel, report
 from . import propagation
 from .propagation import Lineup, Sites, Strip
 
@@ -24,6 +25,7 @@ NARROWEST = 0.3  # next to interpolation
 WIDEST_CLOSED = (1 / 14, 10)  # of a curve's columns, and outright: wider would outreach its overlap
 WIDEST_OPEN = (1 / 2, 30)  # wider would exhaust double precision
 
+PART = 8192  # columns that are solved together: their arrays stay in the cache
 CIRCLE = 3  # degrees of freedom that a closed curve's penalty leaves alone
 ANCHOR = 0.1  # precision, per squared reach, that keeps a stretch with no data from drifting away
 ROUND_OFF = 1e-15  # of the diagonal: keeps it positive. More would hold a stiff curve to its tube
@@ -56,6 +58,9 @@ class Spline:
     area_variance: Array  # of the area that each curve sweeps, where it is in view
 
 
+T = TypeVar("T", Spline, Sites)
+
+
 def fit(
     tube: Tube,
     strip: Strip,
@@ -68,6 +73,17 @@ def fit(
 
     `spread` and `width` are first guesses for each curve. Its `dimension` is estimated unless it is given.
     """
+    if len(parts := _parts(tube)) > 1:
+
+        def one(curves: Array) -> Spline:
+            part, columns = tube.part(curves.tolist())
+            own, size = (
+                Strip(strip.gain[columns], strip.step),
+                None if dimension is None else dimension[curves],
+            )
+            return fit(part, own, spread[curves], width[curves], penalties, size)
+
+        return _joined(in_parallel(one, parts))
     report()
     layout, splines = propagation.lay_out(tube), []
     sites = propagation.match(strip, np.zeros(len(tube.xy)), spread[tube.curve] ** 2, layout.window())
@@ -75,6 +91,18 @@ def fit(
         splines.append(_spline(layout, strip, sites, width, penalty, dimension))
         sites = splines[-1].sites
     return _blend(layout, splines) if len(splines) > 1 else splines[0]
+
+
+def _parts(tube: Tube) -> list[Array]:
+    """The curves, in runs that start within one stretch of columns."""
+    return np.split(np.arange(len(tube.sizes)), np.flatnonzero(np.diff(tube.starts // PART)) + 1)
+
+
+def _joined(parts: list[T]) -> T:
+    """Splines or sites, end to end."""
+    fields = map(list, zip(*(vars(part).values() for part in parts)))
+    joined: list[Any] = [_joined(f) if isinstance(f[0], Sites) else np.concatenate(f) for f in fields]
+    return type(parts[0])(*joined)
 
 
 def _spline(

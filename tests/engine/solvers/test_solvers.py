@@ -9,6 +9,7 @@ from scipy import linalg, ndimage
 from boundary_gui.engine.evidence import images, noise
 from boundary_gui.engine.geometry import clipping, tables
 from boundary_gui.engine.geometry.curves import area
+from boundary_gui.engine.geometry.locating import Locator
 from boundary_gui.engine.geometry.tube import around
 from boundary_gui.engine.initial import paths
 from boundary_gui.engine.solvers import propagation, spline, walk
@@ -66,7 +67,7 @@ def test_the_best_path_equals_brute_force(seed):
 @pytest.mark.parametrize("block", [1, 4])
 def test_a_tube_bins_each_pixel_once_at_its_distance(block):
     tube = around([circle(40, 45, 25), circle(100, 45, 20)], 3)
-    rows, columns, u, v = tube.pixels((90, 141), 4, block)
+    rows, columns, u, v = Locator(tube, block).pixels((90, 141), 4)
     assert len(set(zip(rows, columns))) == len(rows)
     y, x = np.indices((90, 141)) + 0.5
     depth = np.maximum(25 - np.hypot(x - 40, y - 45), 20 - np.hypot(x - 100, y - 45))
