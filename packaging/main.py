@@ -13,7 +13,9 @@ os.environ["MPLCONFIGDIR"] = str(Path(caches, "boundary-gui", "matplotlib"))
 # PyInstaller's library path would give our Qt to the browser or the editor that a link opens.
 # The loader has read it by now, and a batch's workers are told to set it anew.
 if sys.platform == "linux":
-    os.environ["LD_LIBRARY_PATH"] = os.environ.pop("LD_LIBRARY_PATH_ORIG", "")
+    os.environ.pop("LD_LIBRARY_PATH", None)
+    if users := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
+        os.environ["LD_LIBRARY_PATH"] = users
     os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
 
 raise SystemExit(main())

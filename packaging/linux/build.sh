@@ -40,14 +40,14 @@ Maintainer: $maintainer
 Section: science
 Priority: optional
 Installed-Size: $(du -sk $tree | cut -f1)
-Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libstdc++6, zlib1g, libzstd1, libegl1, libgl1,
- libglib2.0-0, libdbus-1-3, libfontconfig1, libx11-xcb1, libxcb-randr0, libxcb-render0, libxcb-shm0,
- libxcb-sync1, libxcb-xfixes0, xkb-data, fonts-dejavu-core
+Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libstdc++6, zlib1g, libzstd1, libegl1, libgl1, \
+libglib2.0-0, libdbus-1-3, libfontconfig1, libx11-xcb1, libxcb-randr0, libxcb-render0, libxcb-shm0, \
+libxcb-sync1, libxcb-xfixes0, xkb-data, fonts-dejavu-core
 Description: find the boundary in a noisy image
  Fits, measures and exports edges and outlines, in a window or from the
  command line.
 END
-dpkg-deb -Zzstd -z12 --root-owner-group --build $stage "dist/boundary-gui_${version}_$architecture.deb"
+dpkg-deb -Zxz --root-owner-group --build $stage "dist/boundary-gui_${version}_$architecture.deb"
 
 install $here/install.sh $tree
 install $here/uninstall.sh $tree/bin/boundary-gui-uninstall

@@ -26,9 +26,8 @@ gone() {
 test "$(stat -c %s dist/boundary-gui_"$version"_*.deb)" -le 150000000
 # A bundled app has its own copies of libraries, as their makers built them.
 sh packaging/system-packages.sh lintian
-lintian --allow-root --fail-on error --display-level =error \
-    --suppress-tags embedded-library,unstripped-binary-or-object,custom-library-search-path \
-    dist/boundary-gui_"$version"_*.deb
+bundled=embedded-library,unstripped-binary-or-object,custom-library-search-path,library-not-linked-against-libc
+lintian --allow-root --fail-on error --display-level =error --suppress-tags $bundled dist/boundary-gui_"$version"_*.deb
 
 sh "$tool" new "$root" bookworm desktop-file-utils shared-mime-info
 as root apt-get install -y -qq --no-install-recommends -o Dpkg::Use-Pty=0 ./dist/boundary-gui_"$version"_*.deb >/dev/null
