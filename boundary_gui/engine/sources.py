@@ -176,8 +176,8 @@ class Pixels:
         if best.cue_name == "colour" and self._darker(high):  # so that the high side is still the bright one
             cue, high = -cue, ~high
         sample = self.sample if best.name == readings.PILOT else images.sample_of(cue, self.valid, self.box)
-        # Texture is patchy from pixel to pixel, and would lead a free curve round every patch.
-        mask = RoughMask(high, best.slack, best.correlation, trusted=best.cue_name == "texture")
+        # Texture and lines are patchy, and would lead a free curve round every patch and out of every gap.
+        mask = RoughMask(high, best.slack, best.correlation, trusted=best.cue_name not in SHARP)
         return Problem(sample, s, mask), replace(origin, vagueness=best.slack * (best.cue_name not in SHARP))
 
     def _find(self, geometry: str, pilot: Array | None, name: str | None = None) -> list[Interpretation]:

@@ -28,6 +28,7 @@ MOST_VARIANCE = 0.25  # of any values from 0 to 1
 # The growth of the variance for a doubling of the side.
 WHITE = 1.15  # below this, pixels are independent
 LEVELLING = 3.0  # below this, the plateau is near
+FEATURELESS = 20  # above this, blocks are finer than anything in the image, as when it was enlarged
 CHANCE = 2.5  # standard errors of the first growth, which in a small image can pass WHITE by luck
 # Set on simulated correlated noise: the climb that is left is CLIMB * (last growth) ** CLIMB_POWER.
 CLIMB, CLIMB_POWER = 1.1, 0.55
@@ -87,12 +88,12 @@ class NoiseProfile:
         return max(float(self._patches.max()), self.variance)
 
     def nearby(self, x: Array, y: Array) -> Array:
-        """The least that the variance can be, over a grid of places."""
+        """The least that the variance can be at some places."""
         corner = self.xy.max(axis=0, initial=0) + 1
         across, down = (
             np.minimum(axis * PATCHES // n, PATCHES - 1).astype(int) for axis, n in zip((x, y), corner)
         )
-        return np.asarray(self._patches[down][:, across])
+        return np.asarray(self._patches[down, across])
 
 
 def bandwidth(variance: float, contrast: float) -> float:
@@ -142,7 +143,8 @@ def _plateau(growth: Array, count: int) -> tuple[int, float]:
     if not len(growth) or growth[0] < max(WHITE, 1 + CHANCE * np.sqrt(2 / max(count, 1))):
         return 0, 1
     if not len(slow := np.flatnonzero(growth < LEVELLING)):
-        return 1, 1  # the image is structure at every scale, and only its finest part is taken for noise
+        # The image is structure at every scale, and only its finest part is taken for noise.
+        return 1 + int(np.cumprod(growth[1:] > FEATURELESS).sum()), 1
     level = int(slow[0]) + 1
     # The climb is at most the next growth, which has objects in it.
     climb = min([CLIMB * growth[level - 1] ** CLIMB_POWER, *WHITE * growth[level : level + 1]])

@@ -67,9 +67,9 @@ def light_of(grid: Grid, high: Array, noise: NoiseProfile, cut: float | None, ev
     """The levels, from cells that the boundary does not touch wherever there are enough."""
     touched, sides = border(high), []
     for side in (~high, high):
-        whole, core = grid.count * side, grid.count * (side & ~touched)
-        sides.append(core if core.sum() > CORE * whole.sum() else whole)
-    shape, weights = grid.sample.shape, [grid.sampled(side) for side in sides]
+        core = (whole := side & grid.known) & ~touched
+        sides.append(core if np.count_nonzero(core) > CORE * np.count_nonzero(whole) else whole)
+    shape, weights = grid.sample.shape, [grid.sampled(side) * grid.sampled(grid.count) for side in sides]
     if cut is None and not even and weights[0].any() and weights[1].any():
         outline = np.flatnonzero(touched)
         y, x = (
@@ -80,7 +80,7 @@ def light_of(grid: Grid, high: Array, noise: NoiseProfile, cut: float | None, ev
         light = lighting.estimate(shape, *data, weights[1] > 0, along, noise.variance)
         if light.uneven and light.means[1] > light.means[0]:
             return light
-    low, top = (float((grid.mean * side).sum(dtype=float) / side.sum(dtype=float)) for side in sides)
+    low, top = map(grid.mean_over, sides)
     return Light.even(shape, low, top).about(cut)
 
 

@@ -16,7 +16,7 @@ from ..progress import report
 
 OUTLINE_CHARGE = 0.5  # nats per bandwidth of outline; the level sets of smoothed noise earn 0.29
 REGION_CHARGE = 2.0  # nats for a region, beyond the log of the number of places for it
-LARGE = 1 << 20  # cells of a grid that is refined only while that still changes the outline
+LARGE = 1 << 20  # cells: the most on which rival divisions are tried, once one is in sight
 TRUNCATE = 3  # standard deviations of the smoothing window
 KNOWN = 0.25  # of a full window's pixels, from which a local mean is trusted
 BOX_VARIANCE = 1 / 12  # of a uniform spread over one cell, which the blocks have smoothed by already
@@ -40,9 +40,19 @@ class Grid:
     def count(self) -> Array:
         return self.sample.blocks(self.side)[1]
 
+    @property
+    def large(self) -> bool:
+        """Whether the next finer grid would be too large to search."""
+        return self.side > 1 and 4 * self.count.size > LARGE
+
+    @cached_property
+    def known(self) -> Array:
+        return self.count > 0
+
     @cached_property
     def mean(self) -> Array:
-        return np.asarray(self.sample.blocks(self.side)[0] / np.maximum(self.count, 1))
+        total = self.sample.blocks(self.side)[0]
+        return total if self.side == 1 else np.asarray(total / np.maximum(self.count, 1))
 
     @cached_property
     def centres(self) -> tuple[Array, Array]:
@@ -63,6 +73,12 @@ class Grid:
 
     def sampled(self, values: Array) -> Array:
         return values[self.cells].ravel().astype(float)
+
+    def mean_over(self, cells: Array) -> float:
+        total, count = (
+            np.einsum("ij,ij->i", a, cells).sum(dtype=float) for a in self.sample.blocks(self.side)
+        )
+        return float(total / count)
 
     def at(self, values: Array, xy: Array) -> Array:
         return np.asarray(values[xy[:, 1] // self.side, xy[:, 0] // self.side])
@@ -91,7 +107,7 @@ class Grid:
         pairs = [(values[:-1], values[1:]), (values[:, :-1], values[:, 1:])]
         if self.sample.seen is None:
             return pairs
-        known = self.count > 0
+        known = self.known
         both = known[:-1] & known[1:], known[:, :-1] & known[:, 1:]
         return [(one[seen], other[seen]) for (one, other), seen in zip(pairs, both)]
 

@@ -46,6 +46,7 @@ def find(
         best = horizon.find(coarse, noise, _backdrop(coarse), cut)
     else:
         best = _regions(coarse, noise, geometry, cut, force)
+        best = best and threshold.refined(best, noise, geometry, cut)
     if best is None or force:
         return best
     # A given cut may part one phase from several others, and is judged by the levels that it really has.

@@ -21,7 +21,7 @@ FINEST = 0.5  # bandwidth in pixels, below which smoothing does nothing
 BINS = 256  # thresholds tried at each bandwidth
 HALF_OCTAVE = 1.4  # bandwidths are halved, so one within this factor of the right one is the nearest
 CLIMBING = 1.5  # a halving that multiplies the gain by this shows that smoothing still dilutes the objects
-SAME_OUTLINE = 0.05  # a halving that changes the outline's length by less shows nothing new
+STRAY = 1  # deviations of a block beyond the threshold, which is itself several from the block's own level
 PLAIN = 3  # regions' charges: a gain beyond this shows that something is there
 GRAINS = 4  # blocks of this many grains are independent, and smoothing finer than one over it does nothing
 SPECK_SIDE = 4  # on a huge image, smaller blocks are not searched while nothing is in sight
@@ -29,6 +29,7 @@ NOISE_MARGIN = 1.1  # times the noise's variance, which small blocks must exceed
 
 ROUNDS = 6  # of the light and the regions in turn, at most
 SETTLED = 0.02  # of the smaller side: when fewer cells change, the rounds end
+FRAMED = 1 << 14  # cells of a grid
 LEAST_SHARE = 0.25  # of the contrast, from the threshold to either level
 FEWEST_CELLS = 30  # on each side, to tell its spread
 TAIL = 0.1  # the quantile at which a side's spread is read
@@ -47,19 +48,17 @@ def search(grid: Grid, noise: NoiseProfile, backdrop: Array, cut: float | None) 
 
     Returns the best bandwidth's grid and its mask. `backdrop` is the light to take off first.
     """
-    best, outline = (-np.inf, grid, np.zeros(grid.count.shape, bool)), 0
+    best = -np.inf, grid, np.zeros(grid.count.shape, bool)
     # A faint broad pattern must not end the search while most of what small blocks show is unexplained.
     wanted = _available(grid.sample, noise, backdrop) / 2
     while True:
         found = _threshold(grid, grid.mean - grid.surface(backdrop), noise.loudest, cut)
         climbing = found.gain > CLIMBING * best[0] > 0
         best = max(best, (found.gain, grid, found.high), key=lambda entry: entry[0])
-        before, outline = outline, found.edges * grid.side
         if found.gain > PLAIN * grid.region_cost:
-            settled = grid.count.size >= LARGE and abs(outline - before) < SAME_OUTLINE * before
             fine = grid.bandwidth < HALF_OCTAVE * noise.bandwidth(found.contrast)
             explained = found.gain + 2 * grid.outline_cost(found.edges) > wanted
-            done = (settled or (fine and explained)) and not climbing
+            done = (grid.large or (fine and explained)) and not climbing
         else:
             done = grid.count.size > 2 * LARGE and grid.side <= SPECK_SIDE
         if done or grid.bandwidth <= max(FINEST, noise.grain / GRAINS):
@@ -109,38 +108,67 @@ def settle(
     force: bool,
     even: bool = False,
 ) -> Division | None:
-    """Alternate between the light and the regions, from a first mask. None if one side empties."""
+    """Alternate between the light and the threshold, from a first mask, then prune. None if a side empties."""
     for turn in range(ROUNDS):
-        if not grid.count[high].any() or not grid.count[~high].any():
+        if not _two_sided(grid, high):
             return None
         light = light_of(grid, high, noise, cut, even)
-        variances = variances_of(grid, high, noise, light)
         if not turn:
             enough = noise.bandwidth(light.means[1] - light.means[0])
             limits = max(grid.bandwidth / HALF_OCTAVE, FINEST), 2 * grid.bandwidth
             grid = Grid(grid.sample, float(np.clip(enough, *limits)))
             smooth = grid.smooth(grid.mean)
         low, contrast = light.over(*grid.centres)
-        middle = low + contrast / 2
-        height = (grid.smooth(grid.mean - middle) if light.uneven else smooth - middle) / contrast + 0.5
-        share = _share(grid, height, high) if turn and cut is None and geometry != "outline" else 0.5
-        field, excess = (height - share) * contrast, (grid.mean - (low + share * contrast)) * grid.count
-        before, high = high, topology.prune(grid, field, excess, 2 * min(share, 1 - share) * contrast, noise)
-        if force and (high.all() or not high.any()):
-            high = field > (0 if field.min() < 0 < field.max() else field.mean())
-        high = topology.constrain(high, excess, geometry)
-        smaller = min(np.count_nonzero(high), np.count_nonzero(~high))
+        # Smoothing leaves the light as it is, but near the frame, which is much of a small grid.
+        lit = light.uneven and grid.count.size < FRAMED
+        field = grid.smooth(grid.mean - low - contrast / 2) if lit else smooth - (low + contrast / 2)
+        share = _share(grid, field, contrast, high) if turn and cut is None and geometry != "outline" else 0.5
+        field -= (share - 0.5) * contrast
+        before, high = high, field > 0
+        smaller = min(count := np.count_nonzero(high), high.size - count)
         if turn and np.count_nonzero(high != before) <= SETTLED * smaller:
             break
-    if not smaller:
+    excess = (grid.mean - (low + share * contrast)) * grid.count
+    high = topology.prune(grid, field, excess, 2 * min(share, 1 - share) * contrast, noise)
+    if force and (high.all() or not high.any()):
+        high = field > (0 if field.min() < 0 < field.max() else field.mean())
+    if not _two_sided(grid, high := topology.constrain(high, excess, geometry)):
         return None
+    light = light_of(grid, high, noise, cut, even)
+    variances = variances_of(grid, high, noise, light)
     return Division(grid, light, variances, field, high, net_gain(grid, light, high, noise.loudest))
 
 
-def _share(grid: Grid, height: Array, high: Array) -> float:
+def refined(division: Division, noise: NoiseProfile, geometry: str, cut: float | None) -> Division:
+    """A division of a large image's blocks, made again in as much detail as the noise allows.
+
+    That is needed only if some block shows what the smoothing has hidden.
+    """
+    coarse, light = division.grid, division.light
+    enough = max(noise.bandwidth(light.means[1] - light.means[0]), 2 * noise.grain / GRAINS, 2 * FINEST)
+    grid = Grid(coarse.sample, enough)
+    if division.across or not coarse.large or grid.side >= coarse.side:
+        return division
+    low, contrast = light.over(*coarse.centres)
+    astray = (coarse.mean - low - contrast / 2) * np.where(division.high, -1, 1).astype(np.float32)
+    if not np.any(
+        astray[coarse.known & ~border(division.high)] > STRAY * np.sqrt(noise.loudest) / coarse.side
+    ):
+        return division
+    (rows, columns), times = grid.count.shape, coarse.side // grid.side
+    high = division.high.repeat(times, axis=0).repeat(times, axis=1)[:rows, :columns]
+    return settle(grid, high, noise, geometry, cut, force=False, even=not light.uneven) or division
+
+
+def _two_sided(grid: Grid, high: Array) -> bool:
+    return bool((grid.known & high).any() and (grid.known & ~high).any())
+
+
+def _share(grid: Grid, field: Array, contrast: Array, high: Array) -> float:
     """Where to cut between levels 0 and 1: nearer the more uniform side, so that dim objects are kept."""
-    inner = ~border(high)[grid.cells]
-    sides = [height[grid.cells][inner & side[grid.cells]] for side in (~high, high)]
+    inner, own = ~border(high)[grid.cells], high[grid.cells]
+    height = field[grid.cells] / np.broadcast_to(contrast, field.shape)[grid.cells]
+    sides = [height[inner & side] for side in (~own, own)]
     if min(map(len, sides)) < FEWEST_CELLS:
         return 0.5
     # Each side's outer tail, which no missed region can reach.

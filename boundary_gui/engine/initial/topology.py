@@ -23,7 +23,7 @@ def prune(grid: Grid, field: Array, excess: Array, contrast: Array, noise: Noise
 
     All arrays are over the grid. `excess` is each cell's sum above the midpoint of the levels.
     """
-    high, nearby = field > 0, noise.nearby(*grid.centres)
+    high = field > 0
     rarer = 1 if 2 * np.count_nonzero(high) < high.size else -1
     for sign in (rarer, -rarer):
         own = high if sign > 0 else ~high
@@ -36,24 +36,24 @@ def prune(grid: Grid, field: Array, excess: Array, contrast: Array, noise: Noise
         scatter = (np.median(np.abs(around - np.median(around))) / MEDIAN_DEVIATION) ** 2 * grid.pooled
         outside = ~grid.at(own, noise.xy)
         usual, skew = max(noise.within(outside), float(scatter) / 2), noise.skew(outside)
-        size = np.bincount(labels.ravel())
+        cells = np.flatnonzero(own)
+        labels = labels.take(cells).astype(np.intp)
+        size = np.bincount(labels)
         small = size < SURE
-        small[0] = False
-        cells = np.nonzero(small[labels])
-        labels, size = labels[cells], np.maximum(size, 1)
-        terms = (
-            grid.count,
-            excess,
-            np.broadcast_to(contrast, own.shape),
-            border(high) & (grid.count > 0),
-            nearby,
-        )
-        area, beyond, steps, outline, local = (np.bincount(labels, term[cells], found + 1) for term in terms)
-        gain = _gain(area, sign * beyond, steps / size, np.maximum(usual, local / size), sign * skew)
+        cells, labels = cells[kept := small[labels]], labels[kept]
+        terms = grid.count, excess, border(high) & grid.known
+        area, beyond, outline = (np.bincount(labels, term.take(cells), found + 1) for term in terms)
+        # The contrast and the noise change slowly, and are read at one cell of each region.
+        first = np.zeros(found + 1, np.intp)
+        first[labels] = cells
+        row, column = np.divmod(first, own.shape[1])
+        step = np.broadcast_to(contrast, own.shape)[row, column]
+        local = noise.nearby(grid.centres[0][column], grid.centres[1][row])
+        gain = _gain(area, sign * beyond, step, np.maximum(usual, local), sign * skew)
         net = gain - grid.region_cost - grid.outline_cost(np.sqrt(2) * outline)
         # Where regions are many, one more is less of a surprise.
         pays = net > -np.log1p(np.count_nonzero(net > 0) + np.count_nonzero(~small[1:]))
-        high[cells] = pays[labels] == (sign > 0)
+        high.put(cells[~pays[labels]], sign < 0)
     return high
 
 
