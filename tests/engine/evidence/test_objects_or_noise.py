@@ -31,3 +31,13 @@ def test_grain_beside_a_wide_flat_gap_is_no_crowd_of_objects():
     rng = np.random.default_rng(0)
     grain = 150 * ndimage.gaussian_filter(rng.normal(size=SHAPE), 1.5) * (abs(np.arange(256) - 128) > 62)
     assert measured(grain + rng.normal(0, 4, SHAPE))[1] >= 4
+
+
+def test_correlated_noise_is_known_in_an_image_too_small_for_its_plateau():
+    field = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(96, 96)), 1.5)
+    assert measured(field + (np.hypot(*np.ogrid[-48:48, -48:48]) < 28))[0] == pytest.approx(1, abs=0.3)
+
+
+def test_an_enlarged_image_has_the_grain_of_its_original_pixels():
+    scene = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(64, 64)), 1).cumsum(0).cumsum(1)
+    assert measured(ndimage.zoom(scene, 8, order=1))[1] >= 4
