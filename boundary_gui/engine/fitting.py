@@ -89,14 +89,21 @@ class Fitter:
     def fit(self, settings: Settings) -> Fit:
         """A slider needs three fits at each step, so each is kept: Auto, a rule and the one set by hand."""
         s = self.checked(settings)
-        kind = registry.is_automatic(s), s.pieces is None and s.constant is None, not s.delete
+        kind = (
+            registry.is_automatic(s),
+            s.pieces is None and s.constant is None,
+            not s.delete,
+            not len(s.split),
+        )
         given = (*vars(replace(s, names=())).values(),)
         fit = self.posed(s).fits.setdefault(kind, Latest()).get(given, partial(self._final, s))
         return fit if fit.settings is s else replace(fit, settings=s)
 
     def _final(self, s: Settings) -> Fit:
         fit = filters.filtered(self._fit(s))
-        return filters.numbered_as(fit, self.fit(replace(s, delete=()))) if s.delete else fit
+        if not (s.delete or len(s.split)):
+            return fit
+        return filters.numbered_as(fit, self.fit(replace(s, delete=()) if s.delete else replace(s, split=())))
 
     def _fit(self, s: Settings) -> Fit:
         if (count := len(self.posed(s).origin.phases) - 1) == 1:

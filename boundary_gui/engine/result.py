@@ -232,7 +232,9 @@ class Fit:
     def objects(self) -> list[Region]:
         """The regions that are not the ground, or all of several phases, or the layers between fronts."""
         if self.geometry == "layers" and len(self.curves) > 1:
-            return [region for region in self.regions if len(region.curves) > 1]
+            layers = (region for region in self.regions if len(region.curves) > 1)
+            # In order of position, as the fronts are: the ends of all fronts differ only across the image.
+            return sorted(layers, key=lambda each: np.mean([self.curves[k].xy[[0, -1]] for k in each.curves]))
         ground = 0 if self.bright else 1
         return [region for region in self.regions if region.phase or region.level != ground]
 

@@ -24,7 +24,7 @@ def positions(fit):
 def test_each_front_is_found_and_each_layer_is_a_region(turn):
     fit = boundary_gui.fit(turn(layered()), geometry="layers")
     assert positions(fit) == pytest.approx(DEPTHS, abs=0.3)
-    assert np.bincount(fit.labels.ravel())[1:] / 200 == pytest.approx([35, 33, 12], abs=0.4)
+    assert np.bincount(fit.labels.ravel())[1:] / 200 == pytest.approx([12, 33, 35], abs=0.4)
 
 
 def test_noise_has_no_layers():

@@ -101,3 +101,18 @@ def test_nothing_has_no_objects():
 def test_refusals(start, cause):
     with pytest.raises(InputError, match=cause):
         boundary_gui.fit(IMAGE, start=start)
+
+
+def test_numbers_stay_put_through_cuts_and_joins():
+    y, x = np.indices((70, 200)) + 0.5
+    discs = [np.hypot(x - at, y - 35) < radius for at, radius in ((35, 28), (100, 24), (160, 20))]
+    image = np.random.default_rng(0).normal(100 * np.any(discs, axis=0), 5)
+    cuts = [np.array([(at, 0), (at, 70)], float) for at in (168, 30)]
+
+    def numbers(**edits):
+        return boundary_gui.fit(image, **edits).labels[35, [45, 100, 155, 175, 20]].tolist()
+
+    assert numbers() == [1, 2, 3, 3, 1]
+    assert numbers(split=cuts[:1]) == [1, 2, 3, 4, 1]
+    assert numbers(split=cuts) == [1, 2, 3, 4, 5]
+    assert numbers(split=cuts, delete=[(168, 35)]) == [1, 2, 3, 3, 5]

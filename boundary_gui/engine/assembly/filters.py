@@ -58,11 +58,17 @@ def without(fit: Fit, regions: Sequence[Region], objects: Collection[Region], fa
 
 
 def numbered_as(fit: Fit, earlier: Fit) -> Fit:
-    """Each object takes the least number of the earlier objects that it covers, or else a new one."""
-    inner = shapely.point_on_surface(polygons(earlier.objects))
-    own, old = shapely.STRtree(inner).query(polygons(fit.objects), "contains")
+    """Each object takes the least number of the earlier objects that it covers, or else a new one.
+
+    New ones come in the order of the cuts that made them, so that a further cut changes none.
+    """
+    inner, shapes = shapely.point_on_surface(polygons(earlier.objects)), polygons(fit.objects)
+    own, old = shapely.STRtree(inner).query(shapes, "contains")
     numbers, fresh = np.array(list(earlier.numbered), int)[old], count(max(earlier.numbered, default=0) + 1)
     taken = dict(sorted(zip(own.tolist(), numbers.tolist()), reverse=True))
+    for stroke in fit.settings.split:
+        cut = np.flatnonzero(shapely.dwithin(shapes, shapely.linestrings(stroke), 1)).tolist()
+        taken |= {k: next(fresh) for k in cut if k not in taken}
     return replace(fit, numbers=tuple(taken.get(k) or next(fresh) for k in range(len(fit.objects))))
 
 

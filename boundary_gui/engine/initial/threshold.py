@@ -108,7 +108,7 @@ def settle(
     force: bool,
     even: bool = False,
 ) -> Division | None:
-    """Alternate between the light and the threshold, from a first mask, then prune. None if a side empties."""
+    """From a first mask, find the light and the threshold in turn, then prune. None if a side empties."""
     for turn in range(ROUNDS):
         if not _two_sided(grid, high):
             return None
