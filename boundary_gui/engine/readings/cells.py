@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import ndimage, sparse
@@ -11,23 +11,25 @@ from scipy import ndimage, sparse
 from ..base import Array
 from ..progress import report
 
-CELLS = 200 * 200  # enough to show what a person sees in a thumbnail, and few enough to try many masks
-FEWEST = 16  # cells across a narrow image
-TRUNCATE = 3  # standard deviations of a smoothing
+CELLS = 100 * 100  # enough to show what a person sees in a thumbnail, and few enough to try many masks
+FINEST = 2  # pixels to a cell's side
+FEWEST = 12  # cells across a narrow image
 UNCOVERED = 1e-6  # share of a cell that stands in for none
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Nearly square cells that tile the image exactly, so that flipping the image flips the grid."""
+    """Cells that tile the image exactly, so that flipping the image flips the grid."""
 
     valid: Array  # of the pixels
+    shape: tuple[int, int]
 
-    @cached_property
-    def shape(self) -> tuple[int, int]:
-        side = max(np.sqrt(self.valid.size / CELLS), 1)
-        rows, columns = (max(round(n / side), min(n, FEWEST)) for n in self.valid.shape)
-        return rows, columns
+    @staticmethod
+    def over(valid: Array, split: int = 1) -> Cells:
+        """Nearly square cells, each of which may be split in both directions."""
+        side = max(np.sqrt(valid.size / CELLS), FINEST) / split
+        rows, columns = (max(round(n / side), min(n, FEWEST)) for n in valid.shape)
+        return Cells(valid, (rows, columns))
 
     @cached_property
     def side(self) -> float:
@@ -35,13 +37,23 @@ class Cells:
         return float(np.sqrt(self.valid.size / np.prod(self.shape)))
 
     @cached_property
+    def whole(self) -> bool:
+        return bool(self.valid.all())
+
+    @cached_property
     def known(self) -> Array:
         """The cells that are mostly valid."""
         return np.asarray(self._cover >= self._cover.max() / 2)
 
     def mean(self, image: Array) -> Array:
-        """Each cell's mean over its valid pixels. An unknown cell repeats the nearest known one."""
-        means = self._shrunk(np.where(self.valid, image, 0)) / np.maximum(self._cover, UNCOVERED)
+        """Each cell's mean over its valid pixels. An unknown cell repeats the nearest known one.
+
+        The image may have channels, as its last axis.
+        """
+        if self.whole:
+            return self._shrunk(image)
+        valid, cover = (a if image.ndim == 2 else a[..., None] for a in (self.valid, self._cover))
+        means = self._shrunk(np.where(valid, image, 0)) / np.maximum(cover, UNCOVERED)
         return np.asarray(means[self._nearest])
 
     def spread(self, values: Array) -> Array:
@@ -50,31 +62,61 @@ class Cells:
         down, across = map(_tents, self.valid.shape, self.shape)
         return np.asarray(down @ (across @ values.T.astype(np.float32)).T)
 
+    def above(self, values: Array) -> Array:
+        """The pixels at which the cells' values are positive."""
+        return self.spread(values) > 0
+
     @cached_property
     def _cover(self) -> Array:
-        return self._shrunk(self.valid)
+        return np.ones(self.shape, np.float32) if self.whole else self._shrunk(self.valid)
 
     @cached_property
     def _nearest(self) -> tuple[Array, ...]:
         return tuple(ndimage.distance_transform_edt(~self.known, return_distances=False, return_indices=True))
 
     def _shrunk(self, image: Array) -> Array:
-        report()
-        down, across = (_tents(n, cells).T for n, cells in zip(image.shape, self.shape))
-        total = (across @ (down @ image.astype(np.float32, copy=False)).T).T
-        return np.asarray(total / np.outer(down.sum(axis=1), across.sum(axis=1)))
+        for cells in self.shape:
+            report()
+            lines = image.astype(np.float32, "C", copy=False).reshape(len(image), -1)
+            image = (_averages(len(image), cells) @ lines).reshape(cells, *image.shape[1:]).swapaxes(0, 1)
+        return np.ascontiguousarray(image)
 
 
+@lru_cache(maxsize=8)
 def _tents(pixels: int, cells: int) -> sparse.csr_array:
-    """The (pixels, cells) weights of linear interpolation. Averaging by them, too, avoids moiré."""
+    """The (pixels, cells) weights of linear interpolation."""
     place = np.clip((np.arange(pixels) + 0.5) * cells / pixels - 0.5, 0, cells - 1)
     before, share = np.divmod(place, 1)
-    neighbours = np.r_[before, np.minimum(before + 1, cells - 1)].astype(int)
-    weights = np.r_[1 - share, share].astype(np.float32)
-    return sparse.csr_array((weights, (np.tile(np.arange(pixels), 2), neighbours)), (pixels, cells))
+    neighbours = np.stack([before, np.minimum(before + 1, cells - 1)], axis=1).astype(int)
+    weights = np.stack([1 - share, share], axis=1).astype(np.float32)
+    return sparse.csr_array((weights.ravel(), neighbours.ravel(), 2 * np.arange(pixels + 1)), (pixels, cells))
 
 
-def blur(values: Array, width: float) -> Array:
-    """Gaussian smoothing."""
-    report()
-    return np.asarray(ndimage.gaussian_filter(values, width, output=np.float32, truncate=TRUNCATE))
+@lru_cache(maxsize=8)
+def _averages(pixels: int, cells: int) -> sparse.csc_array:
+    """The (cells, pixels) weights of means. They are tents too, since boxes would give moiré."""
+    tents = _tents(pixels, cells)
+    totals = np.bincount(tents.indices, tents.data).astype(np.float32)
+    return sparse.csc_array(
+        (tents.data / totals[tents.indices], tents.indices, tents.indptr), (cells, pixels)
+    )
+
+
+def grey_of(planes: Array) -> Array:
+    """The mean of the channels; a lone channel as it is."""
+    if planes.shape[2] == 1:
+        return planes[..., 0]
+    total = planes[..., 0].astype(np.float32)
+    for channel in range(1, planes.shape[2]):
+        total += planes[..., channel]
+    total /= planes.shape[2]
+    return total
+
+
+def grown(mask: Array) -> Array:
+    """The mask and its four neighbours."""
+    grown = mask.copy()
+    for one, other in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
+        grown[one] |= mask[other]
+        grown[other] |= mask[one]
+    return grown

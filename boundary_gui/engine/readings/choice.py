@@ -2,44 +2,53 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..base import Array
 from ..geometry.surface import rim
-from . import judge, plain
-from .cells import Cells, blur
+from . import judge, not_noise
+from .cells import Cells, grey_of, grown
 from .cues import across_line, cues_of
 from .judge import Judgement
+from .plain import Sides
 from .proposals import Proposal, propose
 
 MOST = 4  # readings
 PILOT, CROWD = "two levels", "crowd"  # the names of the two readings that are made on pixels, not on the grid
-PILOT_PRIOR = 1.5  # log-odds for them: they have seen every pixel. Fitted with the judge's weights
+PILOT_PRIOR = 2.5  # log-odds for them: they have seen every pixel. Fitted with the judge's weights
 SMALLEST = 24  # pixels a side, below which there is no clutter to judge a step against
-FEWEST = 96 * 96  # pixels, below which long-tailed noise was taken for structure in simulations
 MIXED = 0.1  # of a cell that lies on its rarer side, if an outline crosses it
-# Shares of the cells that a mask's outline crosses, at which the grid shows it poorly, and not at all.
+# Shares of the halved cells that a mask's outline crosses, at which the grid shows it poorly, and not at all.
 DETAILED, INTRICATE = 0.15, 0.4
-LEAVING = 5.0  # log-odds against an outline that is not closed: as much as the judge gives for a ring
-ROUNDING = 0.6  # cells of smoothing, that take the grid's corners off a mask
-POOLED = 1.5  # cells by which pooling its grain may move an outline of texture
-# Below this support, or above this share of gaps, a reading is in doubt. On real images, they best told the
-# usable fits from the others.
-SUPPORT, GAPS = 0.725, 0.35
-FAINT = 1.3  # step below which the doubt is put down to the edge itself
+LEAVING = 5.0  # log-odds against an outline that is not closed: about what the judge gives for a ring
+SLACK, POOLED = 0.25, 0.75  # cells by which an outline may be off; pooling its grain moves one of texture
 
 
 @dataclass(frozen=True, eq=False)
 class Interpretation:
+    """Its arrays have the image's (rows, columns), and are made when first asked for."""
+
     name: str  # asks for this reading again, of this image or of one like it
-    mask: Array  # (rows, columns), true on the side where the cue is higher
     cue_name: str  # "brightness", "texture", "colour" or "line"
-    cue: Array  # (rows, columns); it may hold anything where the pixels are not valid
     correlation: float  # the least distance, in pixels, at which the cue's values can be independent
     slack: float  # about how far the mask's outline may be off, in pixels
-    doubt: str = ""  # one sentence, or none
+    doubt: str  # one sentence, or none
+    _mask: Callable[[], Array]
+    _cue: Callable[[], Array]
+
+    @cached_property
+    def mask(self) -> Array:
+        """True on the side where the cue is higher."""
+        return self._mask()
+
+    @cached_property
+    def cue(self) -> Array:
+        """It may hold anything where the pixels are not valid."""
+        return self._cue()
 
 
 def find_readings(
@@ -50,58 +59,80 @@ def find_readings(
     `pilot` is the bright side of a fit of two grey levels, if that found one. Where it plainly explains the
     image it is the only reading, at little cost. With a `name`, only that reading is given, if it exists.
     """
-    valid = np.broadcast_to(True, planes.shape[:2]) if valid is None else valid
-    given = _given(planes, valid, geometry, pilot)
-    if name in (PILOT, CROWD) or min(valid.shape) < SMALLEST:
-        return given
+    grid = Cells.over(np.broadcast_to(True, planes.shape[:2]) if valid is None else valid)
+    given = _given(planes, grid.valid, geometry, pilot)
+    only_given = [given] if given else []
+    if name in (PILOT, CROWD) or min(grid.valid.shape) < SMALLEST:
+        return only_given
     if name:
-        return _judged(planes, Cells(valid), geometry, [], name)
-    high = given[0].mask if given else valid
-    if plain.is_even(planes, valid, high):
-        return given
-    if plain.is_smooth(planes, valid, high):
-        somewhere, all_along = plain.steps_up(planes, valid, high)
+        return [_reading(verdict, grid) for verdict in _contest(planes, grid, geometry, name=name)]
+    sides = Sides(planes, grid.valid, given.mask if given else grid.valid)
+    if sides.are_even():
+        return only_given
+    if sides.are_smooth():
+        somewhere, all_along = sides.step()
         if not (given and somewhere):
             return []
         if all_along:
-            return given
-    grid = Cells(valid)
-    if not given and not _has_edges(planes, grid):
+            return only_given
+    if given:
+        return _beside(given, sides, planes, grid, geometry)
+    if not not_noise.has_edges(planes, grid.valid):
         return []
-    readings = _judged(planes, grid, geometry, given)
-    if given and (given[0].name == CROWD or _too_fine(planes, grid, high)):
-        return [*given, *(reading for reading in readings if reading.name != given[0].name)][:MOST]
-    return readings
+    return [_reading(verdict, grid) for verdict in _contest(planes, grid, geometry)]
 
 
-def _given(planes: Array, valid: Array, geometry: str, pilot: Array | None) -> list[Interpretation]:
+def _given(planes: Array, valid: Array, geometry: str, pilot: Array | None) -> Interpretation | None:
     """The pilot's reading or, if it took crowded objects for noise, theirs; or neither."""
     name, mask, slack = PILOT, pilot, 1.0
     if pilot is None and geometry not in ("horizon", "outline") and min(valid.shape) >= SMALLEST:
-        name, mask, slack = CROWD, plain.crowd(planes, valid), 0.5
+        name, mask, slack = CROWD, not_noise.crowd(planes, valid), 0.5
     if mask is None:
-        return []
-    grey = planes[..., 0] if planes.shape[2] == 1 else planes.mean(axis=2, dtype=np.float32)
-    return [Interpretation(name, mask, "brightness", grey, 1, slack)]
-
-
-def _has_edges(planes: Array, grid: Cells) -> bool:
-    return int(np.count_nonzero(grid.valid)) >= FEWEST and any(
-        plain.has_edges(grid.mean(channel), grid.known) for channel in np.moveaxis(planes, 2, 0)
+        return None
+    return Interpretation(
+        name, "brightness", 1, slack, "", partial(np.asarray, mask), partial(grey_of, planes)
     )
 
 
-def _judged(
-    planes: Array, grid: Cells, geometry: str, given: list[Interpretation], name: str | None = None
+def _beside(
+    given: Interpretation, sides: Sides, planes: Array, grid: Cells, geometry: str
 ) -> list[Interpretation]:
-    cues = cues_of(np.where(grid.valid[..., None], planes, 0), grid)
-    proposals = [Proposal(one.name, cues[0], grid.mean(one.mask) > 0.5, PILOT_PRIOR) for one in given]
-    proposals += propose(cues, grid.known, geometry)
+    """The readings, of which the given one is a contender. It comes first if the grid cannot show it."""
+    shares = grid.mean(given.mask)
+    readings = []
+    for verdict in _contest(planes, grid, geometry, (given.name, shares)):
+        readings.append(_reading(verdict, grid))
+        if verdict.proposal.name == given.name:
+            mask = partial(_detailed, given.mask, shares > 0.5, verdict.proposal.high, grid)
+            readings[-1] = replace(readings[-1], _mask=mask)
+    if given.name == CROWD or _too_fine(sides, given.mask, shares, grid):
+        return [given, *(reading for reading in readings if reading.name != given.name)][:MOST]
+    return readings
+
+
+def _too_fine(sides: Sides, high: Array, shares: Array, grid: Cells) -> bool:
+    """Whether a mask has more detail than the grid can judge, so that it stands on its own evidence."""
+
+    def crossed(shares: Array, cells: Cells) -> float:
+        return float(np.mean(np.minimum(shares, 1 - shares)[cells.known] > MIXED))
+
+    if crossed(shares, grid) <= DETAILED:  # it would cross fewer still of the halves
+        return False
+    halves = Cells.over(grid.valid, split=2)
+    share = crossed(halves.mean(high), halves)
+    return share > INTRICATE or (share > DETAILED and sides.are_two_levels())
+
+
+def _contest(
+    planes: Array, grid: Cells, geometry: str, given: tuple[str, Array] | None = None, name: str | None = None
+) -> list[Judgement]:
+    """The best proposals, or that of one `name`. One may be `given`, as its name and cells' bright shares."""
+    cues = cues_of(planes, grid)
+    proposals = [Proposal.where(given[0], cues[0], given[1] - 0.5, PILOT_PRIOR)] if given else []
+    proposals += [one for one in propose(cues, grid.known, geometry) if name in (None, one.name)]
     if geometry == "outline":
         proposals = [replace(one, prior=one.prior - LEAVING * _leaves(one.high)) for one in proposals]
-    verdicts = judge.examine((one for one in proposals if name in (None, one.name)), cues, grid.known)
-    verdicts = judge.ranked(verdicts, grid.known, MOST)
-    return [_reading(verdict, grid, {one.name: one.mask for one in given}) for verdict in verdicts]
+    return judge.best(proposals, cues, grid.known, MOST)
 
 
 def _leaves(high: Array) -> bool:
@@ -109,31 +140,21 @@ def _leaves(high: Array) -> bool:
     return bool(0 < rim(high).mean() < 1)
 
 
-def _too_fine(planes: Array, grid: Cells, high: Array) -> bool:
-    """Whether a mask has more detail than the grid can judge, so that it stands on its own evidence."""
-    shares = grid.mean(high)[grid.known]
-    crossed = np.mean(np.minimum(shares, 1 - shares) > MIXED)
-    if crossed > INTRICATE:
-        return True
-    return bool(crossed > DETAILED and plain.explained(planes, grid.valid, high) > plain.TWO_LEVELS)
-
-
-def _reading(verdict: Judgement, grid: Cells, given: dict[str, Array]) -> Interpretation:
+def _reading(verdict: Judgement, grid: Cells) -> Interpretation:
     proposal = verdict.proposal
-    mask = grid.spread(blur(proposal.high, ROUNDING)) > 0.5
-    if (detailed := given.get(proposal.name)) is not None:  # it keeps its detail, but for dropped regions
-        dropped = proposal.high != (grid.mean(detailed) > 0.5)
-        mask = np.where(grid.spread(blur(dropped, 1)) > 0, mask, detailed)
     cue = across_line(proposal.cue, grid, proposal.high, proposal.line) if proposal.line else proposal.cue
-    slack = max(grid.side * (POOLED if cue.name == "texture" else 0.5), 1)
-    return Interpretation(proposal.name, mask, cue.name, cue.pixels, cue.correlation, slack, _doubt(verdict))
+    slack = max(grid.side * (POOLED if cue.name == "texture" else SLACK), 1)
+    mask = partial(_drawn, proposal, grid)
+    return Interpretation(proposal.name, cue.name, cue.correlation, slack, verdict.doubt, mask, cue.pixels)
 
 
-def _doubt(verdict: Judgement) -> str:
-    if verdict.gaps > GAPS:
-        return f"Along {verdict.gaps:.0%} of this boundary the two sides hardly differ."
-    if verdict.support >= SUPPORT or verdict.step >= judge.CLEAR:
-        return ""
-    if verdict.step < FAINT:
-        return "This boundary stands out little from the other edges in the image."
-    return "Another reading of this image may be the one that you mean."
+def _drawn(proposal: Proposal, grid: Cells) -> Array:
+    """A proposal's mask on the pixels."""
+    return grid.above((proposal.high - 0.5) * proposal.depth)
+
+
+def _detailed(mask: Array, before: Array, after: Array, grid: Cells) -> Array:
+    """A mask of pixels, less the regions that the judge has dropped from its cells."""
+    if np.array_equal(before, after):
+        return mask
+    return np.where(grid.above(grown(before != after)), grid.above(after - 0.5), mask)

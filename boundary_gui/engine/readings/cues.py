@@ -2,90 +2,123 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
 
 from ..base import Array
+from ..geometry.blur import blur
 from ..progress import report
-from .cells import Cells, blur
-from .steps import abruptness, lines, steps
+from .cells import Cells, grey_of, grown
+from .steps import lines, steps
 
-POOLING = 2.5  # cells over which grain is averaged: it bridges the gaps between the cells of a monolayer
+POOLING = 1.2  # cells over which grain is averaged: it bridges the gaps between the cells of a monolayer
 GRAIN_FLOOR = 0.1  # of the mean grain, so that the logarithm finds no pattern among flat areas
-EDGE_WIDTH = 2.0  # cells of smoothing at which a step is told from a ramp
-LINE_WIDTH = 2.5  # cells of smoothing at which thin lines are sought
+GRAIN_ROWS = 4  # of pixels to a cell, at least, on which its grain is measured
+LINE_WIDTH = 1.25  # cells of smoothing at which thin lines are sought
 LEAST_COLOUR = 0.02  # spread of the hue over that of the brightness, below which it is rounding
-# For levels and for texture: the `widths`, the `smoothings` and the `fronts` of a `Cue`.
-LEVEL_SCALES, TEXTURE_SCALES = ((1, 2, 4, 8), (0.5, 2), (1, 3)), ((2, 5), (1, 4), (2, 6))
 GRADIENT = 3  # pixels that one gradient is made of
+
+
+@dataclass(frozen=True)
+class Scales:
+    """Widths of smoothing, in cells."""
+
+    steps: tuple[float, ...]  # at which an outline's step is judged
+    cuts: tuple[float, float]  # before a threshold: for detail, and for broad regions
+    fronts: tuple[float, float]  # for a sharp front among others, and for a ragged one
+
+
+LEVEL = Scales(steps=(0.5, 1.5, 4), cuts=(0, 1), fronts=(0.5, 1.5))
+TEXTURE = Scales(steps=(1, 2.5), cuts=(0, 1.5), fronts=(1, 2.5))
 
 
 @dataclass(frozen=True, eq=False)
 class Cue:
     name: str
-    pixels: Array  # (rows, columns), in which an edge is where the image has it
     cells: Array  # on the grid, and on the scale that suits thresholds
-    correlation: float  # the least distance, in pixels, at which `pixels` can be independent
-    widths: tuple[float, ...]  # in cells, at which its steps are sought
-    smoothings: tuple[float, float]  # in cells, after which it is cut: for detail, and for broad regions
-    fronts: tuple[
-        float, float
-    ]  # and after which fronts are sought: a sharp one among others, and a ragged one
+    pixels: Callable[[], Array]  # makes the (rows, columns) cue, in which an edge is where the image has it
+    scales: Scales = LEVEL
+    correlation: float = 1  # the least distance, in pixels, at which the pixels can be independent
+    _steps: dict[float, Array] = field(default_factory=dict)
 
-    @cached_property
-    def steps(self) -> Array:
-        """The (widths, 2, rows, columns) steps."""
-        return np.array([steps(self.cells, width) for width in self.widths])
+    def steps(self, width: float) -> Array:
+        if width not in self._steps:
+            self._steps[width] = steps(self.cells, width)
+        return self._steps[width]
 
     @cached_property
     def lines(self) -> Array:
         return lines(self.cells, LINE_WIDTH)
 
-    @cached_property
-    def abruptness(self) -> Array:
-        return abruptness(self.cells, EDGE_WIDTH)
-
 
 def cues_of(planes: Array, grid: Cells) -> list[Cue]:
     """Brightness, texture and, if there is any, colour. Inverting the image at most inverts them."""
-    grey = planes.mean(axis=2, dtype=np.float32)
-    found = [_level("brightness", grey, grid), _texture(grey, grid)]
+    channels = grid.mean(planes)
+    grey = grey_of(channels)
+    found = [Cue("brightness", _standard(grey), lambda: grey_of(planes)), _texture(planes, grid)]
     if planes.shape[2] > 1:
-        colour = _level("colour", _hue(planes, grey, grid), grid)
-        if colour.cells.std() > LEAST_COLOUR * found[0].cells.std():
-            found.append(colour)
+        tints = channels - grey[..., None]
+        axis = _principal(tints[grid.known])
+        hue = tints @ axis
+        if hue.std() > LEAST_COLOUR * grey.std():
+            found.append(Cue("colour", _standard(hue), lambda: _seen(planes, grid.valid) @ axis))
     return found
 
 
-def _level(name: str, pixels: Array, grid: Cells) -> Cue:
-    return Cue(name, pixels, grid.mean(pixels), 1, *LEVEL_SCALES)
+def _standard(cells: Array) -> Array:
+    """With no offset and a range of 1, so that single precision serves in any units."""
+    return np.asarray((cells - cells.mean()) / (np.ptp(cells) or 1))
 
 
-def _texture(grey: Array, grid: Cells) -> Cue:
-    """The size of the gradient. Its square root has no long tail, and its logarithm ignores the light.
+def _seen(planes: Array, valid: Array) -> Array:
+    return planes if planes.dtype.kind != "f" or valid.all() else np.where(valid[..., None], planes, 0)
 
-    Where the sensor was saturated there is no telling, so the grain round about stands in.
+
+def _principal(tints: Array) -> Array:
+    """The direction in which (cells, channels) vary most."""
+    axis = np.linalg.eigh(np.cov(tints.T))[1][:, -1]
+    return np.asarray(axis * np.sign(axis[np.abs(axis).argmax()]), np.float32)
+
+
+def _texture(planes: Array, grid: Cells) -> Cue:
+    """The size of the gradient. Its square root has no long tail, and its logarithm ignores the light."""
+
+    def pixels() -> Array:
+        size, told = _grain(planes, grid.valid, 1)
+        return np.sqrt(size if told.all() else np.where(told, size, grid.spread(means)))
+
+    size, told = _grain(planes, grid.valid, max(len(planes) // (GRAIN_ROWS * grid.shape[0]), 1))
+    means = Cells(told, grid.shape).mean(size)
+    pooled = blur(means, POOLING)
+    floor = GRAIN_FLOOR * pooled.mean() or 1
+    return Cue("texture", _standard(np.log(pooled + floor)), pixels, TEXTURE, GRADIENT)
+
+
+def _grain(planes: Array, valid: Array, stride: int) -> tuple[Array, Array]:
+    """On every so many rows: the size of the gradient, and where it tells of the scene.
+
+    It does not beside pixels that are missing, or where the sensor was saturated.
     """
     report()
-    size = np.hypot(*np.gradient(grey))
-    clipped = (size == 0) & np.isin(grey, (grey[grid.valid].min(), grey[grid.valid].max()))
-    if clipped.any() or not grid.valid.all():
-        whole = ndimage.binary_erosion(grid.valid & ~ndimage.binary_dilation(clipped), border_value=1)
-        size = np.where(whole, size, grid.spread(Cells(whole).mean(size)))
-    pooled = blur(grid.mean(size), POOLING)
-    floor = GRAIN_FLOOR * pooled.mean() or 1
-    return Cue("texture", np.sqrt(size), np.log(pooled + floor), GRADIENT, *TEXTURE_SCALES)
-
-
-def _hue(planes: Array, grey: Array, grid: Cells) -> Array:
-    """The first principal component of what the channels hold beyond brightness."""
-    tints = planes - grey[..., None]
-    samples = np.array([grid.mean(tint)[grid.known] for tint in np.moveaxis(tints, 2, 0)])
-    axis = np.linalg.eigh(np.cov(samples))[1][:, -1]
-    return np.asarray(tints @ (axis * np.sign(axis[np.abs(axis).argmax()])), np.float32)
+    count = len(planes) // stride
+    rows = (2 * np.arange(count) + 1) * len(planes) // (2 * count)
+    three = [(rows + shift).clip(0, len(planes) - 1) for shift in (-1, 0, 1)]
+    above, grey, below = (
+        grey_of(_seen(planes[at], valid[at])).astype(np.float32, copy=False) for at in three
+    )
+    down, across = (
+        (below - above) / (three[2] - three[0]).astype(np.float32)[:, None],
+        np.gradient(grey, axis=1),
+    )
+    size, told = np.sqrt(down * down + across * across), valid[three[0]] & valid[rows] & valid[three[2]]
+    if told.any():
+        ends = grey.min(where=told, initial=grey[told][0]), grey.max(where=told, initial=grey[told][0])
+        told &= ~grown((size == 0) & ((grey == ends[0]) | (grey == ends[1])))
+    return size, ~grown(~told)
 
 
 def across_line(brightness: Cue, grid: Cells, high: Array, sign: int) -> Cue:
@@ -93,7 +126,10 @@ def across_line(brightness: Cue, grid: Cells, high: Array, sign: int) -> Cue:
 
     It is positive on the `high` side of a bright line if `sign` is 1, and of a dark line if it is -1.
     """
-    depth = ndimage.distance_transform_edt(high) - ndimage.distance_transform_edt(~high)
-    normal = np.array(np.gradient(blur(depth, LINE_WIDTH)))
-    slope = -sign * (np.gradient(blur(brightness.cells, LINE_WIDTH)) * normal).sum(axis=0)
-    return Cue("line", grid.spread(slope), slope, 2 * LINE_WIDTH * grid.side, *LEVEL_SCALES)
+
+    def pixels() -> Array:
+        depth = ndimage.distance_transform_edt(high) - ndimage.distance_transform_edt(~high)
+        normal = np.array(np.gradient(blur(depth, LINE_WIDTH)))
+        return grid.spread(-sign * (np.gradient(blur(brightness.cells, LINE_WIDTH)) * normal).sum(axis=0))
+
+    return Cue("line", brightness.cells, pixels, correlation=2 * LINE_WIDTH * grid.side)

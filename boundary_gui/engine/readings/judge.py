@@ -2,157 +2,197 @@
 
 A proposal's merit is its log-odds. It rises with the step across every stretch of its outline, with how
 much its two sides say about the look of the image, and with how well they part its middle from its edges. The
-weights were fitted to 66 real images of 12 kinds, and rounded.
+weights were fitted to 66 real images of 12 kinds, each in four crops, and rounded.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import ndimage, special
+from scipy import ndimage, sparse, special
 
-from ..base import Array
+from ..base import TINY, Array
+from ..geometry.blur import blur
 from ..geometry.surface import rim
-from . import masks
-from .cells import blur
 from .cues import Cue
-from .outline import CellOutline
+from .outlines import Outlines
 from .proposals import Proposal
+from .regions import Regions
+from .steps import abruptness, corners, inflow
 
-STEP_WEIGHT = 15.0  # of the mean logarithm of the step
-INFORMATION_WEIGHT = 2.5  # of the logarithm of the information
-FRAMING_WEIGHT = 2.0  # of the framing: people put what they mean in the middle
+STEP_WEIGHT = 20.0  # of the mean logarithm of the step
+INFORMATION_WEIGHT = 2.75  # of the logarithm of the information
+FRAMING_WEIGHT = 3.5  # of the framing: people put what they mean in the middle
 RAGGED_WEIGHT = 0.5  # against the logarithm of the raggedness
 OBJECT_WEIGHT = 4.0  # for outlining the best ring: an object in clutter says little of the whole image
 CLEAR = 2.5  # step beyond which an edge is no likelier, or the brightest objects would hide the rest
 STEP_FLOOR = 0.3  # added to a stretch's step, so that no one stretch decides
 INFORMATION_FLOOR = 0.01  # nats, likewise
-LEVELS = 8  # into which each cue is sorted, to describe the look of a cell
-COLLAR = 6  # cells round a ring
+EDGE_WIDTH = 1.0  # cells of smoothing at which a step is told from a ramp
+LOOK_WIDTH = 0.5  # and before the look of a cell is read
+LEVELS = 8  # into which each cue is sorted, to describe that look
+COLLAR = 3  # cells round a ring
 OUTLINED = (0.4, 0.7)  # a mask's contrast between a ring and its collar: from not outlining it, to doing so
 BOLD, WARY = 0.7, 1.4  # temperatures of the merits: to pick the first, and to weigh it and find its rivals
 DIFFERENT = 0.6  # share of the smaller side in dispute, at which a mask is simply another reading
 DISTINCT = 0.15  # and at which it is worth showing as one
 WEAK = 0.8  # step that clutter gives any curve
-GAPS = 0.25  # share of an outline that may be weak, if it is to be offered as another reading
+WHOLE = 0.25  # share of an outline that may be weak, if it is to be offered as another reading
+# The limits of doubt are those that best told the usable fits of the same images from the others.
+GAPS = 0.4  # share of an outline that is weak
+SUPPORT = 0.55  # chance that the boundary that is meant is about this one
+RAGGED, CRISP = 4.0, 2.0  # raggedness, where a disc has 3.5; and the step that excuses it
 
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
-    proposal: Proposal
-    step: float  # its geometric mean along the outline
-    gaps: float  # the share of the outline that has only a weak step
-    information: float  # nats per cell
-    framing: float  # deviations by which its inner side lies nearer to the centre than cells do on average
-    raggedness: float  # its length over the root of the smaller side's area
-    support: float = 0  # the chance that the boundary that is meant is about this one
+    proposal: Proposal  # less its ramps
+    doubt: str  # one sentence, or none
 
 
-def examine(proposals: Iterable[Proposal], cues: list[Cue], known: Array) -> list[Judgement]:
-    """A verdict on each proposal that has an outline, once its ramps are gone."""
-    looks, verdicts = _looks(cues, known), []
-    radii = np.hypot(*np.meshgrid(*(np.linspace(-1, 1, n) for n in known.shape), indexing="ij"))[known]
-    radii = (radii - radii.mean()) / (radii.std() or 1)
-    for proposal in proposals:
-        proposal, outline = _without_ramps(proposal, known)
-        high = proposal.high[known]
-        if len(outline.length) and high.any() and not high.all():
-            step = _step(proposal, outline)
-            typical = float(np.exp(outline.mean(np.log(step + STEP_FLOOR))))
-            framing = -min(radii[high].mean(), radii[~high].mean())
-            raggedness = outline.length.sum() / np.sqrt(min(high.sum(), (~high).sum()))
-            figures = outline.mean(step < WEAK), _information(looks, high), framing, raggedness
-            verdicts.append(Judgement(proposal, typical, *figures))
-    return verdicts
-
-
-def _without_ramps(proposal: Proposal, known: Array) -> tuple[Proposal, CellOutline]:
-    """The proposal less each region along whose outline the cue only slopes, as in a glow or a clear sky."""
-    high, outline = proposal.high, CellOutline.of(proposal.high, known)
-    for side in () if proposal.line else masks.sides(high):
-        labels, count = ndimage.label(high == side)
-        rises = outline.across(proposal.cue.abruptness)
-        ramps = np.bincount(labels[outline.rows, outline.columns], rises * outline.length, count + 1) < 0
-        ramps[0] = False
-        if ramps.any():
-            high = high ^ ramps[labels]
-            outline = CellOutline.of(high, known)
-    return replace(proposal, high=high), outline
-
-
-def ranked(verdicts: list[Judgement], known: Array, most: int) -> list[Judgement]:
-    """Distinct verdicts, each of which most lowers the expected error of the best so far.
-
-    So the first is the one that the likely proposals agree with, which moves less than the very likeliest.
-    """
-    if not verdicts:
+def best(proposals: list[Proposal], cues: list[Cue], known: Array, most: int) -> list[Judgement]:
+    """The likeliest proposal and its fairest rivals, of those that have an outline without their ramps."""
+    if not proposals:
         return []
-    merits = _merits(verdicts)
+    seen = corners(known)
+    highs = _without_ramps(proposals, cues, seen)
+    figures = _along_outlines(proposals, highs, seen)
+    if not len(kept := np.flatnonzero(figures[0])):
+        return []
+    proposals, (length, step, gaps) = [replace(proposals[k], high=highs[k]) for k in kept], figures[:, kept]
+    # From here on, a mask is its smaller side: (cells, masks).
+    sides = np.array([one.high[known] for one in proposals])
+    sides = (sides ^ (2 * np.count_nonzero(sides, axis=1, keepdims=True) > sides.shape[1])).T.astype(
+        np.float32, "C"
+    )
+    overlap = sides.T @ sides
+    raggedness = length / np.sqrt(overlap.diagonal())
+    merits = (
+        STEP_WEIGHT * np.log(np.minimum(step, CLEAR))
+        + INFORMATION_WEIGHT * np.log(_information(_looks(cues, known), sides) + INFORMATION_FLOOR)
+        - RAGGED_WEIGHT * np.log(raggedness)
+        + np.array([one.prior for one in proposals])
+    )
+    framing = _inherited(_framing(sides, overlap.diagonal(), known), step, overlap)
+    merits += OBJECT_WEIGHT * _outlining(proposals, merits) + FRAMING_WEIGHT * framing
+    chosen = _ranked(merits, _disputes(overlap, len(sides)), gaps <= WHOLE, most)
+    return [
+        Judgement(proposals[k], _doubt(step[k], gaps[k], raggedness[k], support)) for k, support in chosen
+    ]
+
+
+def _ranked(merits: Array, disputes: Array, whole: Array, most: int) -> list[tuple[int, float]]:
+    """Distinct masks, each of which most lowers the expected error of the best so far, and their support.
+
+    So the first is the one that the likely masks agree with, which moves less than the very likeliest.
+    """
     bold, wary = special.softmax(merits / BOLD), special.softmax(merits / WARY)
-    disputes = _disputes(np.array([verdict.proposal.high[known] for verdict in verdicts]))
     losses = np.minimum(disputes / DIFFERENT, 1)
-    left, least = np.ones(len(verdicts), bool), np.ones(len(verdicts))
-    whole = np.array([verdict.gaps <= GAPS for verdict in verdicts])
-    chosen: list[Judgement] = []
+    left, least = np.ones(len(merits), bool), np.ones(len(merits))
+    chosen: list[tuple[int, float]] = []
     while left.any() and len(chosen) < most:
         expected = np.minimum(losses, least) @ (wary if chosen else bold)
-        best = int(np.where(left, expected, np.inf).argmin())
-        chosen.append(replace(verdicts[best], support=float(1 - losses[best] @ wary)))
-        least = np.minimum(least, losses[best])
-        left &= (disputes[best] > DISTINCT) & whole
+        pick = int(np.where(left, expected, np.inf).argmin())
+        chosen.append((pick, float(1 - losses[pick] @ wary)))
+        least = np.minimum(least, losses[pick])
+        left &= (disputes[pick] > DISTINCT) & whole
     return chosen
 
 
-def _merits(verdicts: list[Judgement]) -> Array:
-    merits = np.array(
-        [
-            STEP_WEIGHT * np.log(min(verdict.step, CLEAR))
-            + INFORMATION_WEIGHT * np.log(verdict.information + INFORMATION_FLOOR)
-            - RAGGED_WEIGHT * np.log(verdict.raggedness)
-            + verdict.proposal.prior
-            for verdict in verdicts
-        ]
-    )
-    framed = merits + FRAMING_WEIGHT * np.array([verdict.framing for verdict in verdicts])
-    rings = [index for index, verdict in enumerate(verdicts) if verdict.proposal.ring]
+def _doubt(step: float, gaps: float, raggedness: float, support: float) -> str:
+    if gaps > GAPS:
+        return f"Along {gaps:.0%} of this boundary the two sides hardly differ."
+    if support < SUPPORT:
+        return "Another reading of this image may be the one that you mean."
+    if raggedness > RAGGED and step < CRISP:
+        return "This boundary is intricate, and stands out little from the other edges in the image."
+    return ""
+
+
+def _without_ramps(proposals: list[Proposal], cues: list[Cue], seen: Array) -> Array:
+    """The masks, less each region along whose outline the cue only slopes, as in a glow or a clear sky."""
+    inflows = np.array([inflow(abruptness(cue.cells, EDGE_WIDTH) * seen) for cue in cues])
+    regions = Regions.of(np.array([one.high for one in proposals]))
+    rise = regions.sums(inflows, np.array([cues.index(one.cue) for one in proposals]))
+    rise *= np.array([not one.line for one in proposals])[regions.mask]
+    return regions.without(np.array([-rise, rise]), 0).masks
+
+
+def _along_outlines(proposals: list[Proposal], highs: Array, seen: Array) -> Array:
+    """(3, masks): each outline's length, the geometric mean of its step, and the share of it that is weak."""
+    totals, kinds = np.zeros((3, len(proposals))), [(one.cue, bool(one.line)) for one in proposals]
+    for cue, line in dict.fromkeys(kinds):
+        own = [k for k, kind in enumerate(kinds) if kind == (cue, line)]
+        outlines = Outlines.of(highs[own], seen)
+        rises = (
+            [outlines.bend(cue.lines)] if line else [outlines.across(cue.steps(w)) for w in cue.scales.steps]
+        )
+        # A stretch's step is the root mean square over the widths, where it goes the way of the whole.
+        agreeing = [np.maximum(rise * np.sign(outlines.totals(rise))[outlines.mask], 0) for rise in rises]
+        step = np.sqrt(np.square(agreeing).mean(axis=0))
+        totals[:, own] = [outlines.totals(values) for values in (1, np.log(step + STEP_FLOOR), step < WEAK)]
+    log_step, gaps = totals[1:] / (totals[0] + TINY)
+    return np.array([totals[0], np.exp(log_step), gaps])
+
+
+def _outlining(proposals: list[Proposal], merits: Array) -> Array:
+    """From 0 to 1, how far each outlines the best ring.
+
+    Whatever does so shares the ring's due, or one object would beat that object and its like.
+    """
+    rings = [k for k, one in enumerate(proposals) if one.ring]
     if not rings:
-        return np.asarray(framed)
-    # Whatever else outlines the ring shares its due, or one object would beat that object and its like.
-    ring = verdicts[max(rings, key=merits.__getitem__)].proposal.high
+        return np.zeros(len(proposals))
+    ring = proposals[max(rings, key=merits.__getitem__)].high
     inside = ring ^ (rim(ring).mean() > 0.5)
     collar = ~inside & (ndimage.distance_transform_edt(~inside) <= COLLAR)
-    contrasts = [abs(v.proposal.high[inside].mean() - v.proposal.high[collar].mean()) for v in verdicts]
-    return np.asarray(framed + OBJECT_WEIGHT * np.interp(contrasts, OUTLINED, (0, 1)))
+    highs = np.array([one.high.ravel() for one in proposals]).T
+    contrast = highs[inside.ravel()].mean(axis=0) - highs[collar.ravel()].mean(axis=0)
+    return np.asarray(np.interp(np.abs(contrast), OUTLINED, (0, 1)))
 
 
-def _step(proposal: Proposal, outline: CellOutline) -> Array:
-    """At each cell of the outline, its stretch's step: the root mean square over the cue's widths."""
-    rises = outline.bend(proposal.cue.lines)[None] if proposal.line else outline.across(proposal.cue.steps)
-    rises *= np.sign(rises @ outline.length)[:, None]
-    return np.asarray(np.sqrt(np.mean([outline.by_stretch(rise).clip(0) ** 2 for rise in rises], axis=0)))
+def _framing(sides: Array, area: Array, known: Array) -> Array:
+    """The deviations by which each mask's inner side lies nearer to the centre than cells do on average."""
+    y, x = (np.linspace(-1, 1, n, dtype=np.float32) ** 2 for n in known.shape)
+    radii = np.sqrt(y[:, None] + x)[known]
+    outwards = (radii - radii.mean()) / (radii.std() or 1) @ sides
+    return np.asarray(np.maximum(-outwards / area, outwards / (len(sides) - area)))
+
+
+def _inherited(framing: Array, step: Array, overlap: Array) -> Array:
+    """A clear mask is framed as well as any crisp one within it, or a central object would beat its like."""
+    inner = overlap.diagonal()
+    within = (2 * overlap > inner) & (inner <= inner[:, None]) & (step > CRISP)
+    gain = np.where(within, framing - framing[:, None], 0).max(axis=1)
+    return np.asarray(framing + np.interp(step, (CRISP, CLEAR), (0, 1)) * gain.clip(0))
 
 
 def _looks(cues: list[Cue], known: Array) -> Array:
     """For each known cell, one number for its levels in all the cues."""
     looks = np.zeros(np.count_nonzero(known), int)
     for cue in cues:
-        _, index, counts = np.unique(blur(cue.cells, 1)[known], return_inverse=True, return_counts=True)
-        middle_ranks = (counts.cumsum() - counts / 2) / len(looks)
-        looks = looks * LEVELS + (middle_ranks * LEVELS).astype(int)[index]
+        values = blur(cue.cells, LOOK_WIDTH)[known]
+        cuts = np.sort(values)[np.arange(1, LEVELS) * len(values) // LEVELS]
+        looks = looks * LEVELS + (values > cuts[:, None]).sum(axis=0, dtype=np.uint8)
     return looks
 
 
-def _information(looks: Array, high: Array) -> float:
-    """The mutual information of a cell's look and its side."""
-    joint = np.bincount(2 * looks + high, minlength=2 * looks.max() + 2).reshape(-1, 2) / len(looks)
-    return float(special.rel_entr(joint, np.outer(joint.sum(axis=1), joint.sum(axis=0))).sum())
+def _information(looks: Array, sides: Array) -> Array:
+    """For each mask, the mutual information of a cell's look and its side, in nats."""
+
+    def entropy(high: Array, total: Array | int) -> Array:
+        return np.asarray(-sum(part * np.log(np.maximum(part, 1) / total) for part in (high, total - high)))
+
+    count, totals = len(looks), np.bincount(looks).astype(np.float32)
+    by_look = sparse.csc_array((np.ones(count, np.float32), looks, np.arange(count + 1)))
+    high = (by_look @ sides)[totals > 0]
+    left = entropy(high, totals[totals > 0, None]).sum(axis=0)
+    return np.asarray((entropy(high.sum(axis=0), count) - left) / count)
 
 
-def _disputes(highs: Array) -> Array:
-    """For each two (masks, cells), the cells on which they differ over the larger of their smaller sides."""
-    signs = 2 * highs.astype(np.float32) - 1
-    differing = (highs.shape[1] - np.abs(signs @ signs.T)) / 2
-    smaller = (highs.shape[1] - np.abs(signs.sum(axis=1))) / 2
-    return np.asarray(differing / np.maximum.outer(smaller, smaller))
+def _disputes(overlap: Array, cells: int) -> Array:
+    """For each two masks, the cells on which they differ, over the larger of their smaller sides."""
+    area = overlap.diagonal()
+    differing = area[:, None] + area - 2 * overlap
+    return np.asarray(np.minimum(differing, cells - differing) / np.maximum.outer(area, area))

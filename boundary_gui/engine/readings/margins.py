@@ -13,7 +13,9 @@ from scipy import ndimage, spatial
 
 from ..base import Array
 from ..progress import report
-from . import masks, plain
+from . import plain
+from .cells import grey_of
+from .regions import Regions
 
 SMALLEST = 32  # pixels a side
 SAMPLES = 256  # pixels of a line that say whether it is flat
@@ -45,7 +47,7 @@ def find_margins(planes: Array, valid: Array | None = None) -> list[Margin]:
     """The margins of (rows, columns, channels) planes, outermost first. They do not overlap."""
     if min(planes.shape[:2]) < SMALLEST:
         return []
-    grey = planes[..., 0] if planes.shape[2] == 1 else planes.mean(axis=2, dtype=np.float32)
+    grey = grey_of(planes)
     if valid is None:
         valid = np.broadcast_to(True, grey.shape)
     elif grey.dtype.kind == "f":
@@ -71,7 +73,7 @@ def _placed(shape: tuple[int, ...], places: list[tuple[slice, slice]], values: A
 
 
 def _shows_something(grey: Array, inner: Array) -> bool:
-    return not plain.is_even(grey[..., None], inner, inner)
+    return not plain.Sides(grey[..., None], inner, inner).are_even()
 
 
 def _is_scene(grey: Array, inner: Array) -> bool:
@@ -170,7 +172,11 @@ def _surround(grey: Array) -> Array | None:
     contrast = float(np.median(middle[::4, ::4])) - level
     if abs(contrast) <= DISTINCT * spread:
         return None
-    if not (circle := _circle(masks.as_outline(~_from_corners((small - level) / contrast < 0.5)))):
+    if not (
+        circle := _circle(
+            Regions.of(~_from_corners((small - level) / contrast < 0.5)[None]).as_outlines().masks[0]
+        )
+    ):
         return None
     (offset, radius), stride = circle, round(len(grey) / len(small))
     y, x = (np.arange(n) - (n - 1) / 2 - stride * off for n, off in zip(grey.shape, offset))

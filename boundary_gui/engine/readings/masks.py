@@ -1,63 +1,51 @@
-"""Thresholds and the tidying of masks, by rules that favour no direction and neither side."""
+"""Thresholds and the shaping of masks, by rules that favour no direction and neither side."""
 
 from __future__ import annotations
 
 import numpy as np
-from scipy import ndimage
 
 from ..base import Array
 
-BINS = 256
+BINS = 1024
 
 
-def otsu(values: Array) -> float:
-    """The threshold with the least variance within two classes (Otsu, 1979); of several, their mean."""
-    if not values.size or values.min() == values.max():
-        return np.inf
-    counts, edges = np.histogram(values.astype(float), BINS)
-    place = np.arange(BINS) - counts @ np.arange(BINS) / values.size
-    below, moment = counts.cumsum()[:-1], (counts * place).cumsum()[:-1]
-    between = moment**2 / (below * (values.size - below))
-    return float(edges[1:-1][np.isclose(between, between.max(), rtol=1e-9, atol=0)].mean())
+def thresholds(values: Array, depth: int = 0) -> dict[int, float]:
+    """Otsu's threshold at rank 0; at rank k + 1 that of the values above rank k, and likewise downwards.
 
-
-def thresholds(values: Array, depth: int) -> dict[int, float]:
-    """Otsu's threshold at rank 0; at rank k + 1 that of the values above rank k, and likewise downwards."""
-    cuts = {0: otsu(values)}
+    Where there is nothing to divide, the rank is left out.
+    """
+    if not values.size or (low := float(values.min())) == (high := float(values.max())):
+        return {}
+    width = (high - low) / (BINS - 1)
+    counts = np.bincount(((values - low) / width + 0.5).astype(np.intp), minlength=BINS)
+    cuts = {0: _otsu(counts)}
     for rank in range(depth):
-        cuts[rank + 1] = otsu(values[values > cuts[rank]])
-        cuts[-rank - 1] = otsu(values[values < cuts[-rank]])
-    return cuts
+        if rank in cuts and np.count_nonzero(above := counts * (np.arange(BINS) > cuts[rank])) > 1:
+            cuts[rank + 1] = _otsu(above)
+        if -rank in cuts and np.count_nonzero(below := counts * (np.arange(BINS) < cuts[-rank])) > 1:
+            cuts[-rank - 1] = _otsu(below)
+    return {rank: low + width * cut for rank, cut in cuts.items()}
 
 
-def sides(mask: Array) -> tuple[bool, bool]:
-    """The rarer side, then the other."""
-    rarer = bool(mask.mean() < 0.5)
-    return rarer, not rarer
+def _otsu(counts: Array) -> float:
+    """Midway between the two bins whose parting leaves the least variance within classes (Otsu, 1979)."""
+    place = np.flatnonzero(counts)
+    below, moment = counts[place].cumsum(dtype=float), (counts[place] * place).cumsum(dtype=float)
+    between = (moment[:-1] - below[:-1] * moment[-1] / below[-1]) ** 2 / (
+        below[:-1] * (below[-1] - below[:-1])
+    )
+    best = between.argmax()
+    return float(place[best] + place[best + 1]) / 2
 
 
-def without_specks(mask: Array, least: float) -> Array:
-    """The mask with each region of fewer than `least` cells given to the side round it."""
-    for side in sides(mask):
-        labels, _ = ndimage.label(mask == side)
-        small = np.bincount(labels.ravel()) < least
-        small[0] = False
-        mask = mask ^ small[labels]
-    return mask
-
-
-def as_outline(mask: Array) -> Array:
-    """The largest region, with its holes filled."""
-    labels, _ = ndimage.label(mask)
-    largest = np.bincount(labels[mask], minlength=1).argmax()
-    return np.asarray(ndimage.binary_fill_holes(mask & (labels == largest)))
-
-
-def as_front(mask: Array) -> Array:
-    """The nearest mask that changes side once along one axis."""
+def as_fronts(masks: Array) -> Array:
+    """For each of (masks, rows, columns), the nearest that changes side once along one axis."""
     options = []
-    for turns in range(4):
-        turned = np.rot90(mask, turns)
-        lead = np.pad(np.where(turned, -1, 1).cumsum(axis=0), ((1, 0), (0, 0)))
-        options.append(np.rot90(np.arange(len(turned))[:, None] >= lead.argmax(axis=0), -turns))
-    return np.asarray(min(options, key=lambda option: int((option != mask).sum())))
+    for axis in (1, 2):
+        lines = np.moveaxis(masks, axis, 0)
+        lead = np.zeros((len(lines) + 1, *lines.shape[1:]), np.int32)  # of low cells over high ones so far
+        np.cumsum(1 - 2 * lines.view(np.int8), axis=0, out=lead[1:])
+        place = np.arange(len(lines))[:, None, None]
+        options += [np.moveaxis(high, 0, axis) for high in (place >= lead.argmax(0), place < lead.argmin(0))]
+    nearest = np.argmin([np.count_nonzero(option != masks, axis=(1, 2)) for option in options], axis=0)
+    return np.array([options[best][k] for k, best in enumerate(nearest)])

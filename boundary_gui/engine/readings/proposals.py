@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..base import Array
+from ..geometry.blur import blur
 from . import masks, paths
-from .cells import blur
 from .cues import Cue
-from .steps import steps
+from .regions import Regions
+from .steps import corners
 
 SCALES = ("fine", "coarse")
+BANDS = {"across": ("below", "above"), "down": ("right", "left")}  # and the high sides of their two fronts
+# Log-odds against a proposal, before looking at it. They were fitted with the judge's weights.
+FRONT_CHARGE = 1.5  # a single front has been chosen for its step, unless a horizon was asked for
+RANK_CHARGE = 1.5  # for each threshold away from Otsu's
 RANKS = 2  # thresholds on each side of Otsu's
-RANK_CHARGE = 0.75  # log-odds against each; fits to real images gave 0.7 to 1
-SPECK = 4  # cells, and as many again for each squared width of smoothing, that noise alone can fill
+SPECK, BLURRED_SPECK = (
+    1.25,
+    4,
+)  # cells that noise alone can fill, and more for each squared width of smoothing
 BROAD = 0.03  # of the image: the least that a broad region covers
-RING_WIDTH = 3.0  # cells of smoothing, enough for speckle
+RING_WIDTH = 1.5  # cells of smoothing, enough for speckle
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,61 +33,78 @@ class Proposal:
     name: str
     cue: Cue
     high: Array  # on the grid: the side on which the cue is higher
+    depth: Array  # how far each cell is from changing side, which places the outline between cells
     prior: float = 0  # log-odds, before looking at it
     ring: bool = False  # whether it was sought as one closed curve
     line: int = 0  # 1 or -1 if it follows a bright or a dark line; either side is then `high`
 
+    @staticmethod
+    def where(
+        name: str, cue: Cue, excess: Array, prior: float = 0, ring: bool = False, line: int = 0
+    ) -> Proposal:
+        """Of the cells whose `excess` is positive."""
+        return Proposal(name, cue, excess > 0, np.abs(excess), prior, ring, line)
+
 
 def propose(cues: list[Cue], known: Array, geometry: str) -> Iterator[Proposal]:
     """Every cue's thresholds and fronts, and the rings of brightness, as far as the geometry allows them."""
+    yield from _cuts(cues, known, geometry)
+    if geometry != "outline":
+        yield from _fronts(cues, corners(known), geometry)
+    yield from (_lines if geometry == "horizon" else _rings)(cues[0], corners(known))
+
+
+def _cuts(cues: list[Cue], known: Array, geometry: str) -> Iterator[Proposal]:
+    cuts, specks = [], []
     for cue in cues:
-        yield from _cuts(cue, known, geometry)
-        if geometry != "outline":
-            yield from _fronts(cue, known, geometry)
-    yield from _lines(cues[0], known) if geometry == "horizon" else _rings(cues[0], known)
+        for scale, width in zip(SCALES, cue.scales.cuts):
+            smooth = blur(cue.cells, width)
+            for rank, level in masks.thresholds(smooth[known], RANKS).items():
+                name = f"{cue.name} {scale} {rank:+d}"
+                cuts.append(Proposal.where(name, cue, smooth - level, -RANK_CHARGE * abs(rank)))
+                specks.append(SPECK + BLURRED_SPECK * width**2)
+    if cuts:
+        regions = Regions.of(np.array([cut.high for cut in cuts]))
+        shapes = _shaped(regions.without(regions.length, np.array(specks)[regions.mask]), geometry)
+        for k, cut in enumerate(cuts):
+            yield from (replace(cut, name=cut.name + end, high=highs[k]) for end, highs in shapes.items())
 
 
-def _fronts(cue: Cue, known: Array, geometry: str) -> Iterator[Proposal]:
+def _shaped(regions: Regions, geometry: str) -> dict[str, Array]:
+    """The ways to make masks fit the geometry, by the endings of their names."""
+    if geometry == "outline":
+        opposite = replace(regions, side=~regions.side)
+        return {" high": regions.as_outlines().masks, " low": ~opposite.as_outlines().masks}
+    broad = regions.without(regions.length, BROAD * np.prod(regions.shape[1:])).masks
+    return {"": masks.as_fronts(broad)} if geometry == "horizon" else {"": regions.masks, " broad": broad}
+
+
+def _fronts(cues: list[Cue], seen: Array, geometry: str) -> Iterator[Proposal]:
     """Single fronts and, where two opposite ones do not cross, the band between them."""
-    for scale, width in zip(SCALES, cue.fronts):
-        found = paths.fronts(steps(cue.cells, width) * known)
-        for direction, high in found.items():
-            yield Proposal(f"{cue.name} {scale} {direction}", cue, high)
-        for direction, one, other in (("across", "below", "above"), ("down", "right", "left")):
-            both, either = found[one] & found[other], found[one] | found[other]
-            if geometry != "horizon" and (either.all() or not both.any()):
-                yield Proposal(f"{cue.name} {scale} band {direction}", cue, both if either.all() else either)
+    sought = [(cue, scale, width) for cue in cues for scale, width in zip(SCALES, cue.scales.fronts)]
+    found = paths.fronts(np.array([cue.steps(width) for cue, _, width in sought]) * seen)
+    prior = 0 if geometry == "horizon" else -FRONT_CHARGE
+    for k, (cue, scale, _) in enumerate(sought):
+        for direction, fronts in found.items():
+            yield Proposal.where(f"{cue.name} {scale} {direction}", cue, fronts[k], prior)
+        for direction, sides in BANDS.items() if geometry != "horizon" else ():
+            one, other = (found[side][k] for side in sides)
+            gap = one + other  # the same all across the two fronts
+            if gap.min() >= 0 or gap.max() <= 0:
+                band = np.minimum(one, other) if gap.min() >= 0 else np.maximum(one, other)
+                yield Proposal.where(f"{cue.name} {scale} band {direction}", cue, band)
 
 
-def _lines(brightness: Cue, known: Array) -> Iterator[Proposal]:
-    found = paths.fronts(np.einsum("ii...->i...", brightness.lines) * known)
-    yield Proposal("bright line across", brightness, found["below"], line=1)
-    yield Proposal("dark line across", brightness, ~found["above"], line=-1)
-    yield Proposal("bright line down", brightness, found["right"], line=1)
-    yield Proposal("dark line down", brightness, ~found["left"], line=-1)
+def _lines(brightness: Cue, seen: Array) -> Iterator[Proposal]:
+    found = paths.fronts(np.einsum("ii...->i...", brightness.lines)[None] * seen)
+    for direction, (bright, dark) in BANDS.items():
+        yield Proposal.where(f"bright line {direction}", brightness, found[bright][0], line=1)
+        yield Proposal.where(f"dark line {direction}", brightness, -found[dark][0], line=-1)
 
 
-def _rings(brightness: Cue, known: Array) -> Iterator[Proposal]:
-    dark, bright = paths.rings(steps(brightness.cells, RING_WIDTH), known)
-    yield Proposal("dark object", brightness, ~dark, ring=True)
-    yield Proposal("bright object", brightness, bright, ring=True)
-    bright, dark = paths.rings(brightness.lines, known)
-    yield Proposal("bright ring", brightness, bright, ring=True, line=1)
-    yield Proposal("dark ring", brightness, dark, ring=True, line=-1)
-
-
-def _cuts(cue: Cue, known: Array, geometry: str) -> Iterator[Proposal]:
-    for scale, width in zip(SCALES, cue.smoothings):
-        smooth = blur(cue.cells, width)
-        for rank, cut in masks.thresholds(smooth[known], RANKS).items():
-            name, prior = f"{cue.name} {scale} {rank:+d}", -RANK_CHARGE * abs(rank)
-            high = masks.without_specks(smooth > cut, SPECK * (1 + width**2))
-            broad = masks.without_specks(high, BROAD * high.size)
-            if geometry == "horizon":
-                yield Proposal(name, cue, masks.as_front(broad), prior)
-            elif geometry == "outline":
-                yield Proposal(f"{name} high", cue, masks.as_outline(high), prior)
-                yield Proposal(f"{name} low", cue, ~masks.as_outline(~high), prior)
-            else:
-                yield Proposal(name, cue, high, prior)
-                yield Proposal(f"{name} broad", cue, broad, prior)
+def _rings(brightness: Cue, seen: Array) -> Iterator[Proposal]:
+    found = paths.rings(brightness.steps(RING_WIDTH) * seen, brightness.lines * seen)
+    yield Proposal.where("dark object", brightness, -found[0], ring=True)
+    yield Proposal.where("bright object", brightness, found[1], ring=True)
+    yield Proposal.where("bright ring", brightness, found[2], ring=True, line=1)
+    yield Proposal.where("dark ring", brightness, found[3], ring=True, line=-1)

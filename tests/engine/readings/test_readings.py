@@ -6,7 +6,7 @@ from boundary_gui.engine.progress import Cancelled, watching
 from boundary_gui.engine.readings import find_readings
 from boundary_gui.engine.readings.cells import Cells
 from boundary_gui.engine.readings.cues import cues_of
-from boundary_gui.engine.readings.plain import is_smooth
+from boundary_gui.engine.readings.plain import Sides
 
 Y, X = np.indices((150, 180)) + 0.5
 RADIUS = np.hypot(X - 84, Y - 70)
@@ -108,8 +108,8 @@ def test_the_search_can_be_cancelled():
 
 def test_saturated_pixels_have_no_texture_of_their_own():
     image = np.where(X < 50, 255, 130 + 3 * noise())
-    texture = cues_of(image[..., None], Cells(np.ones(X.shape, bool)))[1].cells
-    assert abs(np.median(texture[:, :30]) - np.median(texture[:, 90:])) < 1.5
+    texture = cues_of(image[..., None], Cells.over(X > 0))[1].pixels()
+    assert np.median(texture[:, :30]) == pytest.approx(np.median(texture[:, 90:]), rel=0.3)
 
 
 def test_of_two_like_objects_an_outline_takes_the_one_in_the_middle():
@@ -124,4 +124,4 @@ def test_a_few_clear_blocks_do_not_vouch_for_a_pilot_through_the_grain():
     rng = np.random.default_rng(0)
     grain = 100 * ndimage.gaussian_filter(rng.normal(size=x.shape), 2) * (x > 80)
     image = grain + 10 * rng.normal(size=x.shape)
-    assert not is_smooth(image[..., None], y >= 0, grain > 10)
+    assert not Sides(image[..., None], y >= 0, grain > 10).are_smooth()
