@@ -1,38 +1,43 @@
-"""Gaussian smoothing of small grids."""
+"""Gaussian smoothing as products of small matrices, which is several times quicker than a filter."""
 
 from __future__ import annotations
 
 from functools import lru_cache
 
 import numpy as np
-from scipy import ndimage
 
 from ..base import Array
 from ..progress import report
 
 TRUNCATE = 3  # standard deviations
-LONGEST = 400  # cells along an axis, up to which a product of matrices is quicker than a filter
+BLOCK = 32  # lines that one product gives; from 24 to 64 are about as quick
 
 
 def blur(values: Array, width: float) -> Array:
-    """Smooth the last two axes, in single precision, as if the grid were mirrored at its edges."""
-    report()
+    """Smooth the last two axes, in single precision, as if the finite values were mirrored at the edges."""
     values = values.astype(np.float32, copy=False)
-    rows, columns = values.shape[-2:]
     if not width:
         return values
-    if max(rows, columns) > LONGEST:
-        return np.asarray(ndimage.gaussian_filter(values, width, truncate=TRUNCATE, axes=(-2, -1)))
-    return np.asarray(_smoother(rows, width) @ values @ _smoother(columns, width))
+    report()
+    down, both = np.empty(values.shape, np.float32), np.empty(values.shape, np.float32)
+    for lines, near, weights in _blocks(values.shape[-2], width):
+        np.matmul(weights.T, values[..., near, :], out=down[..., lines, :])
+    for lines, near, weights in _blocks(values.shape[-1], width):
+        np.matmul(down[..., near], weights, out=both[..., lines])
+    return both
 
 
 @lru_cache(maxsize=64)
-def _smoother(length: int, width: float) -> Array:
-    """The symmetric matrix that smooths a line."""
+def _blocks(length: int, width: float) -> list[tuple[slice, slice, Array]]:
+    """Each block of lines, the lines near it, and the (near, block) weights."""
     reach = int(TRUNCATE * width + 0.5)
     offsets = np.arange(-reach, reach + 1)
     bell = np.exp(-((offsets / width) ** 2) / 2)
-    # A line and its mirror image make one period, in which each cell appears twice.
+    # The lines and their mirror image make one period, in which each appears twice.
     period = np.bincount(offsets % (2 * length), bell / bell.sum(), 2 * length).astype(np.float32)
-    runs = np.lib.stride_tricks.sliding_window_view(np.tile(period, 2), length)
-    return np.asarray(runs[2 * length : length : -1] + runs[1 : length + 1])
+    blocks, places = [], np.arange(length)
+    for start in range(0, length, BLOCK):
+        lines, near = slice(start, start + BLOCK), slice(max(start - reach, 0), start + BLOCK + reach)
+        source, target = places[near, None], places[lines]
+        blocks.append((lines, near, period[source - target] + period[source + target + 1]))
+    return blocks

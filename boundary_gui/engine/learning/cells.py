@@ -11,11 +11,13 @@ from ..progress import report
 def shrink(values: Array, side: int) -> Array:
     """Means over squares of `side`. Those at the bottom and right are filled out with their last pixels."""
     means = values.astype(np.float32, copy=False)
+    if side == 1:
+        return means
     for _ in range(2):
         report()
         if short := -len(means) % side:
             means = np.concatenate([means, means[-1:].repeat(short, axis=0)])
-        means = (np.add.reduce([means[k::side] for k in range(side)]) / side).T
+        means = (sum((means[k::side] for k in range(1, side)), means[::side]) / side).T
     return np.ascontiguousarray(means)
 
 
@@ -32,8 +34,10 @@ def enlarge(cells: Array, side: int, shape: tuple[int, ...]) -> Array:
 
 
 def repeat(cells: Array, side: int, shape: tuple[int, ...]) -> Array:
-    """Each cell's value at all of its pixels."""
-    return np.ascontiguousarray(cells.repeat(side, axis=0).repeat(side, axis=1)[: shape[0], : shape[1]])
+    """Each cell's value at all of its pixels, along the last two axes."""
+    return np.ascontiguousarray(
+        cells.repeat(side, axis=-1).repeat(side, axis=-2)[..., : shape[0], : shape[1]]
+    )
 
 
 def squared_steps(maps: list[Array]) -> tuple[Array, Array]:

@@ -37,11 +37,14 @@ def fit(kind: str, features: Array, first: Array, weights: Array) -> Array:
 def log_odds(kind: str, coefficients: Array, features: Array) -> Array:
     """For the first phase, at features (d, n). Leading axes of the coefficients are kept."""
     coefficients = coefficients.astype(features.dtype)
-    mapped = coefficients[..., :-1] @ features + coefficients[..., -1:]
+    mapped = coefficients[..., :-1] @ features
+    mapped += coefficients[..., -1:]
     if kind == "linear":
         return np.asarray(mapped)
     log_scale = np.log(np.diagonal(coefficients, axis1=-2, axis2=-1)).sum(axis=-1, keepdims=True)
-    density = log_scale - (FREEDOM + len(features)) / 2 * np.log1p((mapped * mapped).sum(axis=-2) / FREEDOM)
+    density = log_scale - (FREEDOM + len(features)) / 2 * np.log(
+        1 + np.einsum("...ij,...ij->...j", mapped, mapped) / FREEDOM
+    )
     return np.asarray(density[..., 0, :] - density[..., 1, :])
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..base import Array, InputError
+from ..geometry.blur import blur
 from ..geometry.surface import extend
 from ..lessons import Exposure
 from ..progress import report
@@ -23,7 +24,6 @@ DARK = 0.05  # of the range; added to the brightness under a colour ratio, which
 QUIET = 1e-5, 1e-6  # squared slopes between pixels and between cells that rounding to 8 bits gives
 CALM = 0.7  # cells of smoothing before a slope is taken: the least that makes it alike in all directions
 UNSEEN = 1e-4  # the weight of an ignored cell, so that a mean far from any other is still defined
-TRUNCATE = 3  # standard deviations of a smoothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class Cues:
 
     @cached_property
     def calm(self) -> list[Array]:
-        return [ndimage.gaussian_filter(channel, CALM) for channel in self.channels]
+        return [blur(channel, CALM) for channel in self.channels]
 
     @cached_property
     def brightness(self) -> Array:
@@ -76,14 +76,10 @@ class Cues:
 
     def smooth(self, cells: Array, width: float) -> Array:
         """The Gaussian mean of the valid cells nearby."""
-        report()
         if self.valid is None:
-            return np.asarray(ndimage.gaussian_filter(cells, width, truncate=TRUNCATE))
+            return blur(cells, width)
         weight = self.seen + UNSEEN
-        total, count = (
-            ndimage.gaussian_filter(a, width, truncate=TRUNCATE) for a in (cells * weight, weight)
-        )
-        return np.asarray(total / count)
+        return np.asarray(blur(cells * weight, width) / blur(weight, width))
 
     @cached_property
     def _tensor(self) -> tuple[Array, Array, Array, Array]:

@@ -42,7 +42,7 @@ class Constraint:
             shares = np.array([first, *(cut(gain, charge) for gain in gains[1:])])
             shares += np.tanh(gains / self.length) * TIE
         if self.geometry in ("horizon", "outline"):
-            region = shares.argmax(axis=0) == 0
+            region = members(shares)[0]
             whole = _without_islands(region, inside, outside, self.sparse)
             shares[:, whole & ~region] = np.eye(len(shares))[:, :1]
             shares[0, region & ~whole] = 0
@@ -57,7 +57,10 @@ def leads(scores: Array) -> Array:
 
 def members(shares: Array) -> Array:
     """(phases, rows, columns): whether a phase has the largest share of a cell."""
-    return np.asarray(shares.argmax(axis=0) == np.arange(len(shares))[:, None, None])
+    largest = shares == shares.max(axis=0)
+    for k in range(1, len(shares)):  # a tie goes to the first
+        largest[k] &= ~largest[:k].any(axis=0)
+    return np.asarray(largest)
 
 
 def _best_direction(gain: Array, inside: Array, outside: Array) -> Direction | None:

@@ -9,8 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import splu
+from scipy import linalg, sparse
 
 from ..base import Array
 from ..progress import report
@@ -18,7 +17,7 @@ from . import strokes
 from .cells import enlarge, shrink, squared_steps
 from .cues import Cues
 
-NODES = 12_000  # about; solving takes some hundredths of a second, and cannot be interrupted
+NODES = 5_000  # about; 12,000 make 1% fewer errors on real images, and take four times as long
 # These three were set on real images.
 SHYNESS = 1.5  # a step of the usual size is taken exp(-this) times as readily as none
 SEEPAGE = 1e-3  # how readily the highest step is taken
@@ -61,25 +60,19 @@ def walk(cues: Cues, marks: Array, scores: Array, trust: float, enclosed: bool) 
     """Walk among the cells' `marks`. If the object is `enclosed`, a walk may also end beyond the frame."""
     side = max(round((marks.size / NODES) ** 0.5), 2)
     nodes = strokes.on_cells(marks, side)
-    links = _links(*steps([shrink(c, side) for c in cues.calm], [shrink(s, side) for s in scores], trust))
+    down, across = steps([shrink(c, side) for c in cues.calm], [shrink(s, side) for s in scores], trust)
     exits = np.full(nodes.shape, FRAME * enclosed)
     exits[1:-1, 1:-1] = 0
-    leaving = links.sum(axis=1) + exits.ravel() + 1 / (RANGE**2 * nodes.size)
-    laplacian = (sparse.diags_array(leaving) - links).tocsr()
+    laplacian = _laplacian(down, across, exits + 1 / (RANGE**2 * nodes.size))
 
     stroke = strokes.numbered(nodes).ravel()
     free, count = stroke == 0, int(stroke.max())
     phase = np.zeros(count, int)
     phase[stroke[~free] - 1] = nodes.ravel()[~free]
     ends = (stroke[:, None] == np.arange(1, count + 2)).astype(float)
-    arrivals = links @ ends
+    arrivals = -(laplacian @ ends)
     arrivals[:, -1] = exits.ravel()
-    report()
-    if free.any():
-        system = laplacian[free][:, free].tocsc()
-        factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-        report()
-        ends[free] = factors.solve(arrivals[free])
+    ends[free] = _solved(laplacian, arrivals, free, nodes.shape)
 
     # With a stroke left out, a walk from it ends on each of the others as current would flow to them.
     flow = -ends[:, :-1].T @ (laplacian @ ends[:, :-1])
@@ -89,10 +82,25 @@ def walk(cues: Cues, marks: Array, scores: Array, trust: float, enclosed: bool) 
     return Diffusion(nodes, side, marks.shape, stroke, phase, ends, error)
 
 
-def _links(down: Array, across: Array) -> sparse.csr_array:
-    """How readily the walk steps between each two neighbours."""
+def _laplacian(down: Array, across: Array, lost: Array) -> sparse.csr_array:
+    """From squared steps: less how readily the walk goes between two nodes, and how readily it leaves each."""
     node = np.arange(down.size).reshape(down.shape)
     start = np.r_[node[:-1].ravel(), node[:, :-1].ravel()]
     end = np.r_[node[1:].ravel(), node[:, 1:].ravel()]
     ease = np.exp(-SHYNESS * np.r_[down[:-1].ravel(), across[:, :-1].ravel()].astype(float)) + SEEPAGE
-    return sparse.csr_array((np.r_[ease, ease], (np.r_[start, end], np.r_[end, start])), (node.size,) * 2)
+    links = sparse.csr_array((np.r_[ease, ease], (np.r_[start, end], np.r_[end, start])), (node.size,) * 2)
+    return sparse.csr_array(sparse.diags_array(links.sum(axis=1) + lost.ravel()) - links)
+
+
+def _solved(laplacian: sparse.csr_array, arrivals: Array, free: Array, shape: tuple[int, ...]) -> Array:
+    """The free nodes' values. Taken along the shorter side, their equations make a narrow band."""
+    report()
+    if not free.any():
+        return arrivals[free]
+    order = np.arange(len(free)).reshape(shape).ravel("C" if shape[0] >= shape[1] else "F")
+    order = order[free[order]]
+    lower = sparse.tril(laplacian[order][:, order])
+    band = np.zeros(((lower.row - lower.col).max() + 1, len(order)), order="F")
+    band[lower.row - lower.col, lower.col] = lower.data
+    values = linalg.solveh_banded(band, arrivals[order], overwrite_ab=True, lower=True, check_finite=False)
+    return np.asarray(values[order.argsort()])
