@@ -83,7 +83,7 @@ def walk(cues: Cues, marks: Array, scores: Array, trust: float, enclosed: bool) 
 
 
 def _laplacian(down: Array, across: Array, lost: Array) -> sparse.csr_array:
-    """From squared steps: less how readily the walk goes between two nodes, and how readily it leaves each."""
+    """From squared steps: minus how readily the walk joins two nodes, and how readily it leaves each."""
     node = np.arange(down.size).reshape(down.shape)
     start = np.r_[node[:-1].ravel(), node[:, :-1].ravel()]
     end = np.r_[node[1:].ravel(), node[:, 1:].ravel()]
