@@ -10,7 +10,7 @@ from ..progress import report
 
 def shrink(values: Array, side: int) -> Array:
     """Means over squares of `side`. Those at the bottom and right are filled out with their last pixels."""
-    means = values.astype(np.float32, copy=False)
+    means: Array = values.astype(np.float32, copy=False)
     if side == 1:
         return means
     for _ in range(2):

@@ -59,7 +59,8 @@ def _improved(
             axis, sign = direction
             unlimited = (np.minimum if sign > 0 else np.maximum)(flow[axis], 0)
             flow[axis] -= unlimited
-        size = np.add(*np.square(flow, out=squares), out=ahead)
+        np.square(flow, out=squares)
+        size = np.add(squares[0], squares[1], out=ahead)
         flow *= np.divide(charge, np.maximum(np.sqrt(size, out=size), charge, out=size), out=size)
         if direction:
             flow[axis] += unlimited
