@@ -114,6 +114,7 @@ RULES = {
 }
 # fmt: on
 
+RESTLESS = "random-walk"  # the family that would follow any texture beside an edge
 FALLBACK, EXACT = "smooth", "polygon"  # the family that follows any edge, and that of a noiseless outline
 SOFT = "gaussian-process"  # the family for a chance that changes gradually
 ALL = "all"  # as a family: every one that the rule can score

@@ -12,11 +12,12 @@ import numpy as np
 
 from ..base import Array
 from ..charts.plane import OWN, Candidates, Chart, Model
+from ..charts.profile import LEVEL
 from ..charts.tubes import TubeChart
 from ..families import proposer
 from ..geometry.curves import length
 from ..progress import report
-from ..registry import EXACT, FALLBACK, FAMILIES, family_named
+from ..registry import EXACT, FALLBACK, FAMILIES, RESTLESS, family_named
 from ..result import Candidate
 
 EVERY = 64  # sizes up to here are all tried
@@ -79,6 +80,8 @@ class Proposals:
                 curve < CONTESTED and not chart.exact and bundle.unrolled()[0].sizes[k] >= FEWEST_COLUMNS
             )
             rivals = [family for family, turns in left.items() if turns and worth_it]
+            if len(rivals) > 1 and bundle.unrolled()[1].profile.excess > LEVEL:
+                rivals = [family for family in rivals if family != RESTLESS]
             offers = [offer for family in rivals if (offer := chart.shared(proposer(family).suggest, curve))]
             if not offers and (
                 offer := chart.shared(proposer(EXACT if chart.exact else FALLBACK).suggest, curve)

@@ -39,5 +39,6 @@ def test_correlated_noise_is_known_in_an_image_too_small_for_its_plateau():
 
 
 def test_an_enlarged_image_has_the_grain_of_its_original_pixels():
-    scene = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(64, 64)), 1).cumsum(0).cumsum(1)
+    rng = np.random.default_rng(0)
+    scene = sum(width * ndimage.gaussian_filter(rng.normal(size=(64, 64)), width) for width in (0.7, 2, 5))
     assert measured(ndimage.zoom(scene, 8, order=1))[1] >= 4
