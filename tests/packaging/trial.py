@@ -54,9 +54,8 @@ def check_boundary(path):
 
 def try_fit(command):
     def run(*words):
-        return subprocess.check_output(
-            [*command, *words], stdin=subprocess.DEVNULL, timeout=PATIENCE
-        ).decode()
+        printed = subprocess.check_output([*command, *words], stdin=subprocess.DEVNULL, timeout=PATIENCE)
+        return printed.decode("latin-1")  # it is in the system's code page, on Windows
 
     assert run("--version").startswith("boundary-gui ")
     suffixes = {suffix for exporter in EXPORTERS.values() for suffix in exporter.suffixes}
