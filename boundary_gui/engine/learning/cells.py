@@ -21,18 +21,6 @@ def shrink(values: Array, side: int) -> Array:
     return np.ascontiguousarray(means)
 
 
-def enlarge(cells: Array, side: int, shape: tuple[int, ...]) -> Array:
-    """Values at the centres of cells, interpolated linearly to the pixels of an image of `shape`."""
-    for axis in (1, 0):
-        report()
-        last = cells.shape[axis] - 1
-        place = ((np.arange(shape[axis]) + 0.5) / side - 0.5).clip(0, last)
-        before = place.astype(int)
-        share = np.expand_dims((place - before).astype(np.float32), 1 - axis)
-        cells = cells.take(before, axis) * (1 - share) + cells.take((before + 1).clip(0, last), axis) * share
-    return cells
-
-
 def repeat(cells: Array, side: int, shape: tuple[int, ...]) -> Array:
     """Each cell's value at all of its pixels, along the last two axes."""
     return np.ascontiguousarray(

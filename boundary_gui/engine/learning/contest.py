@@ -126,10 +126,9 @@ def vote(classifiers: Sequence[Classifier], cues: Cues) -> Array:
 def _weights(marked: MarkedCells) -> Array:
     """(folds + 1, n): each fold left out in turn, then none. The two phases weigh the same.
 
-    A stroke counts as the root of its size, since its cells are neither all alike nor independent.
+    A stroke counts by its size, so that a short one which mends a fault moves little else.
     """
-    sizes = np.bincount(marked.fold)
-    weights = (marked.fold != np.arange(len(sizes) + 1)[:, None]) / np.sqrt(sizes[marked.fold])
+    weights = (marked.fold != np.arange(marked.fold.max() + 2)[:, None]).astype(float)
     for side in (marked.first, ~marked.first):
         weights[:, side] += LEFT_IN
         weights[:, side] /= 2 * weights[:, side].sum(axis=1, keepdims=True)

@@ -11,6 +11,7 @@ from scipy import ndimage
 from ..base import Array, InputError
 from ..geometry.blur import blur
 from ..geometry.surface import extend
+from ..geometry.tables import chunks
 from ..lessons import Exposure
 from ..progress import report
 from .cells import shrink
@@ -38,16 +39,16 @@ class Cues:
 
     @cached_property
     def grey(self) -> Array:
-        return np.asarray(sum(self.planes) / len(self.planes))
+        return self.planes[0] if len(self.planes) == 1 else np.asarray(sum(self.planes) / len(self.planes))
 
     @cached_property
     def roughness(self) -> Array:
         """At each pixel, half the sum of its squared steps to its four neighbours."""
-        total = np.zeros_like(self.grey)
-        for grey, sums in ((self.grey, total), (self.grey.T, total.T)):
-            report()
-            squares = np.diff(np.pad(grey, ((1, 1), (0, 0)), mode="reflect"), axis=0) ** 2
-            sums += (squares[1:] + squares[:-1]) / 2
+        padded, total = np.pad(self.grey, 1, mode="reflect"), np.empty_like(self.grey)
+        for part in chunks(*total.shape):
+            band = padded[part.start : part.stop + 2]
+            down, across = np.diff(band[:, 1:-1], axis=0) ** 2, np.diff(band[1:-1], axis=1) ** 2
+            total[part] = (down[1:] + down[:-1] + across[:, 1:] + across[:, :-1]) / 2
         return total
 
     @cached_property

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Array, InputError
+from ..geometry.tents import enlarged
 from ..lessons import Lesson
 from ..settings import GEOMETRIES
 from . import levels, strokes, transfer, walker
-from .cells import enlarge, squared_steps
+from .cells import squared_steps
 from .contest import LOUDEST
 from .cues import Cues, read
 from .lesson import scores_of
@@ -28,9 +29,9 @@ class Prior:
 
 
 # These were set on real images, where half or twice each changes the errors by a few percent.
-MANY = Prior(place=1.0, length=2.0)
+MANY = Prior(place=2.0, length=2.0)
 SINGLE = Prior(place=6.0, length=16.0)  # one front or outline
-MENDED = 2.0  # log-odds to which a stroke lifts its own phase, if the classifiers gave it less
+MENDED = 2.0  # log-odds to which a stroke lifts its own phase, if it was given less
 MEMORY = 0.3  # share of the scores that still counts while a boundary settles
 SETTLINGS = 3  # rounds; fewer leave halos on small bright objects
 BENEFIT = 0.02  # held-out error within which place is as good as look, and so preferred as the simpler
@@ -64,21 +65,10 @@ def divide(lesson: Lesson, planes: Array, valid: Array | None, marks: Array | No
     cells = strokes.on_cells(marks, lesson.side)
     sparse = bool(np.count_nonzero(marks) < SPARSE * lesson.marked)
     prior = SINGLE if geometry in ("horizon", "outline") else MANY
-    marked = np.array([cells == phase for phase in lesson.phases])
-    looks, trust = scores_of(lesson, cues), lesson.trust
+    looks, trust, walk = scores_of(lesson, cues), lesson.trust, None
     places = np.zeros_like(looks)
-
     if sparse:
-        unmarked = Constraint(geometry, np.zeros_like(marked), prior.length, sparse)
-        if relearned := transfer.relearn(lesson, cues, looks, unmarked):
-            adapted, cores = relearned
-            if prior is SINGLE:
-                looks, trust = scores_of(adapted, cues), adapted.trust
-                places = _places(walker.walk(cues, cores, looks, trust, geometry == "outline"), lesson.phases)
-            else:  # with no place to hold them, cores may be wrong, so the marks keep half of the say
-                looks = (looks + scores_of(adapted, cues)) / 2
-
-    mends = np.zeros_like(looks)
+        looks, trust, places = _carried_over(lesson, cues, looks, geometry, prior)
     if cells.any():
         alone = lesson.presumed and not sparse and len(strokes.phases_of(cells)) == 1
         seeds = strokes.with_presumed(cues, cells) if alone else cells
@@ -88,25 +78,52 @@ def divide(lesson: Lesson, planes: Array, valid: Array | None, marks: Array | No
             two_sides = len(lesson.phases) == 2 and not alone
             if geometry == "auto" and two_sides and walk.error < lesson.error + BENEFIT:
                 prior = SINGLE
-        mends = np.array([_mend(walk, look, phase) for phase, look in zip(lesson.phases, looks)])
 
     weight = trust if prior is SINGLE else 1  # unmarked regions have only their look to be found by
-    scores = weight * (looks + mends) + prior.place * places
-    shape = Constraint(geometry, marked, prior.length, sparse)
+    scores = weight * _mended(looks, walk, lesson.phases) + prior.place * places
+    shape = Constraint(geometry, np.array([cells == phase for phase in lesson.phases]), prior.length, sparse)
     shares = shape.cut(scores, walker.steps(cues.calm, list(looks), trust))
     steps, memory = squared_steps(cues.calm), MEMORY * scores.clip(-LOUDEST, LOUDEST)
     for _ in range(SETTLINGS):
-        shares = shape.cut(leads(levels.likelihoods(cues, members(shares))) + memory, steps)
+        gains = leads(levels.likelihoods(cues, members(shares))) + memory
+        shares = shape.cut(_mended(gains, walk, lesson.phases), steps)
+    return Phases(
+        np.where(marks > 0, marks, _on_pixels(shares, lesson, marks.shape)), lesson, cues, scores, shares
+    )
 
-    best = np.argmax([enlarge(share, lesson.side, marks.shape) for share in shares], axis=0)
-    phases = np.where(marks > 0, marks, np.array(lesson.phases, np.uint8)[best])
-    return Phases(phases, lesson, cues, scores, shares)
+
+def _carried_over(
+    lesson: Lesson, cues: Cues, looks: Array, geometry: str, prior: Prior
+) -> tuple[Array, float, Array]:
+    """The looks, their trust and the places, on an image with too few marks to say where its phases lie."""
+    unmarked = Constraint(geometry, np.zeros(looks.shape, bool), prior.length, sparse=True)
+    if not (relearned := transfer.relearn(lesson, cues, looks, unmarked)):
+        return looks, lesson.trust, np.zeros_like(looks)
+    adapted, cores = relearned
+    anew = scores_of(adapted, cues)
+    if prior is MANY:  # with no place to hold them, cores may be wrong, so the marks keep half of the say
+        return (looks + anew) / 2, lesson.trust, np.zeros_like(looks)
+    walk = walker.walk(cues, cores, anew, adapted.trust, geometry == "outline")
+    return anew, adapted.trust, _places(walk, lesson.phases)
 
 
-def _mend(walk: walker.Diffusion, look: Array, phase: int) -> Array:
-    """What the classifiers got wrong on each stroke, spread over its surroundings."""
-    sign = np.where(walk.phase == phase, 1, -1)
-    return walk.spread(sign * np.maximum(MENDED - sign * walk.means(look), 0))
+def _mended(scores: Array, walk: walker.Diffusion | None, phases: tuple[int, ...]) -> Array:
+    """The scores, with what they get wrong on each stroke put right there and in its surroundings."""
+    if walk is None:
+        return scores
+    signs = np.where(walk.phase == np.array(phases)[:, None], 1, -1)
+    wanting = signs * np.maximum(MENDED - signs * np.array([walk.means(score) for score in scores]), 0)
+    return scores + np.array([walk.spread(own) for own in wanting]) if wanting.any() else scores
+
+
+def _on_pixels(shares: Array, lesson: Lesson, shape: tuple[int, ...]) -> Array:
+    """The phase that has the largest share of each pixel."""
+    found, most = np.full(shape, lesson.phases[0], np.uint8), np.zeros(shape, np.float32)
+    for phase, share in zip(lesson.phases[1:], shares[1:]):
+        lead = enlarged(share - shares[0], shape, lesson.side)
+        found[lead > most] = phase
+        np.maximum(most, lead, out=most)
+    return found
 
 
 def _places(walk: walker.Diffusion, phases: tuple[int, ...]) -> Array:

@@ -14,8 +14,9 @@ from scipy import ndimage
 
 from ..base import TINY, Array
 from ..geometry.surface import extend
+from ..geometry.tents import enlarged
 from ..progress import report
-from .cells import enlarge, shrink
+from .cells import shrink
 from .cues import SCALES
 from .division import Phases
 from .strokes import OBJECT, REST
@@ -98,7 +99,7 @@ def edge(division: Phases, phase: int = OBJECT, others: Sequence[int] = (REST,))
         texture = judged("texture", [np.sqrt(cues.roughness)], 2.0)
         found = max(found, texture, key=lambda one: one.separation)
     if found.separation < DISTINCT / 2:
-        scores = enlarge(division.scores[order.index(phase)], cues.side, cues.grey.shape)
+        scores = enlarged(division.scores[order.index(phase)], cues.grey.shape, cues.side)
         return judged("classifiers", [scores], 2 * SCALES["medium"][1] * cues.side)
     return found
 

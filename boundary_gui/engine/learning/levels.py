@@ -12,7 +12,7 @@ from ..base import TINY, Array
 from ..geometry.blur import blur
 from .cues import UNSEEN, Cues
 
-WINDOW = 3.5  # cells of smoothing; narrower leaves halos on nuclei, wider eats into what fades at its rim
+WINDOW = 4.0  # cells of smoothing; narrower leaves halos on nuclei, wider eats into what fades at its rim
 RAREST = 0.025  # share of a window below which a phase is not there
 CLEAREST = 20.0  # the most that a squared contrast over variance counts for, since the model errs more
 LEAST_VARIANCE = 1e-5  # about that of rounding to 8 bits

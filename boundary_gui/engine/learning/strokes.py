@@ -29,13 +29,13 @@ def checked(marks: Array, shape: tuple[int, ...], valid: Array | None) -> Array:
 
 
 def phases_of(marks: Array) -> tuple[int, ...]:
-    return tuple(np.unique(marks[marks > 0]).tolist())
+    return tuple(np.flatnonzero(np.bincount(marks[marks > 0])).tolist())
 
 
 def on_cells(marks: Array, side: int) -> Array:
     """For each cell, the phase that most of its marked pixels have, or 0."""
     cells = np.zeros([-(-n // side) for n in marks.shape], np.uint8)
-    rows, columns = np.nonzero(marks)
+    rows, columns = np.divmod(np.flatnonzero(marks > 0), marks.shape[1])
     places, place = np.unique(rows // side * cells.shape[1] + columns // side, return_inverse=True)
     votes = np.zeros((len(places), int(marks.max()) + 1), int)
     np.add.at(votes, (place, marks[rows, columns]), 1)
@@ -55,7 +55,8 @@ def numbered(marks: Array) -> Array:
 
 def span(marks: Array) -> int:
     """The length of each phase's longest stroke, at its least: no more is known of the size of things."""
-    boxes = (ndimage.find_objects(ndimage.label(marks == phase, TOUCHING)[0]) for phase in phases_of(marks))
+    phases = (marks[box] == phase for phase, box in enumerate(ndimage.find_objects(marks), 1) if box)
+    boxes = (ndimage.find_objects(ndimage.label(own, TOUCHING)[0]) for own in phases)
     return min(max(int(side.stop - side.start) for box in found for side in box) for found in boxes)
 
 

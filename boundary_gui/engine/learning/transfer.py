@@ -12,6 +12,8 @@ import numpy as np
 from scipy import ndimage
 
 from ..base import Array
+from ..geometry.blur import blur
+from ..geometry.tents import enlarged
 from ..lessons import Lesson
 from ..progress import report
 from . import contest, walker
@@ -54,9 +56,8 @@ def relearn(lesson: Lesson, cues: Cues, looks: Array, shape: Constraint) -> tupl
 
 def _habit(lesson: Lesson, shape: tuple[int, ...]) -> Array:
     """For each phase, from -1 to 1 on cells: whether it lay about there when it was taught."""
-    layout = leads(ndimage.gaussian_filter(lesson.layout, WANDER * LAYOUT, axes=(1, 2)))
-    zoom = np.divide(shape, LAYOUT)
-    return np.array([ndimage.zoom(one, zoom, order=1, mode="nearest", grid_mode=True) for one in layout])
+    layout = leads(blur(lesson.layout, WANDER * LAYOUT))
+    return np.array([enlarged(one, shape) for one in layout])
 
 
 def _cores(phases: tuple[int, ...], cues: Cues, first: Array, scores: Array) -> Array:

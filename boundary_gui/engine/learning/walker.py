@@ -12,17 +12,18 @@ import numpy as np
 from scipy import linalg, sparse
 
 from ..base import Array
+from ..geometry.tents import enlarged
 from ..progress import report
 from . import strokes
-from .cells import enlarge, shrink, squared_steps
+from .cells import shrink, squared_steps
 from .cues import Cues
 
-NODES = 5_000  # about; 12,000 make 1% fewer errors on real images, and take four times as long
+NODES = 12_000  # about; 5,000 make 1% more errors on real images
 # These three were set on real images.
 SHYNESS = 1.5  # a step of the usual size is taken exp(-this) times as readily as none
 SEEPAGE = 1e-3  # how readily the highest step is taken
 FRAME = 0.03  # how readily the frame is crossed, where all beyond it is known to be the rest
-RANGE = 1.0  # in sides of the image: about how far a walk goes on level ground before it is lost
+RANGE = 0.3  # in sides of the image: about how far a walk goes on level ground before it is lost
 UNDERFLOW = 1e-300  # a flow between far strokes can be this small
 
 
@@ -44,7 +45,7 @@ class Diffusion:
     def spread(self, values: Array, beyond: float = 0) -> Array:
         """On cells, the expected value at a walk's end, given each stroke's and that beyond the frame."""
         nodes = (self.ends @ np.r_[values, beyond]).astype(np.float32)
-        return enlarge(nodes.reshape(self.marks.shape), self.side, self.shape)
+        return enlarged(nodes.reshape(self.marks.shape), self.shape, self.side)
 
 
 def steps(channels: list[Array], scores: list[Array], trust: float) -> tuple[Array, Array]:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
-from scipy import ndimage, sparse
+from scipy import ndimage
 
 from ..base import Array
-from ..progress import report
+from ..geometry.tents import averaged, enlarged
 
 CELLS = 100 * 100  # enough to show what a person sees in a thumbnail, and few enough to try many masks
 FINEST = 2  # pixels to a cell's side
 FEWEST = 12  # cells across a narrow image
+ROWS = 8  # of pixels to a cell, that its mean is read from: with all their columns, they leave little noise
 UNCOVERED = 1e-6  # share of a cell that stands in for none
 
 
@@ -50,17 +51,22 @@ class Cells:
 
         The image may have channels, as its last axis.
         """
+        rows = self.rows(ROWS)
         if self.whole:
-            return self._shrunk(image)
-        valid, cover = (a if image.ndim == 2 else a[..., None] for a in (self.valid, self._cover))
-        means = self._shrunk(np.where(valid, image, 0)) / np.maximum(cover, UNCOVERED)
+            return averaged(image[rows], self.shape)
+        valid, cover = (a if image.ndim == 2 else a[..., None] for a in (self.valid[rows], self._cover))
+        means = averaged(np.where(valid, image[rows], 0), self.shape) / np.maximum(cover, UNCOVERED)
         return np.asarray(means[self._nearest])
+
+    def rows(self, least: int) -> Array | slice:
+        """Evenly spaced rows of pixels, at least so many to a cell."""
+        height = len(self.valid)
+        count = height // max(height // (least * self.shape[0]), 1)
+        return (2 * np.arange(count) + 1) * height // (2 * count) if count < height else slice(None)
 
     def spread(self, values: Array) -> Array:
         """The cells' values at every pixel, by linear interpolation."""
-        report()
-        down, across = map(_tents, self.valid.shape, self.shape)
-        return np.asarray(down @ (across @ values.T.astype(np.float32)).T)
+        return enlarged(values, self.valid.shape)
 
     def above(self, values: Array) -> Array:
         """The pixels at which the cells' values are positive."""
@@ -68,38 +74,15 @@ class Cells:
 
     @cached_property
     def _cover(self) -> Array:
-        return np.ones(self.shape, np.float32) if self.whole else self._shrunk(self.valid)
+        return (
+            np.ones(self.shape, np.float32)
+            if self.whole
+            else averaged(self.valid[self.rows(ROWS)], self.shape)
+        )
 
     @cached_property
     def _nearest(self) -> tuple[Array, ...]:
         return tuple(ndimage.distance_transform_edt(~self.known, return_distances=False, return_indices=True))
-
-    def _shrunk(self, image: Array) -> Array:
-        for cells in self.shape:
-            report()
-            lines = image.astype(np.float32, "C", copy=False).reshape(len(image), -1)
-            image = (_averages(len(image), cells) @ lines).reshape(cells, *image.shape[1:]).swapaxes(0, 1)
-        return np.ascontiguousarray(image)
-
-
-@lru_cache(maxsize=8)
-def _tents(pixels: int, cells: int) -> sparse.csr_array:
-    """The (pixels, cells) weights of linear interpolation."""
-    place = np.clip((np.arange(pixels) + 0.5) * cells / pixels - 0.5, 0, cells - 1)
-    before, share = np.divmod(place, 1)
-    neighbours = np.stack([before, np.minimum(before + 1, cells - 1)], axis=1).astype(int)
-    weights = np.stack([1 - share, share], axis=1).astype(np.float32)
-    return sparse.csr_array((weights.ravel(), neighbours.ravel(), 2 * np.arange(pixels + 1)), (pixels, cells))
-
-
-@lru_cache(maxsize=8)
-def _averages(pixels: int, cells: int) -> sparse.csc_array:
-    """The (cells, pixels) weights of means. They are tents too, since boxes would give moiré."""
-    tents = _tents(pixels, cells)
-    totals = np.bincount(tents.indices, tents.data).astype(np.float32)
-    return sparse.csc_array(
-        (tents.data / totals[tents.indices], tents.indices, tents.indptr), (cells, pixels)
-    )
 
 
 def grey_of(planes: Array) -> Array:
@@ -113,10 +96,11 @@ def grey_of(planes: Array) -> Array:
     return total
 
 
-def grown(mask: Array) -> Array:
-    """The mask and its four neighbours."""
-    grown = mask.copy()
-    for one, other in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
-        grown[one] |= mask[other]
-        grown[other] |= mask[one]
-    return grown
+def grown(mask: Array, steps: int = 1) -> Array:
+    """The mask and its four neighbours, so many times: `binary_dilation`, but ten times as quick."""
+    for _ in range(steps):
+        before, mask = mask, mask.copy()
+        for one, other in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
+            mask[one] |= before[other]
+            mask[other] |= before[one]
+    return mask

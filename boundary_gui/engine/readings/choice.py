@@ -77,7 +77,7 @@ def find_readings(
             return only_given
     if given:
         return _beside(given, sides, planes, grid, geometry)
-    if not not_noise.has_edges(planes, grid.valid):
+    if not not_noise.has_structure(planes, grid.valid):
         return []
     return [_reading(verdict, grid) for verdict in _contest(planes, grid, geometry)]
 

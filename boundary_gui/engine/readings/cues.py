@@ -59,7 +59,7 @@ def cues_of(planes: Array, grid: Cells) -> list[Cue]:
     """Brightness, texture and, if there is any, colour. Inverting the image at most inverts them."""
     channels = grid.mean(planes)
     grey = grey_of(channels)
-    found = [Cue("brightness", _standard(grey), lambda: grey_of(planes)), _texture(planes, grid)]
+    found = [Cue("brightness", _standard(grey), lambda: grey_of(planes)), texture_of(planes, grid)]
     if planes.shape[2] > 1:
         tints = channels - grey[..., None]
         axis = _principal(tints[grid.known])
@@ -84,28 +84,27 @@ def _principal(tints: Array) -> Array:
     return np.asarray(axis * np.sign(axis[np.abs(axis).argmax()]), np.float32)
 
 
-def _texture(planes: Array, grid: Cells) -> Cue:
+def texture_of(planes: Array, grid: Cells) -> Cue:
     """The size of the gradient. Its square root has no long tail, and its logarithm ignores the light."""
 
     def pixels() -> Array:
-        size, told = _grain(planes, grid.valid, 1)
+        size, told = _grain(planes, grid.valid, slice(None))
         return np.sqrt(size if told.all() else np.where(told, size, grid.spread(means)))
 
-    size, told = _grain(planes, grid.valid, max(len(planes) // (GRAIN_ROWS * grid.shape[0]), 1))
+    size, told = _grain(planes, grid.valid, grid.rows(GRAIN_ROWS))
     means = Cells(told, grid.shape).mean(size)
     pooled = blur(means, POOLING)
     floor = GRAIN_FLOOR * pooled.mean() or 1
     return Cue("texture", _standard(np.log(pooled + floor)), pixels, TEXTURE, GRADIENT)
 
 
-def _grain(planes: Array, valid: Array, stride: int) -> tuple[Array, Array]:
-    """On every so many rows: the size of the gradient, and where it tells of the scene.
+def _grain(planes: Array, valid: Array, some: Array | slice) -> tuple[Array, Array]:
+    """On some rows: the size of the gradient, and where it tells of the scene.
 
     It does not beside pixels that are missing, or where the sensor was saturated.
     """
     report()
-    count = len(planes) // stride
-    rows = (2 * np.arange(count) + 1) * len(planes) // (2 * count)
+    rows = np.arange(len(planes))[some]
     three = [(rows + shift).clip(0, len(planes) - 1) for shift in (-1, 0, 1)]
     above, grey, below = (
         grey_of(_seen(planes[at], valid[at])).astype(np.float32, copy=False) for at in three

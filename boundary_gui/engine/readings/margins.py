@@ -9,12 +9,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage, spatial
+from scipy import spatial
 
 from ..base import Array
 from ..progress import report
 from . import plain
-from .cells import grey_of
+from .cells import grey_of, grown
 from .regions import Regions
 
 SMALLEST = 32  # pixels a side
@@ -145,7 +145,7 @@ def _corners(grey: Array) -> Array | None:
     rows = np.flatnonzero(~outside.all(axis=1))
     left, right = outside[rows].argmin(axis=1), grey.shape[1] - outside[rows, ::-1].argmin(axis=1)
     hull = spatial.ConvexHull(np.concatenate([np.c_[rows + k, x] for k in (0, 1) for x in (left, right)]))
-    first = ~outside & ndimage.binary_dilation(outside)
+    first = ~outside & grown(outside)
     if hull.volume - np.count_nonzero(~outside) > STRAIGHT * np.count_nonzero(first):
         return None
     gaps = np.array([rows[0], len(grey) - 1 - rows[-1], left.min(), grey.shape[1] - right.max()])
@@ -155,7 +155,7 @@ def _corners(grey: Array) -> Array | None:
     if reached == len(gaps) and len(fills) > 2:
         return outside
     # A burnt-out sky over a straight horizon has this shape too, but fades into the scene.
-    deeper = ndimage.binary_dilation(outside, iterations=DEEPER) & ~outside & ~first
+    deeper = grown(outside, DEEPER) & ~outside & ~first
     near, far = (np.abs(grey[band] - float(fill)).mean() for band in (first, deeper))
     return outside if near > ABRUPT * far else None
 
@@ -185,7 +185,7 @@ def _surround(grey: Array) -> Array | None:
 
 def _circle(field: Array) -> tuple[Array, float] | None:
     """If the field is a wide, central circle: how far its centre is off, and a radius that is all inside."""
-    edge, short = np.argwhere(field & ndimage.binary_dilation(~field)), min(field.shape)
+    edge, short = np.argwhere(field & grown(~field)), min(field.shape)
     if len(edge) < short:
         return None
     # A circle's equation is linear in its centre and in its squared radius less that of the centre.
@@ -199,7 +199,5 @@ def _circle(field: Array) -> tuple[Array, float] | None:
 
 def _from_corners(mask: Array) -> Array:
     """The regions of a mask that hold a corner of the image."""
-    labels, count = ndimage.label(mask)
-    cornered = np.zeros(count + 1, bool)
-    cornered[labels[[0, 0, -1, -1], [0, -1, 0, -1]]] = True
-    return np.asarray(cornered[labels] & mask)
+    corners = np.array([0, mask.shape[1] - 1, mask.size - mask.shape[1], mask.size - 1])
+    return np.asarray(Regions.of(mask[None]).holding(corners)[0])

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy import special
 
 from ..base import Array
 from ..geometry.blur import blur
 from .cells import Cells, grey_of
+from .cues import texture_of
 from .masks import thresholds
 
 MIDDLE = 256  # pixels a side that are searched for a crowd
@@ -28,22 +30,39 @@ def crowd(planes: Array, valid: Array) -> Array | None:
         return None
     high = grey > cut
     share = high[seen].mean()
-    within = share * values[values > cut].var() + (1 - share) * values[values <= cut].var()
     changes = max(
         ((h[1:] != h[:-1]) & s[1:] & s[:-1]).sum() / seen.sum() for h, s in ((high, seen), (high.T, seen.T))
     )
     alike = 1 - changes / (2 * share * (1 - share))
     samples = values.size * (1 - alike) ** 2 + 1
-    if alike < ALIKE or 1 - within / values.var() < BIMODAL + 1 / np.sqrt(samples):
+    if alike < ALIKE or _between(values) < BIMODAL + 1 / np.sqrt(samples):
         return None
     return np.asarray(grey_of(planes) > cut)
 
 
-def has_edges(planes: Array, valid: Array) -> bool:
-    """Whether any channel has edges, which the blotches of correlated noise lack."""
-    grid = Cells.over(valid, split=2)
-    channels = np.moveaxis(grid.mean(planes), 2, 0)
-    return int(np.count_nonzero(valid)) >= FEWEST and any(_long_tailed(one, grid.known) for one in channels)
+def has_structure(planes: Array, valid: Array) -> bool:
+    """Whether a channel has edges, or the grain two levels. Correlated noise has neither."""
+    if np.count_nonzero(valid) < FEWEST:
+        return False
+    grid, halves = Cells.over(valid), Cells.over(valid, split=2)
+    for channel in np.moveaxis(halves.mean(planes), 2, 0):
+        # Speckle has long tails of its own, which its ranks do not.
+        if _long_tailed(channel, halves.known) and _long_tailed(_normal_scores(channel), halves.known):
+            return True
+    return _between(texture_of(planes, grid).cells[grid.known]) > BIMODAL
+
+
+def _between(values: Array) -> float:
+    """The share of the variance that lies between Otsu's two classes."""
+    if (cut := thresholds(values).get(0)) is None:
+        return 0
+    return float(np.corrcoef(values, values > cut)[0, 1] ** 2)
+
+
+def _normal_scores(cells: Array) -> Array:
+    """Gaussian values in the same order."""
+    _, index, counts = np.unique(cells, return_inverse=True, return_counts=True)
+    return np.asarray(special.ndtri((counts.cumsum() - counts / 2) / cells.size)[index].reshape(cells.shape))
 
 
 def _long_tailed(cells: Array, known: Array) -> bool:

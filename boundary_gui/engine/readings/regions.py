@@ -72,6 +72,11 @@ class Regions:
         at_frame = ends_row | (self.touching == np.arange(len(self.side))[:, None]).any(axis=1)
         return one._flipped(~one.side & (one._totals(at_frame) == 0))
 
+    def holding(self, cells: Array) -> Array:
+        """The masks of only those high regions that hold one of these cells, counted like `start`."""
+        held = np.isin(self._labels, self._labels[np.searchsorted(self.start, cells, "right") - 1])
+        return self._flipped(self.side & ~held).masks
+
     def _flipped(self, runs: Array) -> Regions:
         return replace(self, side=self.side ^ runs) if runs.any() else self
 

@@ -32,6 +32,22 @@ def test_noise_and_smooth_light_have_no_reading(image):
     assert read(image) == []
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_coarse_speckle_has_no_reading(seed):
+    assert read(noise(seed, 3) ** 2 + noise(seed + 9, 3) ** 2) == []
+
+
+def test_fine_grain_is_told_from_coarse_grain_of_the_same_strength():
+    best = read(np.where(GAP, noise(1, 0.6), noise(2, 2)))[0]
+    assert best.cue_name == "texture" and (best.mask == GAP).mean() > 0.93
+
+
+def test_a_large_image_is_read_from_some_of_its_rows():
+    image, valid = (np.kron(a, np.ones((12, 12), a.dtype)) for a in (scratch(), Y > 20))
+    best = read(image, valid=valid)[0]
+    assert (best.mask[::12, ::12] == ~GAP)[Y > 20].mean() > 0.93
+
+
 def test_a_pilot_that_explains_the_image_is_the_only_reading():
     (reading,) = read(DISC + noise(), pilot=DISC)
     assert reading.name == "two levels" and reading.mask is DISC and not reading.doubt
@@ -65,6 +81,12 @@ def test_a_bright_object_hides_no_dim_ones():
     bright = np.hypot(X - 158, Y - 75) < 12
     best = read(ndimage.gaussian_filter(2.5 * dim + 14 * bright, 1) + 0.3 * noise(), pilot=bright)[0]
     assert ndimage.label(best.mask)[1] == 10
+
+
+def test_an_object_in_the_middle_hides_none_at_the_edge():
+    middle, aside = RADIUS < 25, (Y > 125) & (X % 45 < 20)
+    best = read(60 * middle + 140 * aside + 5 * noise(), pilot=aside)[0]
+    assert (best.mask == middle | aside).mean() > 0.98
 
 
 def test_crowded_objects_are_not_noise():
