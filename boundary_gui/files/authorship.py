@@ -31,6 +31,8 @@ OPENINGS = (
     # The PDFs of version 0.1, which name no maker.
     rb"%PDF-1.4\n%....\n1 0 obj\n<</Type/Catalog/Pages 2 0 R>>\nendobj\n2 0 obj\n<</Type/Pages/Kids\[3 0 R\]",
 )
+# Each of our tables has one of these pairs of columns. The last is that of a series with no boundary.
+TELLING = ({"kind", "number"}, {"frame", "status"}, {"frame", "flag"})
 NO_DATE = (1980, 1, 1, 0, 0, 0)  # on our ROIs; ImageJ dates those that it saves
 ZLIB_LEVEL = 0b1100_0000  # the bits of its second byte that say how hard a stream was packed
 DEFLATE = (8, 32946)  # TIFF's two numbers for it
@@ -66,9 +68,7 @@ def is_ours(path: Path) -> bool:
             if head.startswith(magic):
                 return check(path)
         columns = set(map(unchannelled, head.partition(b"\n")[0].decode("utf-8-sig").split(",")))
-        return columns <= {*BATCH_COLUMNS} and (
-            {"kind", "number"} <= columns or {"frame", "status"} <= columns
-        )
+        return columns <= {*BATCH_COLUMNS} and any(pair <= columns for pair in TELLING)
     except Exception:  # whatever a decoder makes of it, what cannot be read is not known to be ours
         return False
 

@@ -18,6 +18,10 @@ OUTPUTS = (
     "--out rois.zip --out result.json --out figure.pdf --figure figure.png "
     "--measurements measurements.csv --plot plot.png"
 )
+FURTHER = (
+    "--series series.csv --totals totals.csv --thickness along.csv --real-vertices real.csv "
+    "--labels labels.tif --phases phases.tif --histogram sizes.png --histogram-of length"
+)
 STUDY = "study --values 16 24 --rules penalty --repeats 1"
 
 
@@ -82,6 +86,7 @@ def test_anothers_file_is_replaced_only_with_overwrite(words, make, capsys):
     [
         f"fit a.png {OUTPUTS}",
         f"fit blank.png {OUTPUTS}",
+        *(f"fit {name}.png {FURTHER}" for name in ("a", "blank")),
         "fit a.png blank.png --workers 1 --pixel-size 2 --unit µm --measurements m.csv --out r.zip",
         "study --vary margin --values 0.5 0.9 --side 16 --repeats 1 --out s.csv",
     ],
