@@ -150,7 +150,8 @@ def draw_tags(painter: QPainter, view: Viewport, area: QRectF, tags: Tags) -> No
     roomy = tags.room * np.sqrt(abs(view.scale.prod())) >= least
     for k in np.flatnonzero(inside & roomy)[:MOST_TAGS].tolist():
         image, middle = _tag(tags.texts[k], described, ratio)
-        painter.drawImage(QPointF(*(screen[k] - middle).round()), image)
+        inset = middle if k < len(tags.polygons) else middle * (0, 2)  # a front's stands beside it
+        painter.drawImage(QPointF(*(screen[k] - inset).round()), image)
 
 
 @lru_cache(KEPT_TAGS)
