@@ -8,13 +8,12 @@ import time
 from pathlib import Path
 
 import numpy as np
-import tifffile
 from PIL import Image
-from PySide6.QtCore import QSettings, QSize, QStandardPaths
+from PySide6.QtCore import QSettings, QSize
 from PySide6.QtWidgets import QApplication
 
-from boundary_gui.engine import simulation
 from boundary_gui.ui import app
+from boundary_gui.ui.state import recovery
 from boundary_gui.ui.state.examples import EXAMPLES
 from boundary_gui.ui.widgets import icons, theme
 
@@ -54,19 +53,9 @@ def show(window, title):
     settle(window)
 
 
-def write_stack(path, frames=40):
-    """A gap that closes, in photon noise."""
-    y, x = np.ogrid[:160, :240]
-    widths = 20 + 130 * np.exp(-np.arange(frames) / 14)
-    gaps = [np.abs(x - 120 - 8 * np.sin(y / 23)) > width / 2 for width in widths]
-    pages = [simulation.noisy(gap, (2, 4), "photons", seed) for seed, gap in enumerate(gaps)]
-    details = {"unit": "um", "axes": "TYX", "finterval": 60}
-    tifffile.imwrite(path, np.array(pages), imagej=True, resolution=(2, 2), metadata=details)
-
-
 def main(folder):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    QStandardPaths.setTestModeEnabled(True)
+    recovery.data_folder = lambda: folder  # or another run's spare copies would be offered
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
     window = app.start()
@@ -86,13 +75,13 @@ def main(folder):
     x = np.linspace(2, 382, 40)
     window.canvas.tool.act(np.column_stack([x, 133 + 9 * np.sin(x / 45 + 2) + 4 * np.sin(x / 13)]))
     shoot(window, MANUAL / "trace.png")
-    show(window, "Cells and holes")
+    show(window, "Touching nuclei")
+    window.layers.adjust(histogram_of="area")
     window.space.views["Measurements"].grid.selectRow(1)
     shoot(window, MANUAL / "measurements.png")
-
-    write_stack(folder / "gap.tif")
-    window.filing.open(folder / "gap.tif")
-    settle(window)
+    show(window, "Layers of a coating")
+    shoot(window, MANUAL / "layers.png")
+    show(window, "A scratch assay")
     session.turn(6)
     shoot(window, MANUAL / "series.png")
     window.close()

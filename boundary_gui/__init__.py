@@ -13,7 +13,7 @@ from .engine import measures
 from .engine.base import InputError
 from .engine.evidence.points import Points
 from .engine.measures import Measurement, Scale
-from .engine.measures.ruler import PIXELS
+from .engine.measures.scale import PIXELS
 from .engine.measures.thickness import thickness
 from .engine.measures.totals import totals
 from .engine.result import Fit

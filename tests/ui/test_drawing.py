@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from boundary_gui.files.document import Document
-from boundary_gui.ui.state.commands import difference
+from boundary_gui.ui.state.steps import difference
 
 B = np.zeros((6, 8), np.uint8)
 B[1:3, 3:6] = 1

@@ -61,16 +61,16 @@ def test_filters_are_in_real_units_and_stay_in_reach(user):
     view = opened(user)
     user.enter(user.space.picture.sizes[0], "0.1")
     user.press("Drop at frame")
-    user.enter(view.areas["max_area"], "12")
+    user.enter(view.filters.areas["max_area"], "12")
     assert [row["area"] for row in view.grid.table.rows] == pytest.approx([9.1, 3.1], abs=0.3)
     user.choose(view.kinds, "total")
     assert view.grid.model().index(0, 1).data().endswith("%")
     (total,) = rows_of(user.export("totals", "totals.csv"))
     assert (total["count"], float(total["fraction"])) == ("2", pytest.approx(12.2 / 128, rel=0.03))
     assert load_project(user.save()).settings.max_area == pytest.approx(1200)
-    user.enter(view.areas["max_area"], "0.01")
+    user.enter(view.filters.areas["max_area"], "0.01")
     assert not user.fit.found and view.filters.isVisible() and not view.grid.isVisible()
-    user.enter(view.areas["max_area"], "")
+    user.enter(view.filters.areas["max_area"], "")
     assert view.kinds.options["region"] == "Regions (3)"
 
 

@@ -242,3 +242,12 @@ def test_a_single_image_shows_nothing_of_a_series(user):
         user.space.series.isVisible() or user.space.pages.isVisible() or user.space.tabs.isTabVisible(0)
     )
     assert not any(action.isVisible() for action in user.window.do.series.values())
+
+
+def test_files_that_a_folder_cannot_read_are_named(user):
+    (folder := user.folder / "frames").mkdir()
+    for name in ("a.png", "c.png"):
+        user.write(np.indices((30, 40))[1] // 20, f"frames/{name}")
+    (folder / "b.nd2").write_bytes(b"\xda\xce\xbe\x0a" + bytes(60))
+    user.window.filing.open(folder)
+    assert "Passed over b.nd2" in user.told and user.session.document.frames == 2

@@ -8,17 +8,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..geometry.regions import Region
 from ..result import Fit
 from .intensity import Image
-from .ruler import PIXELS, Ruler, Scale, Values
+from .parts import enclosed, fronts_along
+from .ruler import Ruler, Values
+from .scale import PIXELS, Scale
 
-__all__ = ["Measurement", "Scale", "measure"]
+__all__ = ["PIXELS", "Measurement", "Scale", "measure"]
 
 FINEST = 0.01  # pixels: the least roughness that any image is taken to resolve
 UNRESOLVED = "The roughness is an upper limit: the fit resolves none."
 SATURATED = "One side is saturated, so the edge may lie further into it."
-DIAGONAL = 0.8  # of its span across the others that a front must span along them, to be read as they are
 
 
 @dataclass(frozen=True)
@@ -30,22 +30,22 @@ class Measurement:
 
 
 def measure(fit: Fit, scale: Scale = PIXELS, image: Image | None = None) -> list[Measurement]:
-    """The gaps, then the fronts, both in order of position, then the regions, the largest first."""
+    """The gaps, then the fronts, both in order of position, then the regions."""
     ruler = Ruler(fit, scale, image)
-    rows = gaps_and_fronts(ruler) + [
+    rows = _gaps_and_fronts(ruler) + [
         Measurement("region", number, tuple(region.curves), ruler.region(region))
         for number, region in enclosed(fit).items()
     ]
-    rows = named(rows, fit.settings.names)
+    rows = _named(rows, fit.settings.names)
     return [
         _warned(row, SATURATED) if any(fit.curves[k].saturated for k in row.curves) else row for row in rows
     ]
 
 
-def gaps_and_fronts(ruler: Ruler) -> list[Measurement]:
+def _gaps_and_fronts(ruler: Ruler) -> list[Measurement]:
     gaps: list[Measurement] = []
     fronts: list[Measurement] = []
-    for along, group in enumerate(_fronts(ruler.fit)):
+    for along, group in enumerate(fronts_along(ruler.fit)):
         measured = [(k, values) for k in group if (values := ruler.front(k, along))]
         measured.sort(key=lambda pair: pair[1]["position"])
         for k, values in measured:
@@ -56,7 +56,7 @@ def gaps_and_fronts(ruler: Ruler) -> list[Measurement]:
     return [*gaps, *fronts]
 
 
-def named(rows: list[Measurement], names: Sequence[str]) -> list[Measurement]:
+def _named(rows: list[Measurement], names: Sequence[str]) -> list[Measurement]:
     """A layer is named after its two fronts. With a front more or less, names would slip, so none is used."""
     fronts = [row for row in rows if row.kind == "front"]
     if not any(names):
@@ -75,14 +75,8 @@ def named(rows: list[Measurement], names: Sequence[str]) -> list[Measurement]:
 
 
 def fronts_of(fit: Fit, scale: Scale = PIXELS) -> list[Measurement]:
-    rows = named(gaps_and_fronts(Ruler(fit, scale)), fit.settings.names)
+    rows = _named(_gaps_and_fronts(Ruler(fit, scale)), fit.settings.names)
     return [row for row in rows if row.kind == "front"]
-
-
-def enclosed(fit: Fit) -> dict[int, Region]:
-    """The objects that have a size, by number. A trace that stops short of the border encloses nothing."""
-    loose = {k for group in _fronts(fit) for k in group if _loose(fit, k)}
-    return {number: region for number, region in fit.numbered.items() if loose.isdisjoint(region.curves)}
 
 
 def _resolved(ruler: Ruler, k: int, values: Values) -> Values:
@@ -97,28 +91,3 @@ def _resolved(ruler: Ruler, k: int, values: Values) -> Values:
 
 def _warned(row: Measurement, caveat: str) -> Measurement:
     return replace(row, values=row.values | {"caveat": f"{row.values.get('caveat', '')} {caveat}".strip()})
-
-
-def _loose(fit: Fit, k: int) -> bool:
-    curve = fit.curves[k]
-    return not (curve.phase or fit.view.borders(curve.xy[[0, -1]]).all())
-
-
-def _fronts(fit: Fit) -> tuple[list[int], list[int]]:
-    """The curves that run along x, and those along y: the traced, and those that cross half of the view."""
-    box = fit.view.box
-    size, spans = np.subtract(box[2:], box[:2]), {}
-    for k, curve in enumerate(fit.curves):
-        if curve.closed or fit.geometry == "objects":
-            continue
-        span = np.abs(curve.xy[-1] - curve.xy[0]) / size
-        comes_back = (np.tile(curve.xy[[0, -1]], 2) == box).all(axis=0).any()
-        if span.any() and (
-            (span.max() >= 0.5 and not comes_back) or fit.geometry == "horizon" or _loose(fit, k)
-        ):
-            spans[k] = span if np.isclose(span.max(), 1) else span * size / size.max()
-    # Diagonal fronts could be read either way, and must all be read the same way to have gaps between them.
-    main = int(np.argmax(sum(spans.values(), np.zeros(2))))
-    along = [k for k, span in spans.items() if span[main] >= DIAGONAL * span[1 - main]]
-    across = [k for k in spans if k not in along]
-    return (across, along) if main else (along, across)

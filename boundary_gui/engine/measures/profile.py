@@ -9,7 +9,7 @@ import numpy as np
 from ..base import Array
 from ..geometry.curves import arc
 from ..result import Curve
-from .ruler import PIXELS, Scale
+from .scale import PIXELS, Scale
 
 
 @dataclass(frozen=True, eq=False)

@@ -154,14 +154,22 @@ def _floor(power: Array, colour: Array, beside: float) -> float:
 
     expected = np.clip(beside / mean, LEAST_SHARE, 1)
 
-    def loss(guess: Array) -> float:
+    pull = bool(beside) / UNEVEN**2
+
+    def loss(guess: Array) -> tuple[float, Array]:
+        """With its gradient, in the logarithms of the four unknowns."""
         floor, variance, length, exponent = np.exp(guess)
-        shape = (1 + length**2 * squared) ** -exponent
-        spectrum = floor * colour[1:] + variance * shape / shape.mean()
-        prior = (np.log(floor / expected) / UNEVEN) ** 2 / len(power) if beside else 0
-        return float(np.mean(np.log(spectrum) + power / spectrum) + prior)
+        knee, off = 1 + length**2 * squared, np.log(floor / expected)
+        shape = knee**-exponent / np.mean(knee**-exponent)
+        noise, edge = floor * colour[1:], variance * shape
+        spectrum, bends = noise + edge, -exponent * np.array([2 - 2 / knee, np.log(knee)])
+        slopes = np.vstack([noise, edge, edge * (bends - (bends * shape).mean(axis=1, keepdims=True))])
+        gradient = slopes @ ((spectrum - power) / spectrum**2) + (2 * pull * off, 0, 0, 0)
+        return (np.sum(np.log(spectrum) + power / spectrum) + pull * off**2) / len(power), gradient / len(
+            power
+        )
 
     shares = (LEAST_SHARE, 2)
     bounds = np.log([shares, shares, (SHORTEST, len(power)), EXPONENTS])
     start = np.log([expected, 1 / 2, np.sqrt(len(power)), 1])
-    return float(mean * np.exp(optimize.minimize(loss, start, bounds=bounds).x[0]))
+    return float(mean * np.exp(optimize.minimize(loss, start, jac=True, bounds=bounds).x[0]))

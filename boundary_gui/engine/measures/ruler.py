@@ -10,57 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Z95, Array, InputError
+from ..base import Z95, Array
 from ..geometry.curves import area, centroid, subdivide
 from ..geometry.regions import Region
 from ..progress import report
 from ..result import Fit
 from . import columns
-from .georeference import Georeference
 from .intensity import Image, intensities
 from .roughness import roughness, row_edges
+from .scale import Scale
 from .shape import shapes
 
-SIZES = (1e-30, 1e30)  # of a pixel: beyond them an area would not be a number
 SAMPLES = 2  # heights read from a front for each pixel along it
 SIGMAS = 3  # metrology quotes roughness as this many standard deviations
 Values = dict[str, float | int | str]
-
-
-@dataclass(frozen=True)
-class Scale:
-    """The size of one pixel along x and along y: at the image's centre, if on a map it varies."""
-
-    x: float = 1.0
-    y: float = 1.0
-    unit: str = "px"
-    georeference: Georeference | None = field(default=None, repr=False)
-
-    def __post_init__(self) -> None:
-        if not all(SIZES[0] < size < SIZES[1] for size in (self.x, self.y)):
-            raise InputError(f"The pixel size must be a positive number, not {self.x:g} by {self.y:g}.")
-
-    def sides(self, xy: Array) -> Array:
-        """The pixel at each point as (..., 2, 2): its side along x and its side along y, in the unit."""
-        return self.georeference.sides(xy) if self.georeference else np.diag((self.x, self.y))
-
-    @property
-    def varies(self) -> bool:
-        return bool(self.georeference and self.georeference.ellipsoid)
-
-    def lengths(self, xy: Array) -> Array:
-        """Of a curve's edges."""
-        steps = xy[1:] - xy[:-1]
-        if not self.georeference:
-            return np.asarray(np.hypot(steps[:, 0] * self.x, steps[:, 1] * self.y))
-        return np.asarray(np.hypot(*(steps[:, None] @ self.sides(xy[:-1] + steps / 2))[:, 0].T))
-
-    def area(self, ring: Array) -> float:
-        """Inside a closed curve, and signed."""
-        return self.georeference.area(ring) if self.georeference else area(ring) * self.x * self.y
-
-
-PIXELS = Scale()
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ import numpy as np
 from ..base import Array
 from ..geometry.curves import spaced
 from ..result import Fit
-from . import enclosed, fronts_of
+from . import fronts_of
+from .parts import enclosed
 from .shape import polygons
 
 ALONG = 7  # places along a front, of which its tag takes the second, clear of those of the layers beside it

@@ -10,7 +10,7 @@ import numpy as np
 from ..base import Array, InputError
 from ..result import Fit
 from . import columns, fronts_of
-from .ruler import PIXELS, Scale
+from .scale import PIXELS, Scale
 
 
 @dataclass(frozen=True, eq=False)

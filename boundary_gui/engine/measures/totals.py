@@ -10,8 +10,9 @@ import numpy as np
 from ..geometry.curves import area
 from ..geometry.regions import Region
 from ..result import Fit
-from . import enclosed
-from .ruler import PIXELS, Ruler, Scale, Values, interval
+from .parts import enclosed
+from .ruler import Ruler, Values, interval
+from .scale import PIXELS, Scale
 
 
 def totals(fit: Fit, scale: Scale = PIXELS) -> list[Values]:

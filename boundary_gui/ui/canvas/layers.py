@@ -26,6 +26,7 @@ from ..widgets.viewport import Viewport
 from . import overlay, scatter
 from .overlay import Outline, Style
 from .shading import EXCLUDED, PAINT, Shade, margins, shade, tint
+from .tags import draw_tags
 
 KEY_INSET = 8  # screen pixels
 OVERSCAN = 8  # screen pixels drawn beyond the edges, so that no wide line is seen to end
@@ -144,7 +145,7 @@ class Layers(QObject):
             scatter.draw_points(painter, view, area, scene.data)
         key = self._draw_curves(painter, view, area, scene) if look.overlay else []
         if look.overlay and look.numbers and self.tags and not self.session.lagging:
-            overlay.draw_tags(painter, view, area, self.tags)
+            draw_tags(painter, view, area, self.tags)
         if look.overlay and self.shading == "object":
             key += map(overlay.phase_style, self.phases)
         if look.overlay and self.margins:

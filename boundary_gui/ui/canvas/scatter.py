@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...engine.base import Array
 from ...engine.evidence.points import Points
+from ...files.plots.lines import round_below
 from ..widgets import theme
 from ..widgets.viewport import Viewport
 
@@ -15,11 +16,10 @@ from ..widgets.viewport import Viewport
 MARKS = ((theme.RED, Qt.PenCapStyle.SquareCap), (theme.BLUE, Qt.PenCapStyle.RoundCap))
 MOST_MARKS = 4000  # Qt draws this many marks within a frame; more are drawn as dots
 MOST_DOTS = 100_000  # an even sample of this many already covers a screen
-TICK_GAP = 80  # screen pixels
+TICK_GAP = 200  # screen pixels, at most
 TICK_LENGTH = 4
 LABEL_WIDTH, LABEL_HEIGHT = 100, 20  # the box that a tick's number is centred in
 UPRIGHT_DENSITY = 1.5  # numbers are less tall than wide, so the y axis takes more ticks
-ROUND_STEPS = (1, 2, 5, 10, 20)
 # Widths in screen pixels. A mark's is its spread over the root of the number in view, within its limits.
 MARK_SPREAD, NARROWEST_MARK, WIDEST_MARK = 170, 3, 8
 HALO_SPREAD, HALO_LIMITS, CROWDED_HALO = 280, (7, 15), 3
@@ -91,8 +91,6 @@ def draw_axes(painter: QPainter, view: Viewport, area: QRectF) -> None:
 
 
 def _ticks(low: float, high: float, length: float) -> list[tuple[float, str]]:
-    least = (high - low) * TICK_GAP / max(length, TICK_GAP)
-    steps: Array = 10.0 ** np.floor(np.log10(least)) * np.array(ROUND_STEPS)
-    step = steps[np.searchsorted(steps, least)]
+    step = round_below((high - low) * TICK_GAP / max(length, TICK_GAP))
     values = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
     return [(value, f"{value:.10g}") for value in values]

@@ -36,7 +36,6 @@ class Report(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.worker, self.writer = Worker(self), Worker(self)
-        self.inputs: Sequence[Path] = ()
         self.table = Table((), ())
         self.unsaved = False  # whether the table is kept nowhere else
         self.chart, self.grid = Graph("Plot of the results", tall=True), Sheet("Table of the results")
@@ -53,7 +52,7 @@ class Report(QDialog):
         self.worker.busy_changed.connect(self._follow_work)
         self.rejected.connect(self._cancel)
 
-    def arrange(self, choices: Sequence[Part], beneath: Sequence[Part] = ()) -> None:
+    def arrange(self, choices: Sequence[Part]) -> None:
         self.choices = holding(column(*choices, spacing=8))
         side = holding(column(self.choices, None, self.state, self.progress, self.go, margin=14, spacing=8))
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * SIDE_WIDTH))
@@ -61,7 +60,7 @@ class Report(QDialog):
         results.addWidget(self.chart)
         results.addWidget(self.grid)
         results.setSizes([3000, 2000])
-        foot = row(*beneath, None, *self.keeping, margin=10)
+        foot = row(None, *self.keeping, margin=10)
         self.pages, promise = (
             dress(QStackedWidget(), objectName="sheet"),
             label(self.promise, "faint", wrap=True),
@@ -77,12 +76,8 @@ class Report(QDialog):
         self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height()))
         self._follow_work(False)
 
-    def start(self) -> None:
-        """Give the worker its work for the present choices. Raises InputError if they are incomplete."""
-        self.worker.submit(self.work(), self._take_result, self._refuse)
-        self.state.setText("Working…")
-
     def work(self) -> Callable[[], Any]:
+        """For the present choices. Raises InputError if they are incomplete."""
         raise NotImplementedError
 
     def present(self, result: Any) -> None:
@@ -106,7 +101,8 @@ class Report(QDialog):
             self._cancel()
             return
         try:
-            self.start()
+            self.worker.submit(self.work(), self._take_result, self._refuse)
+            self.state.setText("Working…")
         except InputError as error:
             self._refuse(error)
 
@@ -138,11 +134,11 @@ class Report(QDialog):
             then()
 
         if path := ask_target(self, "Save the table", f"{self.stem}-table", (".csv",)):
-            self._write(path, partial(table.save, path, self.inputs), saved)
+            self._write(path, partial(table.save, path), saved)
 
     def _save_plot(self) -> None:
         if path := ask_target(self, "Save the plot", f"{self.stem}-plot", (".png", ".pdf")):
-            self._write(path, partial(save_plot, path, self.chart.plot, self.inputs))
+            self._write(path, partial(save_plot, path, self.chart.plot))
 
     def _write(self, path: Path, write: Callable[[], None], then: Callable[[], object] = bool) -> None:
         def done(_: None) -> None:

@@ -69,6 +69,8 @@ class FitPanel(Panel):
         self.auto.setChecked(registry.is_automatic(settings))
         self.pin.setEnabled(fit.found if fit else session.pending)
         self.sought.display(settings.geometry)
+        for name in ("layers", "objects"):
+            self.sought.buttons[name].setVisible(not session.scene or bool(session.scene.raster))
         self._offer_pairs()
         self._place_sliders()
         if fit or session.reason:

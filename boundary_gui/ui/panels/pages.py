@@ -155,9 +155,7 @@ class Strip(QListView):
 
 
 def _view(shape: tuple[int, ...], area: QRectF) -> Viewport:
-    size = np.array([shape[1], shape[0]])
-    scale = np.full(2, ((area.width(), area.height()) / size).min())
-    return Viewport(scale, (area.center().x(), area.center().y()) - scale * size / 2)
+    return Viewport.showing((0, 0, shape[1], shape[0]), area, square=True, y_up=False)
 
 
 def _picture(document: Document) -> QImage:

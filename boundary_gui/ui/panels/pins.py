@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import cycle
 
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtWidgets import QLabel
 
 from ...engine.result import Fit
 from ...files.document import Document, Edits, Pin
@@ -15,7 +15,7 @@ from ..state.session import Session
 from ..state.worker import Worker
 from ..widgets import theme
 from ..widgets.controls import icon_button, label, plain
-from ..widgets.layout import clear, column, dress, holding, row
+from ..widgets.layout import clear, column, dress, holding, row, yielding
 from .base import Panel
 
 
@@ -58,7 +58,7 @@ class PinsPanel(Panel):
             )
             swatch.setFixedSize(16, 4)
             name.setToolTip(plain(each.summary))
-            name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            yielding(name)
             back = icon_button(f"Go back to {each.name}", partial(self._return_to, each), "undo")
             remove = icon_button(f"Unpin {each.name}", partial(self._remove, each), "close")
             self.list.addWidget(holding(line := row(swatch, name, back, remove)))

@@ -32,7 +32,7 @@ from ..state.session import Session
 from ..views.series import SeriesView
 from ..widgets import icons
 from ..widgets.controls import Dropdown, label
-from ..widgets.layout import column, dress, holding, row, rule
+from ..widgets.layout import column, dress, holding, row, rule, yielding
 from .actions import Actions
 
 PANEL_WIDTH = 42  # digits
@@ -50,7 +50,7 @@ class Workspace(QWidget):
         self.session, self.canvas = session, Canvas(session)
         self.layers = self.canvas.layers
         self.hint = label(style="faint")
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        yielding(self.hint)
         self.shading = Dropdown(SHADINGS, "Colour laid over the picture")
         self.shading.setAccessibleName("Shading")
         self.shading.setMinimumContentsLength(11)

@@ -16,14 +16,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 from ...engine.base import Array, InputError
 from ...engine.checks import checked_data
 from ...files import project
-from ...files.batch.frames import open_folder
+from ...files.batch.frames import frames_of, open_folder, passed_over
 from ...files.document import Document
 from ...files.picture import Picture
 from ...files.project import source
 from ...files.project.revision import ChangedElsewhere, ProjectFile
 from ...files.readers import SUFFIXES, AmbiguousColumns, Reading, read
 from ...files.readers.outlines import ROI_SUFFIXES, could_start, read_rois
-from ..widgets.browsing import ask_files, ask_folder, ask_target
+from ..widgets.browsing import ask_file, ask_folder, ask_target
 from ..widgets.columns import ask_columns
 from ..widgets.prompts import ask_to_keep_both, ask_to_save, ask_to_start
 from . import choices
@@ -62,7 +62,7 @@ class Filing(QObject):
 
     def browse(self) -> None:
         kinds = {"Images, tables and projects": (*SUFFIXES, project.SUFFIX), "Projects": (project.SUFFIX,)}
-        for path in ask_files(self.window, "Open", dict(kinds)):
+        if path := ask_file(self.window, "Open", dict(kinds)):
             self.open(path)
 
     def browse_folder(self) -> None:
@@ -76,17 +76,25 @@ class Filing(QObject):
         carried = now.source and (among or now.frames == 1)
         chosen = reading or (now.reading if among else Reading())
 
-        def work() -> Document:
-            return open_folder(paths, chosen, snapshot() if carried else Document())
+        def work() -> tuple[Document, list[str]]:
+            document = open_folder(paths, chosen, snapshot() if carried else Document())
+            return document, passed_over(paths, frames_of(document))
 
         def refuse(error: InputError) -> None:
             self._ask_columns(
                 error, lambda columns: self.open_folder(paths, replace(chosen, columns=columns))
             )
 
-        def take(document: Document) -> None:
-            unsaved = carried and self.session.unsaved
-            self.show(document, document.stem, then=self.session.history.resetClean if unsaved else bool)
+        def take(opened: tuple[Document, list[str]]) -> None:
+            (document, unread), unsaved = opened, carried and self.session.unsaved
+
+            def finish() -> None:
+                if unsaved:
+                    self.session.history.resetClean()
+                if unread:
+                    self.refused.emit(" ".join(unread))
+
+            self.show(document, document.stem, then=finish)
 
         self.read(work, take, refuse)
 

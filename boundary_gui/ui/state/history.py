@@ -12,7 +12,7 @@ from PySide6.QtGui import QUndoStack
 from ...engine.evidence.points import Points
 from ...files.document import Document
 from ...files.picture import Picture
-from .commands import Edit, Step
+from .steps import Edit, Step
 
 Change = Callable[[Document], Document]
 

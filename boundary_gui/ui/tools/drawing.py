@@ -61,10 +61,6 @@ class Brush(_Draw):
         self.width = Width("Width")
         self.options = self.width.bar
 
-    def press(self, place: Array) -> None:
-        self.places = []
-        self.drag(place)
-
     def drag(self, place: Array) -> None:
         super().drag(place)
         self.wet(self.along(np.array(self.places[-2:])), self.ink)

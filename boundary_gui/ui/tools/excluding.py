@@ -11,15 +11,10 @@ from ...engine.base import Array
 from ..canvas.tool import box_of, oval_of
 from ..widgets.controls import Dropdown
 from ..widgets.layout import holding, row
-from .stencil import Stamp, Stencil, Width
+from .stencil import OnImage, Stamp, Width
 
 if TYPE_CHECKING:
     from ..canvas.widget import Canvas
-
-
-class OnImage(Stencil):
-    def applies(self) -> bool:
-        return self.scene.raster is not None
 
 
 class Exclude(OnImage):
@@ -34,10 +29,6 @@ class Exclude(OnImage):
         self.mode.setMinimumContentsLength(5)
         self.mode.chosen.connect(lambda mode: bar.setVisible(mode == "paint"))
         self.options = holding(row(self.mode, bar, spacing=10))
-
-    def press(self, place: Array) -> None:
-        self.places = []
-        self.drag(place)
 
     def drag(self, place: Array) -> None:
         super().drag(place)

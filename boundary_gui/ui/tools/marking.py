@@ -16,7 +16,7 @@ from ..canvas.tool import WHITE
 from ..state import choices
 from ..widgets import icons
 from ..widgets.layout import dress, holding, row
-from .stencil import Stencil, Width
+from .stencil import OnImage, Width
 
 if TYPE_CHECKING:
     from ..canvas.widget import Canvas
@@ -28,7 +28,7 @@ STROKES = 64  # of the first width, side by side, cover the picture: thin enough
 SWATCH = 12  # screen pixels
 
 
-class Mark(Stencil):
+class Mark(OnImage):
     name, icon, key = "Mark", "mark", "R"
     hint = "Paint a little of each. Shift paints the rest."
 
@@ -50,14 +50,10 @@ class Mark(Stencil):
         return OPPOSITE.get(self.pens.checkedId(), REST) if self.other else self.pens.checkedId()
 
     def applies(self) -> bool:
-        return self.scene.raster is not None and self.session.document.drawing is None
+        return super().applies() and self.session.document.drawing is None
 
     def usual_width(self) -> float:
         return max(self.shape) / STROKES
-
-    def press(self, place: Array) -> None:
-        self.places = []
-        self.drag(place)
 
     def drag(self, place: Array) -> None:
         super().drag(place)

@@ -98,6 +98,10 @@ class Stencil(Tool):
     def grid(self) -> Viewport:
         return self.canvas.view.of_grid(self.scene.frame, self.shape)
 
+    def press(self, place: Array) -> None:
+        self.places = []
+        self.drag(place)
+
     def usual_width(self) -> float:
         return max(self.shape) / STROKES
 
@@ -150,3 +154,8 @@ class Stencil(Tool):
     def landed(self) -> None:
         if not self.places:
             self._wet = None
+
+
+class OnImage(Stencil):
+    def applies(self) -> bool:
+        return self.scene.raster is not None

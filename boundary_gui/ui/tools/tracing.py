@@ -17,9 +17,8 @@ from ..widgets import theme
 from ..widgets.controls import Dropdown
 from ..widgets.layout import holding, row
 from ..widgets.lines import Polylines
-from .excluding import OnImage
 from .pointing import REACH
-from .stencil import Stamp, Width
+from .stencil import OnImage, Stamp, Width
 
 if TYPE_CHECKING:
     from ..canvas.widget import Canvas
@@ -38,10 +37,6 @@ class _Stroking(OnImage):
         self.width.bar.setToolTip("How far from your stroke the edge may lie")
         self.width.slider.sliderPressed.connect(self.session.hold)
         self.width.slider.sliderReleased.connect(self.session.release)
-
-    def press(self, place: Array) -> None:
-        self.places = []
-        self.drag(place)
 
     def drag(self, place: Array) -> None:
         super().drag(place)

@@ -17,6 +17,18 @@ from ..widgets.sheet import Sheet
 from .base import View
 
 SCORES = ("Classifier", "Held-out error", "Vote")
+COLUMNS = (
+    "Model",
+    "Size",
+    "Degree",
+    "Dimension",
+    "Contrast",
+    "Penalty",
+    "Held-out",
+    "Leave-one-out",
+    "Score",
+    " ",
+)
 SCROLL_BAR = 12  # screen pixels
 
 
@@ -47,11 +59,15 @@ class Candidates(View):
         lesson = fit.learned.lesson
         self.classifiers.setVisible(lesson is not None)
         if lesson:
-            ranked = sorted(lesson.classifiers, key=lambda each: (-each.weight, each.error))
+            ranked = sorted(lesson.classifiers, key=lambda each: (each.phases, -each.weight, each.error))
             scores = [
-                dict(zip(SCORES, (each.name, round(each.error, 4), f"{each.weight:.0%}"))) for each in ranked
+                dict(
+                    zip(SCORES, (each.name, round(each.error, 4), f"{each.weight:.0%}")),
+                    Phases="{} and {}".format(*each.phases),
+                )
+                for each in ranked
             ]
-            self.classifiers.display(Table(SCORES, scores))
+            self.classifiers.display(Table(("Phases",) * (len(lesson.phases) > 2) + SCORES, scores))
             self.classifiers.setFixedWidth(self.classifiers.horizontalHeader().length() + SCROLL_BAR)
         self.pages.setCurrentWidget(self.tables)
         # The list stays while the user clicks through it, though each such fit has only one candidate.
@@ -63,19 +79,9 @@ class Candidates(View):
             source.candidates, key=lambda candidate: np.nan_to_num(candidate.score, nan=np.inf)
         )
         rows = [_row(candidate, candidate is source.chosen) for candidate in self.listed]
-        order = (
-            "Model",
-            "Size",
-            "Degree",
-            "Dimension",
-            "Contrast",
-            "Penalty",
-            "Held-out",
-            "Leave-one-out",
-            "Score",
-            " ",
+        self.grid.display(
+            Table.of(rows, COLUMNS), [k for k, c in enumerate(self.listed) if c is source.chosen]
         )
-        self.grid.display(Table.of(rows, order), [k for k, c in enumerate(self.listed) if c is source.chosen])
         if not (rows or lesson):
             self.say(fit.summary)
 
@@ -85,9 +91,8 @@ class Candidates(View):
     def _pick(self, place: int) -> None:
         scene, picked = self.session.scene, self.listed[place]
         if is_automatic(self.session.settings) and scene and scene.raster and picked.xy is not None:
-            self.layers.adjust(
-                rival=picked, overlay=True
-            )  # beside Auto's, whose other curves stay as they are
+            # Beside Auto's, whose other curves stay as they are.
+            self.layers.adjust(rival=picked, overlay=True)
             return
         self._picked = choices.candidate(self.session.settings, picked)
         self.session.configure("Show a candidate", **self._picked)

@@ -2,42 +2,36 @@
 
 from __future__ import annotations
 
-import dataclasses
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from ...engine.measures import Scale
 from ...engine.measures.thickness import Course, courses
 from ...engine.result import Fit
 from ...files.plots import distributions
 from ...files.plots.lines import Plot
-from ...files.table import MEASURES, Row, Table, heading, measurement_table, noun, totals_table, unit_of
+from ...files.table import MEASURES, Row, Table, heading, measurement_table, noun, totals_table
 from ..canvas.layers import Layers
 from ..state.scene import Scene
 from ..state.session import Session
 from ..widgets.controls import Dropdown, label
-from ..widgets.layout import column, dress, holding, row, rule
-from ..widgets.numbers import NumberBox
+from ..widgets.layout import column, dress, holding, row, rule, yielding
 from ..widgets.sheet import Sheet, measured
 from .curves import InUnits
+from .filters import Filters
 
 if TYPE_CHECKING:
     from ..widgets.graph import Graph
 
-BOX_WIDTH = 8  # digits
-SWITCHES = {
-    "drop_at_frame": ("Drop at frame", "Leave out the regions that the frame or a crop cuts"),
-    "fill_holes": ("Fill holes", "Count all that a region encloses as part of it"),
-}
 
-
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Results:
-    tables: dict[str, Table] = dataclasses.field(default_factory=dict)  # by kind of row
-    fronts: dict[int, Course] = dataclasses.field(default_factory=dict)
-    rows_of: dict[int, list[Row]] = dataclasses.field(default_factory=dict)  # those that measure each curve
+    tables: dict[str, Table] = field(default_factory=dict)  # by kind of row
+    fronts: dict[int, Course] = field(default_factory=dict)
+    rows_of: dict[int, list[Row]] = field(default_factory=dict)  # those that measure each curve
 
 
 def results(scene: Scene, units: Scale, _: object, fit: Fit) -> Results:
@@ -70,9 +64,8 @@ class Measurements(InUnits):
         self.quantity.setMinimumContentsLength(12)
         self.ends = [dress(Dropdown(), accessibleName=name) for name in ("First front", "Second front")]
         self.between = holding(row(label("Thickness from"), self.ends[0], label("to"), self.ends[1]))
-        self.total = label(style="faint")
-        self.total.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.filters = holding(row(*self._filters()))
+        self.total = yielding(label(style="faint"))
+        self.filters = Filters(session)
         bar = row(self.kinds, self.filters, self.total, self.between, self.quantity, spacing=10)
         bar.setContentsMargins(6, 3, 6, 3)
         bar.setStretchFactor(self.total, 1)
@@ -81,9 +74,7 @@ class Measurements(InUnits):
         self.body.addWidget(self.message)
         self.body.addWidget(self.split)
         self.pages.addWidget(page := holding(column(bar, rule(), self.body, spacing=0)))
-        page.setSizePolicy(
-            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred
-        )  # it never widens the window
+        yielding(page)
         self._offer()
 
         self.kinds.chosen.connect(self._choose_kind)
@@ -125,30 +116,6 @@ class Measurements(InUnits):
         self.body.setCurrentWidget(self.message)
         self._offer()
 
-    def _filters(self) -> list[QWidget]:
-        self.areas = {
-            field: NumberBox(name, optional=True, limits=(0, float("inf")))
-            for field, name in (("min_area", "Least area"), ("max_area", "Greatest area"))
-        }
-        for field, box in self.areas.items():
-            box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * BOX_WIDTH))
-            box.setToolTip(f"{box.accessibleName()} of a region that is kept")
-            box.entered.connect(partial(self._set_area, field))
-        self.switches = {
-            field: dress(QCheckBox(name), toolTip=tip) for field, (name, tip) in SWITCHES.items()
-        }
-        for field, switch in self.switches.items():
-            switch.clicked.connect(lambda on, field=field: self.session.configure("Filter", **{field: on}))
-        self.unit, (least, greatest) = label(), self.areas.values()
-        return [label("Area"), least, label("to"), greatest, self.unit, *self.switches.values()]
-
-    @property
-    def _pixel(self) -> float:
-        return self.session.units.x * self.session.units.y
-
-    def _set_area(self, field: str, value: float | None) -> None:
-        self.session.configure("Filter", **{field: value / self._pixel if value else None})
-
     def _forget(self) -> None:
         self._results, self._kind = Results(), ""
         self.grid.order = None
@@ -179,12 +146,7 @@ class Measurements(InUnits):
         self.kinds.display(kind)
         self.kinds.setVisible(bool(tables))
         self.filters.setVisible(kind in ("region", "total") or settings.filters)
-        for field, box in self.areas.items():
-            box.display((pixels := getattr(settings, field)) and pixels * self._pixel)
-            box.setPlaceholderText("any")
-        for field, switch in self.switches.items():
-            switch.setChecked(getattr(settings, field))
-        self.unit.setText(unit_of("area", self.session.units.unit))
+        self.filters.refresh()
         whole, *phases = tables["total"].rows if kind == "region" else [{}]
         self.total.setText(f"Covering {measured(whole, 'fraction')}" if whole and not phases else "")
         self.between.setVisible(kind == "gap" and len(self._results.fronts) > 2)

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from ...files.batch.trend import TIMES
 from ...files.plots.lines import Plot
 from ...files.table import Table, heading
 from ..state.session import Session
 from ..widgets.controls import Dropdown, button, label, plain
-from ..widgets.layout import column, dress, row
+from ..widgets.layout import column, dress, row, yielding
 from ..widgets.numbers import NumberBox
 from ..widgets.sheet import Sheet
 
@@ -45,7 +45,7 @@ class SeriesView(QWidget):
         self.unit.setMinimumContentsLength(3)
         self.unit.display(TIMES["minutes"][1])
         self.state = label()
-        self.state.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        yielding(self.state)
         self.state.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.rest = button("Fit the rest", self.series.resume)
         self.grid = Sheet("Table of the series")

@@ -14,12 +14,12 @@ from .prompts import may_replace, run_once
 BROWSER_SIZE = (760, 480)
 
 
-def _browse(dialog: QFileDialog) -> list[Path]:
+def _browse(dialog: QFileDialog) -> Path | None:
     if not run_once(dialog):
-        return []
-    paths = [Path(name) for name in dialog.selectedFiles()]
-    QSettings().setValue("folder", str(paths[0].parent))
-    return paths
+        return None
+    path = Path(dialog.selectedFiles()[0])
+    QSettings().setValue("folder", str(path.parent))
+    return path
 
 
 def _dialog(parent: QWidget, title: str, kinds: dict[str, Sequence[str]]) -> QFileDialog:
@@ -36,9 +36,9 @@ def _patterns(suffixes: Sequence[str]) -> str:
     return " ".join(f"*{suffix}" for suffix in dict.fromkeys(spellings))
 
 
-def ask_files(parent: QWidget, title: str, kinds: dict[str, Sequence[str]], many: bool = False) -> list[Path]:
+def ask_file(parent: QWidget, title: str, kinds: dict[str, Sequence[str]]) -> Path | None:
     dialog = _dialog(parent, title, kinds | {"All files": [""]})
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _browse(dialog)
 
 
@@ -46,7 +46,7 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
     dialog = _dialog(parent, title, {})
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    return next(iter(_browse(dialog)), None)
+    return _browse(dialog)
 
 
 def ask_target(parent: QWidget, title: str, stem: str, suffixes: Sequence[str]) -> Path | None:
@@ -59,7 +59,7 @@ def ask_target(parent: QWidget, title: str, stem: str, suffixes: Sequence[str]) 
         dialog = _dialog(parent, title, {" or ".join(suffixes): suffixes})
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.selectFile(name)
-        typed = next(iter(_browse(dialog)), None)
+        typed = _browse(dialog)
         if typed is None or typed.suffix.lower() in suffixes:
             return typed
         name = typed.name.removesuffix(".") + suffixes[0]

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import html
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QPushButton, QToolButton, QWidget
 
 from . import icons
 from .layout import SPACING, dress
+
+CAPTION_WIDTH = 9  # digits
 
 
 def plain(text: str) -> str:
@@ -42,22 +43,10 @@ def icon_button(name: str, clicked: Callable[[], object], icon: str) -> QToolBut
     return result
 
 
-class PathLabel(QLabel):
-    """A file's name, which never widens its window."""
-
-    def __init__(self, text: str) -> None:
-        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-
-    def display(self, path: Path | str) -> None:
-        self.setText(Path(path).name or str(path))
-        self.setToolTip(plain(str(path)))
-
-
 class Form(QFormLayout):
     """Labelled rows whose fields line up from one panel to the next."""
 
-    def __init__(self, *rows: tuple[str, QWidget], width: int = 9) -> None:
+    def __init__(self, *rows: tuple[str, QWidget]) -> None:
         super().__init__()
         self.setContentsMargins(0, 0, 0, 0)
         self.setHorizontalSpacing(SPACING)
@@ -65,7 +54,7 @@ class Form(QFormLayout):
         self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for name, field in rows:
             caption = label(name)
-            caption.setMinimumWidth(width * caption.fontMetrics().horizontalAdvance("0"))
+            caption.setMinimumWidth(CAPTION_WIDTH * caption.fontMetrics().horizontalAdvance("0"))
             self.addRow(caption, field)
             field.setAccessibleName(field.accessibleName() or name)
 

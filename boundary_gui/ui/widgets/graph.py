@@ -11,13 +11,13 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from ...engine.base import Array
 from ...files.plots.lines import Axis, Plot
 from . import theme
 from .controls import label, plain
-from .layout import column, row
+from .layout import column, row, yielding
 from .numbers import number_text
 
 TICK_GAP = 20  # screen pixels that a label needs
@@ -80,7 +80,7 @@ class Graph(QWidget):
             self.fontMetrics().horizontalAdvance("0.000002") + self.fontMetrics().height() + 8
         )
         self.title, self.key = label(style="faint"), QLabel(textFormat=Qt.TextFormat.RichText)
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        yielding(self.title)
         self.key.setMinimumWidth(1)
         self.title.setVisible(not tall)
         self.key.setWordWrap(tall)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QSizePolicy, QVBoxLayout, QWidget
 
 Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None stretches
@@ -17,6 +17,12 @@ def dress(widget: Widget, **properties: object) -> Widget:
     """Set inherited Qt properties, which PySide's constructors take but its type stubs do not know."""
     for name, value in properties.items():
         widget.setProperty(name, value)
+    return widget
+
+
+def yielding(widget: Widget) -> Widget:
+    """Let a widget be cut short, so that it never widens its window."""
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return widget
 
 

@@ -115,9 +115,7 @@ class Sheet(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionsClickable(sortable)
         self.horizontalHeader().sectionClicked.connect(self._sort)
-        self.order: tuple[str, bool] | None = (
-            None  # the column that rows are sorted by, and whether they fall
-        )
+        self.order: tuple[str, bool] | None = None  # the column that sorts the rows, and whether they fall
         self._model = _Model(self)
         self.setModel(self._model)
         self.clicked.connect(lambda index: self.picked.emit(index.row()))
