@@ -19,7 +19,7 @@ from boundary_gui.ui.widgets import icons, theme
 
 ASSETS = Path(__file__).parent
 MANUAL = ASSETS.parent / "docs" / "images"
-SIZE = (1180, 730)
+SIZE = (1320, 730)
 
 
 def stop(*error):

@@ -14,8 +14,8 @@ from ..state import choices
 from ..state.session import Session
 from ..state.worker import Worker
 from ..widgets import theme
-from ..widgets.controls import icon_button, label, plain
-from ..widgets.layout import clear, column, dress, holding, row, yielding
+from ..widgets.controls import Elided, icon_button, plain
+from ..widgets.layout import clear, column, dress, holding, row
 from .base import Panel
 
 
@@ -54,11 +54,10 @@ class PinsPanel(Panel):
         for each, colour in zip(pinned, cycle(theme.PINS)):
             swatch, name = (
                 dress(QLabel(), styleSheet=f"background: {colour}; border-radius: 2px"),
-                label(each.name),
+                Elided(each.name),
             )
             swatch.setFixedSize(16, 4)
             name.setToolTip(plain(each.summary))
-            yielding(name)
             back = icon_button(f"Go back to {each.name}", partial(self._return_to, each), "undo")
             remove = icon_button(f"Unpin {each.name}", partial(self._remove, each), "close")
             self.list.addWidget(holding(line := row(swatch, name, back, remove)))

@@ -31,8 +31,8 @@ from ..panels.readings import ReadingsPanel
 from ..state.session import Session
 from ..views.series import SeriesView
 from ..widgets import icons
-from ..widgets.controls import Dropdown, label
-from ..widgets.layout import column, dress, holding, row, rule, yielding
+from ..widgets.controls import Dropdown, Elided
+from ..widgets.layout import column, dress, holding, row, rule
 from .actions import Actions
 
 PANEL_WIDTH = 42  # digits
@@ -49,8 +49,7 @@ class Workspace(QWidget):
         super().__init__()
         self.session, self.canvas = session, Canvas(session)
         self.layers = self.canvas.layers
-        self.hint = label(style="faint")
-        yielding(self.hint)
+        self.hint = Elided(style="faint")
         self.shading = Dropdown(SHADINGS, "Colour laid over the picture")
         self.shading.setAccessibleName("Shading")
         self.shading.setMinimumContentsLength(11)

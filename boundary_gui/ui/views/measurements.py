@@ -17,7 +17,7 @@ from ...files.table import MEASURES, Row, Table, heading, measurement_table, nou
 from ..canvas.layers import Layers
 from ..state.scene import Scene
 from ..state.session import Session
-from ..widgets.controls import Dropdown, label
+from ..widgets.controls import Dropdown, Elided, label
 from ..widgets.layout import column, dress, holding, row, rule, yielding
 from ..widgets.sheet import Sheet, measured
 from .curves import InUnits
@@ -64,7 +64,7 @@ class Measurements(InUnits):
         self.quantity.setMinimumContentsLength(12)
         self.ends = [dress(Dropdown(), accessibleName=name) for name in ("First front", "Second front")]
         self.between = holding(row(label("Thickness from"), self.ends[0], label("to"), self.ends[1]))
-        self.total = yielding(label(style="faint"))
+        self.total = Elided(style="faint")
         self.filters = Filters(session)
         bar = row(self.kinds, self.filters, self.total, self.between, self.quantity, spacing=10)
         bar.setContentsMargins(6, 3, 6, 3)

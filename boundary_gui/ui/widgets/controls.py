@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QPushButton, QToolButton, QWidget
 
 from . import icons
-from .layout import SPACING, dress
+from .layout import SPACING, dress, yielding
 
 CAPTION_WIDTH = 9  # digits
 
@@ -41,6 +41,24 @@ def icon_button(name: str, clicked: Callable[[], object], icon: str) -> QToolBut
     result.clicked.connect(lambda: clicked())
     icons.assign(result, icon)
     return result
+
+
+class Elided(QLabel):
+    """One line that never widens its window. If it is cut short it says so, and its tooltip has it whole."""
+
+    def __init__(self, text: str = "", style: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        yielding(self).setObjectName(style)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(text and plain(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
 
 
 class Form(QFormLayout):

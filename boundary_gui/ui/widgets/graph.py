@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 from ...engine.base import Array
 from ...files.plots.lines import Axis, Plot
 from . import theme
-from .controls import label, plain
-from .layout import column, row, yielding
+from .controls import Elided
+from .layout import column, row
 from .numbers import number_text
 
 TICK_GAP = 20  # screen pixels that a label needs
@@ -79,8 +79,7 @@ class Graph(QWidget):
         self.axes["left"].setWidth(
             self.fontMetrics().horizontalAdvance("0.000002") + self.fontMetrics().height() + 8
         )
-        self.title, self.key = label(style="faint"), QLabel(textFormat=Qt.TextFormat.RichText)
-        yielding(self.title)
+        self.title, self.key = Elided(style="faint"), QLabel(textFormat=Qt.TextFormat.RichText)
         self.key.setMinimumWidth(1)
         self.title.setVisible(not tall)
         self.key.setWordWrap(tall)
@@ -133,7 +132,6 @@ class Graph(QWidget):
             axis.setPen(colours.line)
             axis.setTextPen(colours.faint)
         self.title.setText(note)
-        self.title.setToolTip(plain(note))
         key, palette, dashes = [], cycle(theme.SERIES), cycle(DASHES)
         for series in plot.series:
             colour = colours.faint if series.dashed else next(palette)
