@@ -15,7 +15,7 @@ from ..charts.plane import Chart, Losses
 from ..charts.tubes import TubeChart
 from ..evidence.sample import Sample
 from ..geometry import clipping, winding
-from ..geometry.curves import frame_ring, is_closed
+from ..geometry.curves import frame_ring, is_closed, unpacked
 from ..geometry.runs import Runs
 from ..geometry.surface import Surface
 from ..geometry.view import FieldOfView
@@ -169,8 +169,9 @@ def _listed(ranking: Ranking, sample: Sample, shift: float) -> Listed:
 
 
 def _curve(piece: Piece, listed: Listed, breaks: Array | None, sample: Sample) -> Curve:
-    xy, *edges = np.hsplit(piece.rows, piece.rows.shape[1] // 2)
-    cell = np.prod(np.subtract(sample.frame[2:], sample.frame[:2])) / sample.sums.size
+    xy, *edges = unpacked(piece.rows)
+    x0, y0, x1, y1 = sample.frame
+    cell = (x1 - x0) * (y1 - y0) / sample.sums.size
     return Curve(
         sample.to_frame(xy.copy()),
         is_closed(xy),

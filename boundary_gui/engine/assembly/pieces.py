@@ -11,7 +11,7 @@ from ..base import TINY, Z95, Array, Frame
 from ..charts.plane import Candidates, Chart
 from ..charts.tubes import TubeChart
 from ..geometry.clipping import Sourced, untangle
-from ..geometry.curves import band, is_closed, length
+from ..geometry.curves import band, is_closed, length, unpacked
 from ..progress import report
 from ..result import Candidate
 from ..selection.problem import Problem
@@ -82,6 +82,7 @@ def sound_traces(pieces: Sequence[Piece], frame: Frame) -> list[Piece]:
 
 def banded(problem: Problem, chart: Chart, candidate: Candidate, xy: Array | None = None) -> Piece:
     """A candidate's curve, or one of its surface's, with its band."""
+    report()
     xy = candidate.xy if xy is None else xy
     assert xy is not None
     rows, area_variance, saturated = bands.of(problem, chart, candidate, xy) or (xy, None, "")
@@ -92,7 +93,7 @@ def widened(piece: Piece, least: float) -> Piece:
     """With a band that reaches at least so far, for an error that a whole curve may share."""
     if not least or piece.area_variance is None:
         return piece
-    xy, low, high = np.hsplit(piece.rows, piece.rows.shape[1] // 2)
+    xy, low, high = unpacked(piece.rows)
     half = np.hypot(np.hypot(*(high - low).T) / 2, least)
     variance = piece.area_variance + (least * length(xy) / Z95) ** 2
     return Piece(np.hstack([xy, *band(xy, half)]), piece.curve, variance)

@@ -48,14 +48,14 @@ def beside(
     `cut`. Also returns the mask in which each lies on its side of that trace.
     """
     tube = around(curves, max(width / BLOCKS, STEP))
-    rows, columns, u, v = Locator(tube, max(int(width / BLOCKS), 1)).pixels(sample.shape, width)
+    cells, u, v = Locator(tube, max(int(width / BLOCKS), 1)).pixels(sample.shape, width)
     window = lay_out(tube).window(np.ceil(POOLING * width / tube.spacing).astype(int)[tube.curve])
-    near = sample.counts[rows, columns] & (np.abs(v) < DEPTH * width)
+    near = sample.counts.flat[cells] & (np.abs(v) < DEPTH * width)
     levels = []
     for side in (near & (v <= 0), near & (v > 0)):
         total, count = (
             window(np.bincount(u, weights, len(tube.xy)))
-            for weights in (side * sample.sums[rows, columns], side)
+            for weights in (side * sample.sums.flat[cells], side)
         )
         levels.append((total + TINY * cut) / (count + TINY))
     departure = 0 if even else (np.mean(levels, axis=0) - cut)[u]
@@ -63,10 +63,10 @@ def beside(
     @cache
     def evened(other: Sample) -> Sample:
         sums, seen = np.zeros(other.shape, np.float32), np.zeros(other.shape, bool)
-        seen[rows, columns] = other.counts[rows, columns]
-        sums[rows, columns] = (other.sums[rows, columns] - departure) * seen[rows, columns]
+        seen.flat[cells] = other.counts.flat[cells]
+        sums.flat[cells] = (other.sums.flat[cells] - departure) * seen.flat[cells]
         return replace(other, sums=sums, seen=seen, binary=False)
 
     high = sample.inside(curves)
-    high[rows, columns] = v > 0
+    high.flat[cells] = v > 0
     return evened, high

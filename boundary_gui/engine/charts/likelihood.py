@@ -17,11 +17,10 @@ from ..initial.grid import REGION_CHARGE
 from ..progress import report
 from ..solvers.propagation import Strip
 from . import profile
-from .profile import Pixels, Profile
+from .profile import ENOUGH, Pixels, Profile
 
 # Squares that share one search for their nearest curve: their side in reaches, and its range in pixels.
 BLOCK, BLOCKS = 0.22, (2, 8)
-GLANCED = 200_000  # pixels that show the mean section across an edge well enough
 INSIDE = 1 - 1e-6  # of the reach: rounding cannot carry a pixel this near out of the last cell
 
 # Set on simulated scenes.
@@ -49,9 +48,10 @@ def section(
     If a distance `beside` them is given, the profile is read only within it, and the edge is taken for sharp.
     """
     evidence, sample = first.evidence, first.evidence.sample
-    rows, columns, u, v = _near(evidence, tube, reach)
-    barrier = 0 if tube.facing else _barrier(first, tube, u, v, reach, cells)
-    pixels, rows, columns = _seen(sample, rows, columns, u, v, reach)
+    near = _near(evidence, tube, reach)
+    barrier = 0 if tube.facing else _barrier(first, tube, near.u, near.v, reach, cells)
+    pixels, where = _seen(sample, *near, reach)
+    del near
     report()
     edge = profile.measure(evidence, tube, pixels.within(beside) if beside else pixels, error)
     slope, middle, limit = (
@@ -59,14 +59,16 @@ def section(
     )
     report()
     u, step, width = pixels.u, reach / cells, 2 * cells + 1
-    rise = pixels.sums - middle[u] * pixels.counts
+    rise = pixels.sums - middle.take(u) * pixels.counts
     if not sample.binary:
-        rise = np.clip(rise, -limit[u], limit[u])
+        most = limit.take(u)
+        rise = np.minimum(np.maximum(rise, -most), most)
     if evidence.whitening:
-        rise -= evidence.whitening * _laplacian(sample, rows, columns)
+        rise -= evidence.whitening * _laplacian(sample, *np.divmod(where, sample.shape[1]))
     place = (pixels.v / step + (cells + 1)).astype(np.intp) + u * width
 
     def binned(values: Array) -> Array:
+        report()
         return np.bincount(place, values, len(tube.xy) * width).reshape(-1, width).astype(np.float32)
 
     rises = binned(rise)
@@ -91,7 +93,7 @@ def section(
 
 def measured(evidence: Evidence, tube: Tube, reach: float, error: float) -> Profile:
     """The profile alone, with no strip made. In a large image it rests on some of the pixels."""
-    pixels, _, _ = _seen(evidence.sample, *_near(evidence, tube, reach, GLANCED), reach)
+    pixels, _ = _seen(evidence.sample, *_near(evidence, tube, reach, ENOUGH), reach)
     return profile.measure(evidence, tube, pixels, error)
 
 
@@ -106,18 +108,17 @@ def _near(evidence: Evidence, tube: Tube, reach: float, most: float = np.inf) ->
     return Locator(tube, block).pixels(evidence.sample.shape, reach, most)
 
 
-def _seen(
-    sample: Sample, rows: Array, columns: Array, u: Array, v: Array, reach: float
-) -> tuple[Pixels, Array, Array]:
-    """The pixels within reach that hold values, with their rows and columns."""
+def _seen(sample: Sample, cells: Array, u: Array, v: Array, reach: float) -> tuple[Pixels, Array]:
+    """The pixels within reach that hold values, and their flat indices."""
     report()
     keep = np.abs(v) < INSIDE * reach
     if sample.seen is not None:
-        keep &= sample.seen[rows, columns] > 0
-    rows, columns = rows[keep], columns[keep]
-    counts = sample.counts[rows, columns] if sample.scattered else np.ones(len(rows))
-    sums = sample.sums[rows, columns]
-    return Pixels(u[keep], v[keep], sums.astype(np.float32), counts.astype(np.float32)), rows, columns
+        keep &= sample.seen.take(cells) > 0
+    cells = cells[keep]
+    counts = (
+        sample.counts.take(cells).astype(np.float32) if sample.scattered else np.ones(len(cells), np.float32)
+    )
+    return Pixels(u[keep], v[keep], sample.sums.take(cells).astype(np.float32, copy=False), counts), cells
 
 
 def _laplacian(sample: Sample, rows: Array, columns: Array) -> Array:

@@ -12,10 +12,12 @@ import numpy as np
 from ..base import MEDIAN_DEVIATION, TINY, Array
 from ..evidence.sides import GAUSSIAN_SPAN, Evidence
 from ..geometry.tube import Tube
+from ..progress import report
 from ..solvers.propagation import MovingMean, lay_out
 from .step import FAINTEST, Readings, Step
 
 BINS = 8  # to a pixel of offset
+ENOUGH = 200_000  # pixels, to show the mean section across an edge
 PILE = 10  # times as many values at a limit as at the next one, which counts do below a mean of 0.1
 
 # Set on simulated scenes and real images.
@@ -41,6 +43,10 @@ class Pixels:
     def within(self, reach: float) -> Pixels:
         near = np.abs(self.v) < reach
         return Pixels(self.u[near], self.v[near], self.sums[near], self.counts[near])
+
+    def thinned(self, most: int) -> Pixels:
+        some = np.s_[:: len(self.u) // most | 1]  # an odd step falls evenly on the pixels of a block
+        return Pixels(self.u[some], self.v[some], self.sums[some], self.counts[some])
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +79,7 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
         middle = _borne_out(light.low + light.contrast / 2, (low + high) / 2, weights)
         contrast = _borne_out(light.contrast, high - low, weights)
         light = Profile(middle - contrast / 2, contrast)
-    whole = _readings(evidence, light, pixels)
+    whole = _readings(evidence, light, some := pixels.thinned(ENOUGH))
     # Labels that are cut off their half height draw a first curve away from a hard edge, which must not pass
     # for a soft one.
     aside = 0 if evidence.cut is None else whole.jump(Step(0, 1, 0, 0))
@@ -85,7 +91,7 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
     step = step._replace(foot=step.foot - dispute)
     low, contrast = light.low + step.foot * light.contrast, step.rise * light.contrast
     clipped = 0 if evidence.sample.binary else _clipped(pixels.sums, sides, counts)
-    found = Profile(low, contrast, step.blur, nats, clipped=clipped)
+    found = Profile(low, contrast, step.blur, nats * len(pixels.u) / len(some.u), clipped=clipped)
     if not evidence.adapt:  # the level at which to cut is given
         cut = light.low + light.contrast / 2 if evidence.cut is None else evidence.cut
         given = replace(found, low=cut - contrast / 2) if step.blur else replace(light, clipped=clipped)
@@ -96,7 +102,7 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
         return replace(given, drift=GAUSSIAN_SPAN * np.hypot(HIDDEN * error, seen.blur) * lopsided)
 
     v, heights = pixels.v, step._replace(blur=seen.blur).at(pixels.v)
-    rest = pixels.sums - light.low[pixels.u] - light.contrast[pixels.u] * heights
+    rest = pixels.sums - light.low.take(pixels.u) - light.contrast.take(pixels.u) * heights
     if part is not whole:  # beyond the step, only the changes along the curves count
         rest -= np.where(v > 0, *(sides.sums(rest).sum(axis=1) / counts.sum(axis=1))[::-1])
     rests = sides.sums(rest)
@@ -131,6 +137,7 @@ class _Sides:
 
     def sums(self, values: Array) -> Array:
         """On the low and the high side of each column."""
+        report()
         return np.bincount(self.place, values, 3 * self.columns).reshape(3, -1)[::2]
 
 
@@ -138,8 +145,9 @@ def _clipped(values: Array, sides: _Sides, counts: Array) -> Array:
     """Values pile up at a limit that cuts them off; a count that is often 0 is 1 nearly as often."""
     shares = np.zeros(counts.shape)
     for limit in (0, 1):
+        if not (at := values == limit).any():
+            continue
         gaps = np.abs(values - limit)
-        at = gaps == 0
         if np.count_nonzero(at) > PILE * np.count_nonzero(gaps == gaps.min(initial=1, where=~at)):
             shares[limit] = sides.sums(at)[limit] / np.maximum(counts[limit], 1)
     return np.asarray(shares[1] - shares[0])

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.polynomial.legendre import legvander
+from numpy.polynomial.legendre import leg2poly
 
 from ..base import TINY, Array
 
@@ -23,6 +23,8 @@ BACKDROP_ROUNDS = 6  # of reweighting
 FEWEST_SLOPES = 40  # about four for each of the backdrop's terms
 # The products of Legendre polynomials in y and x, by total degree.
 POWERS = np.array([(k, total - k) for total in range(DEGREE + 1) for k in range(total + 1)]).T
+# Each of those polynomials in powers of the place, as (powers, polynomials).
+LEGENDRE = np.array([np.pad(leg2poly([0] * k + [1]), (0, DEGREE - k)) for k in range(DEGREE + 1)]).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +78,16 @@ def term_count(degree: int) -> int:
 
 
 def _legendre(place: Array, extent: int) -> Array:
-    return np.asarray(legvander(np.clip(2 * place / extent - 1, -1, 1), DEGREE))
+    z = (2 * place / extent - 1).clip(-1, 1)
+    return np.asarray(np.vander(z.ravel(), DEGREE + 1, increasing=True).reshape(*z.shape, -1) @ LEGENDRE)
 
 
 def terms(shape: tuple[int, ...], x: Array, y: Array, count: int = POWERS.shape[1]) -> Array:
-    """The first `count` polynomials at these places, as (places, count)."""
+    """The first `count` polynomials at these places, as (..., count)."""
     if count == 1:
         return np.ones((len(x), 1))
     return np.asarray(
-        _legendre(y, shape[0])[:, POWERS[0, :count]] * _legendre(x, shape[1])[:, POWERS[1, :count]]
+        _legendre(y, shape[0])[..., POWERS[0, :count]] * _legendre(x, shape[1])[..., POWERS[1, :count]]
     )
 
 
@@ -111,13 +114,14 @@ def best_model(
     """
     weighted = design * weight[:, None]
     gram, moment, total = weighted.T @ design, weighted.T @ mean, weight @ mean**2
-    solved = [np.linalg.solve(gram[np.ix_(m, m)] + RIDGE * np.eye(len(m)), moment[m]) for m in models]
-    misfit = np.array([total - moment[m] @ beta for m, beta in zip(models, solved)])
+    used = np.array([np.bincount(m, minlength=len(gram)) for m in models])[:, None]
+    solved = np.linalg.solve(used * gram * used.mT + RIDGE * np.eye(len(gram)), (used * moment).mT)[..., 0]
+    misfit = total - solved @ moment
     charge = np.array([len(m) for m in models]) * np.log(max(weight.sum(), 2)) / 2
     texture = max(misfit.min() - LOOSE_FIT * variance * np.count_nonzero(weight), 0) / TEXTURE_SAMPLES
     order = np.argsort(misfit / (2 * (variance + texture)) + charge, kind="stable")
-    best = next(k for k in order if not k or sound(models[k], solved[k]))
-    return models[best], solved[best]
+    best = next(k for k in order if not k or sound(models[k], solved[k, models[k]]))
+    return models[best], solved[best, models[best]]
 
 
 def estimate(
@@ -134,7 +138,7 @@ def estimate(
     `design` is their `terms`, and `rim` the mean of the terms along the boundary.
     """
     count = design.shape[1]
-    models = [np.r_[: term_count(low), count : count + term_count(contrast)] for low, contrast in DEGREES]
+    models = [np.append(np.arange(term_count(low)), count + np.arange(term_count(up))) for low, up in DEGREES]
     both = np.hstack([design, design[:, : term_count(DEGREES[-1][1])] * high[:, None]])
 
     def apart(model: Array, beta: Array) -> bool:
@@ -150,8 +154,7 @@ def estimate(
 
 def backdrop(shape: tuple[int, ...], x: Array, y: Array, mean: Array, count: Array) -> Array:
     """Coefficients of the light behind unknown objects, from slopes alone, among which edges are outliers."""
-    design = terms(shape, np.tile(x, len(y)), y.repeat(len(x)), term_count(BACKDROP_DEGREE))
-    design = design.reshape(*mean.shape, -1)
+    design = terms(shape, x, y[:, None], term_count(BACKDROP_DEGREE))
     known = [(count[1:] > 0) & (count[:-1] > 0), (count[:, 1:] > 0) & (count[:, :-1] > 0)]
     slopes = np.concatenate([np.diff(mean, axis=axis)[known[axis]] for axis in (0, 1)])
     design = np.concatenate([np.diff(design, axis=axis)[known[axis]] for axis in (0, 1)])

@@ -115,15 +115,13 @@ def measure(sample: Sample) -> NoiseProfile:
     seen = None if sample.seen is None else mirror.image(sample.seen)
     sample = replace(sample, sums=mirror.image(sample.sums), seen=seen)
     fits = min(min(sample.shape) / FEWEST_ACROSS, np.sqrt(sample.sums.size / FEWEST_BLOCKS))
-    found = [_differences(sample, side) for side in SIDES if side <= max(fits, 1)]
-    variances = np.array(
-        [max(squares.mean(), LEAST_VARIANCE) if len(squares) else MOST_VARIANCE for _, squares, _ in found]
-    )
+    found = [_Differences.of(sample, side) for side in SIDES if side <= max(fits, 1)]
+    squares = [each.squares for each in found]
+    variances = np.array([max(s.mean(), LEAST_VARIANCE) if len(s) else MOST_VARIANCE for s in squares])
     growth = variances[1:] / variances[:-1]
-    level, climb = _plateau(growth, len(found[:2][-1][1]))
-    if level > SURELY_NOISE and _sparse([squares for _, squares, _ in found[: level + 1]]):
+    level, climb = _plateau(growth, len(squares[:2][-1]))
+    if level > SURELY_NOISE and _sparse(squares[: level + 1]):
         level, climb = 1, 1
-    xy, squares, cubes = found[level]
     variance = climb * float(variances[level])
     # At no side may the filter lift the variance past the plateau, so half of what would is taken.
     room = [(variance / variances[k] - 1) * SIDES[k] ** 2 / FREQUENCY / 2 for k in range(level)]
@@ -132,7 +130,7 @@ def measure(sample: Sample) -> NoiseProfile:
     onward = growth[-1:].clip(1, LEVELLING).prod() if level else 1
     coarse = max(variance, SHORTFALL * float(variances.max() * onward))
     grain = max(SIDES[level] / 2, 1)
-    readings = mirror.places(xy), climb * squares, climb * cubes
+    readings = mirror.places(found[level].xy), climb * squares[level], climb * found[level].cubes
     return NoiseProfile(variance, coarse, grain, whitening, *readings, mirror, sample)
 
 
@@ -166,24 +164,38 @@ def _sparse(squares: list[Array]) -> bool:
     return bool(tails and max(tails) > max(SPARSE * max(tails[0], GAUSSIAN_TAIL), FADING * tails[-1]))
 
 
-def _differences(sample: Sample, side: int) -> tuple[Array, Array, Array]:
-    """Places, squared differences and third cumulants, from blocks of `side` spread over the image."""
-    total, count, step = _quartets(sample, side)
-    whole = count.min(axis=0) > 0
-    count = np.maximum(count, 1)
-    means, weight = total / count, whole / (1 / count).sum(axis=0)
-    squares = (means[0] - means[1] - means[2] + means[3]) ** 2 * weight
-    xy = np.argwhere(whole)[:, ::-1] * step + side
-    if not squares.any():
-        return xy, squares[whole], squares[whole]
-    # Edges are outliers, but a noisier part of the image is not.
-    usual = np.maximum(np.median(squares[squares > TINY * squares.max()]), _tile_medians(squares))
-    limit, means, weight = OUTLIER**2 * usual[whole], means[:, whole], weight[whole]
-    # The third k-statistic of the four blocks, scaled to one pixel; an edge through them adds none.
-    apart = np.clip(means - means.mean(axis=0), -np.sqrt(limit / weight), np.sqrt(limit / weight))
-    unbiased = QUARTET**2 / ((QUARTET - 1) * (QUARTET - 2))
-    cubes = unbiased * (apart * apart * apart).mean(axis=0) * (QUARTET * weight) ** 2
-    return xy, np.minimum(squares[whole], limit), cubes
+@dataclass(frozen=True, eq=False)
+class _Differences:
+    """Chequerboard differences of blocks of one side, spread over the image."""
+
+    xy: Array
+    means: Array  # of the four blocks of each
+    weight: Array  # scales a squared difference to one pixel
+    squares: Array
+    limit: Array  # that they are held to
+
+    @staticmethod
+    def of(sample: Sample, side: int) -> _Differences:
+        total, count, step = _quartets(sample, side)
+        whole = count.min(axis=0) > 0
+        count = np.maximum(count, 1)
+        means, weight = total / count, whole / (1 / count).sum(axis=0)
+        squares = limit = (means[0] - means[1] - means[2] + means[3]) ** 2 * weight
+        if squares.any():  # edges are outliers, but a noisier part of the image is not
+            usual = np.median(squares[squares > TINY * squares.max()])
+            limit = OUTLIER**2 * np.maximum(usual, _tile_medians(squares))
+        kept = np.flatnonzero(whole)
+        xy = np.stack(np.divmod(kept, whole.shape[1])[::-1], axis=1) * step + side
+        facts = (each.take(kept) for each in (weight, np.minimum(squares, limit), limit))
+        return _Differences(xy, means.reshape(QUARTET, -1).take(kept, axis=1), *facts)
+
+    @property
+    def cubes(self) -> Array:
+        """The third k-statistic of the four blocks, scaled to one pixel; an edge through them adds none."""
+        most = np.sqrt(self.limit / self.weight)
+        apart = np.clip(self.means - self.means.mean(axis=0), -most, most)
+        unbiased = QUARTET**2 / ((QUARTET - 1) * (QUARTET - 2))
+        return np.asarray(unbiased * (apart * apart * apart).mean(axis=0) * (QUARTET * self.weight) ** 2)
 
 
 def _quartets(sample: Sample, side: int) -> tuple[Array, Array, int]:

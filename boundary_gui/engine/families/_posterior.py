@@ -9,7 +9,9 @@ import numpy as np
 from ..base import Z95, Array
 from ..charts.plane import Model
 from ..charts.tubes import TubeChart, drawn
+from ..geometry.curves import unpacked
 from ..geometry.tube import Tube
+from ..progress import report
 from ..result import Candidate, Nats
 from ..solvers import parametric
 from ..solvers.parametric import Offsets
@@ -19,8 +21,8 @@ ROUNDS = 6  # of propagation
 
 def banded(chart: TubeChart, model: Model, rows: Array, dimension: float, **facts: Any) -> Candidate:
     """The candidate whose `rows` hold x and y of the curve, and of its band's low and high edge."""
-    rows = chart.bundle(model.curve).clipped(rows)
-    xy, *band = np.hsplit(rows, rows.shape[1] // 2)
+    report()
+    xy, *band = unpacked(chart.bundle(model.curve).clipped(rows))
     return model.fitted(dimension, xy=xy, band=np.array(band) if band else None, **facts)
 
 

@@ -18,13 +18,20 @@ def blur(values: Array, width: float) -> Array:
     values = values.astype(np.float32, copy=False)
     if not width:
         return values
+    down, both = blur_down(values, width), np.empty(values.shape, np.float32)
     report()
-    down, both = np.empty(values.shape, np.float32), np.empty(values.shape, np.float32)
-    for lines, near, weights in _blocks(values.shape[-2], width):
-        np.matmul(weights.T, values[..., near, :], out=down[..., lines, :])
     for lines, near, weights in _blocks(values.shape[-1], width):
         np.matmul(down[..., near], weights, out=both[..., lines])
     return both
+
+
+def blur_down(values: Array, width: float) -> Array:
+    """The same along the last axis but one alone."""
+    report()
+    values, down = np.ascontiguousarray(values, np.float32), np.empty(values.shape, np.float32)
+    for lines, near, weights in _blocks(values.shape[-2], width):
+        np.matmul(weights.T, values[..., near, :], out=down[..., lines, :])
+    return down
 
 
 @lru_cache(maxsize=64)

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..base import Array
+from ..base import TINY, Array
 
 CLEAR = 0.01  # of a pixel, by which a curve keeps off the samples, so that each lies on one side of it
 
 
-def contours(field: Array) -> list[Array]:
+def contours(field: Array, inside: Array | None = None) -> list[Array]:
     """The curves where `field` crosses zero, directed with the positive side inside.
 
     Sample (r, c) stands at (c + 1/2, r + 1/2), and open curves are led on to the frame. Filling the
     curves gives back exactly `field > 0`. Positive samples that touch only at a corner stay apart.
+    If the samples `inside` are given, the field says only where between two samples a curve passes.
     """
     rows, columns = field.shape
     width = columns + 2
-    high = np.pad(field > 0, 1, mode="edge")
+    high = np.pad(field > 0 if inside is None else inside, 1, mode="edge")
     flat = high.ravel()
     across = np.flatnonzero(flat[:-1] != flat[1:])
     across = across[across % width != width - 1]
@@ -51,7 +52,8 @@ def contours(field: Array) -> list[Array]:
         row, column = np.divmod(sample, width)
         places.append(np.stack([np.clip(column - 0.5, 0, columns), np.clip(row - 0.5, 0, rows)], axis=1))
         values.append(field[np.clip(row - 1, 0, rows - 1), np.clip(column - 1, 0, columns - 1)].astype(float))
-    share = np.clip(values[0] / (values[0] - values[1]), CLEAR, 1 - CLEAR)
+    within, without = np.abs(values) + TINY
+    share = np.clip(within / (within + without), CLEAR, 1 - CLEAR)
     xy = places[0] + share[:, None] * (places[1] - places[0])
     return [xy[path] for path in paths(following)]
 

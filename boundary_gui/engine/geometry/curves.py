@@ -11,14 +11,20 @@ import numpy as np
 from ..base import TINY, Array, Frame
 
 
+def unpacked(rows: Array) -> list[Array]:
+    """The curve, and then any edges of its band."""
+    return [rows[:, k : k + 2] for k in range(0, rows.shape[1], 2)]
+
+
 def is_closed(xy: Array) -> bool:
     return len(xy) > 2 and bool(xy[0, 0] == xy[-1, 0] and xy[0, 1] == xy[-1, 1])
 
 
 def area(ring: Array) -> float:
     """The signed area of a closed curve."""
-    x, y = (ring - ring[0]).T
-    return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
+    arms = ring - ring[0]
+    products = arms[:-1].T @ arms[1:]
+    return float(products[0, 1] - products[1, 0]) / 2
 
 
 def centroid(ring: Array) -> Array:
@@ -35,7 +41,8 @@ def arc(rows: Array) -> Array:
 
 
 def length(rows: Array) -> float:
-    return float(arc(rows)[-1])
+    step = rows[1:] - rows[:-1]
+    return float(np.hypot(step[:, 0], step[:, 1]).sum())
 
 
 def inwards(step: Array) -> Array:

@@ -12,6 +12,7 @@ from scipy import spatial
 from ..base import Array
 from ..progress import in_parallel
 from .curves import expand
+from .surface import dilated
 from .tube import Tube
 
 NEIGHBOUR = 1.5  # columns along: a place further off than this belongs to neither a column nor the next
@@ -21,10 +22,9 @@ STRIPE = 64  # rows of pixels that are kept or left together, so that their corr
 
 
 class Located(NamedTuple):
-    """Some pixels: the row and the column of each in the image, and its u and v."""
+    """Some pixels: the flat index of each in the image, and its u and v."""
 
-    rows: Array
-    columns: Array
+    cells: Array
     u: Array
     v: Array
 
@@ -45,7 +45,7 @@ class Locator:
         cells = np.clip(self._skeleton(block)[0][:, ::-1] // block, 0, np.subtract(grid, 1)).astype(int)
         marks = np.zeros(grid, bool)
         marks[tuple(cells.T)] = True
-        marks = _dilate(marks, int(reach / block) + 1)
+        marks = dilated(marks, int(reach / block) + 1)
         if (skip := int(np.count_nonzero(marks) * block**2 / most)) > 1:
             stripe = np.arange(len(marks)) * block // STRIPE
             marks[(stripe - stripe[marks.sum(axis=1).argmax()]) % skip > 0] = False
@@ -70,7 +70,7 @@ class Locator:
             )
         v, past = self.offsets(x, y, u := u.reshape(x.shape))
         kept = np.flatnonzero(~past & (rows < shape[0]) & (columns < shape[1]))
-        return Located(*(each.take(kept) for each in (rows, columns, u, v)))
+        return Located(*(each.take(kept) for each in (rows * shape[1] + columns, u, v)))
 
     def _upright(self, shape: tuple[int, ...], reach: float) -> Located:
         tube = self.tube
@@ -86,7 +86,7 @@ class Locator:
         line, height = expand(first, last - first)
         rows, columns = (height, lines[line]) if axis else (lines[line], height)
         x, y = columns.astype(np.float32) + 0.5, rows.astype(np.float32) + 0.5
-        return Located(rows, columns, u[line], self.offsets(x, y, u[line])[0])
+        return Located(rows * shape[1] + columns, u[line], self.offsets(x, y, u[line])[0])
 
     def nearest(self, xy: Array, reach: float) -> Array:
         """The column nearest to each place, to about a block; or -1 if none is within `reach`."""
@@ -129,17 +129,3 @@ class Locator:
         parts = np.ceil(tube.spacing / step).astype(int)[tube.curve]
         u, k = expand(np.zeros_like(parts), parts)
         return tube.xy[u] + tube.slope(tube.xy)[u] * ((k + 0.5) / parts[u] - 0.5)[:, None], u
-
-
-def _dilate(marks: Array, radius: int) -> Array:
-    """The marks grown by a square, in steps that triple: several times quicker than scipy's filters."""
-    for _ in range(2):
-        done = 0
-        while done < radius:
-            step = min(2 * done + 1, radius - done)
-            grown = marks.copy("K")
-            grown[step:] |= marks[:-step]
-            grown[:-step] |= marks[step:]
-            marks, done = grown, done + step
-        marks = marks.T
-    return marks

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Array
+from ..progress import report
 from . import winding
 from .view import FieldOfView
 
@@ -60,6 +61,7 @@ def described(
     curve_at = {place: k for k, places in enumerate(vertices) for place in places}
     found = []
     for k in np.argsort(-shapely.area(polygons), kind="stable"):
+        report()
         rings = list(map(shapely.get_coordinates, shapely.get_rings(shapely.orient_polygons(polygons[k]))))
         places = set((np.concatenate(rings) @ (1, 1j)).tolist())
         own = sorted({curve_at[place] for place in places if place in curve_at})

@@ -82,3 +82,28 @@ def rim(cells: Array) -> Array:
 def count_edges(mask: Array) -> int:
     """How many pairs of neighbouring cells lie on different sides."""
     return int(np.count_nonzero(mask[1:] != mask[:-1]) + np.count_nonzero(mask[:, 1:] != mask[:, :-1]))
+
+
+def dilated(marks: Array, radius: int) -> Array:
+    """The marks grown by a square, in steps that triple: several times quicker than scipy's filters."""
+    for _ in range(2):
+        done = 0
+        while done < radius:
+            step = min(2 * done + 1, radius - done)
+            grown = marks.copy("K")
+            grown[step:] |= marks[:-step]
+            grown[:-step] |= marks[step:]
+            marks, done = grown, done + step
+        marks = marks.T
+    return marks
+
+
+def small_regions(own: Array, most: float) -> tuple[Array, Array, int]:
+    """The flat indices of the cells in regions of fewer than `most`, the label of each, and the last label."""
+    from scipy import ndimage
+
+    labels, found = ndimage.label(own)
+    cells = np.flatnonzero(own)
+    labels = labels.take(cells).astype(np.intp)
+    small = (np.bincount(labels) < most)[labels]
+    return cells[small], labels[small], found

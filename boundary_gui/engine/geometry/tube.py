@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from ..base import Array
-from .curves import arc, expand, inwards, is_closed
+from ..progress import report
+from .curves import expand, inwards
 
 Facing = tuple[int, int]  # the (x, y) direction of the image in which a horizon's high side lies
 
@@ -85,7 +87,7 @@ class Tube:
     def slope(self, rows: Array) -> Array:
         """The change of each row per column."""
         before, after = self.neighbours
-        return np.asarray((rows[after] - rows[before]) * np.where(self.ends, 1, 0.5)[:, None])
+        return np.asarray((rows.take(after, 0) - rows.take(before, 0)) * np.where(self.ends, 1, 0.5)[:, None])
 
     @cached_property
     def normal(self) -> Array:
@@ -108,15 +110,17 @@ class Tube:
         before, after = self.neighbours
         # A short curve is eased less, or it would collapse.
         share = np.minimum((self.sizes / EASED_COLUMNS) ** 2 / max(times, 1), 1)
-        rate = (share[self.curve] * ~self.ends)[:, None] / 2
+        rate = share[self.curve] * ~self.ends / 4
+        own = 1 - 2 * rate
 
-        def blur(xy: Array) -> Array:
+        def blur(z: Array) -> Array:
             for _ in range(times):
-                xy = xy + ((xy[before] + xy[after]) / 2 - xy) * rate
-            return xy
+                report()
+                z = z * own + (z.take(before) + z.take(after)) * rate
+            return z
 
-        once = blur(self.xy)
-        return replace(self, xy=once + blur(self.xy - once))
+        once = blur(places := self.xy @ (1, 1j))
+        return replace(self, xy=(once + blur(places - once)).view(float).reshape(-1, 2))
 
     def at(self, offset: Array) -> Array:
         return np.asarray(self.xy + offset[..., None] * self.normal)
@@ -127,11 +131,10 @@ class Tube:
         curve, k = expand(np.zeros_like(parts), (self.sizes - ~self.closed) * parts + 1)
         left, t = self.column(curve, k // parts[curve]), (k % parts[curve] / parts[curve])[:, None]
         right, slope = self.neighbours[1][left], self.slope(rows)
-        rise = rows[right] - rows[left]
-        dense = rows[left] + t * (
-            rise + (1 - t) * ((1 - t) * (slope[left] - rise) - t * (slope[right] - rise))
-        )
-        curves = np.split(dense, np.flatnonzero(k == 0)[1:])
+        rise = rows.take(right, 0) - (start := rows.take(left, 0))
+        leaving, arriving = slope.take(left, 0) - rise, slope.take(right, 0) - rise
+        dense = start + t * (rise + (1 - t) * ((1 - t) * leaving - t * arriving))
+        curves = [dense[a:b] for a, b in pairwise([*np.flatnonzero(k == 0).tolist(), len(k)])]
         for index in np.flatnonzero(~self.closed):
             ends = [self.starts[index], self.starts[index] + self.sizes[index] - 1]
             pace = np.maximum(np.abs(slope[ends, :2]).max(axis=1, keepdims=True), self.spacing[index])
@@ -150,14 +153,19 @@ def in_view(xy: Array, seen: Array | None) -> Array:
 
 def around(curves: Sequence[Array], spacing: Array | float, facing: Facing | None = None) -> Tube:
     """Columns about `spacing` apart along each curve."""
-    points, steps = [], []
-    for xy, wanted in zip(curves, np.broadcast_to(spacing, len(curves))):
-        along = arc(xy) if facing is None else np.maximum.accumulate((xy - xy[0]) @ (facing[1], -facing[0]))
-        count = max(round(along[-1] / wanted), LEAST_COLUMNS)
-        steps.append(max(along[-1] / count, SHORTEST))
-        places = (np.arange(count) + 0.5) * steps[-1]
-        points.append(
-            np.stack([np.interp(places, along, xy[:, 0]), np.interp(places, along, xy[:, 1])], axis=1)
-        )
-    sizes, closed = np.array([len(xy) for xy in points]), np.array([is_closed(xy) for xy in curves])
-    return Tube(np.concatenate(points), sizes, closed, np.array(steps), facing)
+    counts = np.array([len(xy) for xy in curves])
+    points, last = np.concatenate(curves)[:, :2], np.cumsum(counts) - 1
+    first = last - counts + 1
+    # All curves lie along one line, each a step beyond the one before.
+    steps = np.hypot(*np.diff(points, axis=0).T)
+    steps[last[:-1]] = 1
+    along = np.append(0, steps.cumsum())
+    if facing:
+        along = np.maximum.accumulate((points - points[0]) @ (facing[1], -facing[0]))
+    lengths = along[last] - along[first]
+    sizes = np.maximum(np.rint(lengths / spacing), LEAST_COLUMNS).astype(int)
+    curve, k = expand(np.zeros_like(sizes), sizes)
+    places = along[first][curve] + (k + 0.5) * (lengths / sizes)[curve]
+    xy = np.stack([np.interp(places, along, axis) for axis in points.T], axis=1)
+    closed = (counts > 2) & (points[first] == points[last]).all(axis=1)
+    return Tube(xy, sizes, closed, np.maximum(lengths / sizes, SHORTEST), facing)

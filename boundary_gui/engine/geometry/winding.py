@@ -6,14 +6,17 @@ then add up, whether or not the curves cross, and a place is inside where the su
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..base import TINY, Array, Frame
+from ..progress import report
 from .curves import area, expand, is_closed
 
 ON_BORDER = 1e-9  # of the border's extent: an end this near lies on it
+STRIP = 8  # rings across one strip of a crowd
 INSET = 1e-7  # of the frame's extent: keeps a place off the frame, where outlines themselves run
 
 
@@ -113,14 +116,32 @@ def fill(rings: Sequence[Array], frame: Frame, shape: tuple[int, int], marks: Ar
 def number(rings: Sequence[Array], frame: Frame, x: Array, y: Array) -> Array:
     """The winding number at each place. One beyond the frame counts as the nearest within it."""
     x0, y0, x1, y1 = frame
-    across = np.clip((x - x0) / (x1 - x0), INSET, 1 - INSET)
-    heights, line = np.unique(np.clip(y, y0 + INSET * (y1 - y0), y1 - INSET * (y1 - y0)), return_inverse=True)
+    x, y = (np.clip(z, a + INSET * (b - a), b - INSET * (b - a)) for z, a, b in ((x, x0, x1), (y, y0, y1)))
+    if (strips := math.isqrt(min(len(rings), x.size)) // STRIP) < 2:
+        return _scanned(rings, frame, x, y)
+    # A ring counts only within its own width, so a crowd is taken in upright strips.
+    across, starts = np.concatenate(rings)[:, 0], np.cumsum([0, *map(len, rings[:-1])])
+    left, right = np.minimum.reduceat(across, starts), np.maximum.reduceat(across, starts)
+    numbers = np.zeros(x.size, int)
+    for own in np.array_split(x.ravel().argsort(), strips):
+        report()
+        near = np.flatnonzero((right >= x.flat[own[0]]) & (left <= x.flat[own[-1]]))
+        numbers[own] = _scanned([rings[k] for k in near.tolist()], frame, x.take(own), y.take(own))
+    return numbers.reshape(x.shape)
+
+
+def _scanned(rings: Sequence[Array], frame: Frame, x: Array, y: Array) -> Array:
+    """From the crossings of a line through each place."""
+    x0, width = frame[0], frame[2] - frame[0]
+    heights, line = np.unique(y, return_inverse=True)
     row, at, turn, _ = crossings(rings, heights)
     # One key orders the crossings by height, and then from left to right.
-    key = 2 * row + np.clip((at - x0) / (x1 - x0), 0, 1)
+    key = 2 * row + np.clip((at - x0) / width, 0, 1)
     order = np.argsort(key)
     sums = np.concatenate([[0], np.cumsum(turn[order])])
-    return np.asarray(sums[np.searchsorted(key[order], 2 * line.reshape(y.shape) + across, "right")])
+    return np.asarray(
+        sums[np.searchsorted(key[order], 2 * line.reshape(y.shape) + (x - x0) / width, "right")]
+    )
 
 
 def contains(rings: Sequence[Array], frame: Frame, x: Array, y: Array) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import TINY, Array
+from ..base import Array
 from ..evidence import light as lighting
 from ..evidence.light import Light
 from ..evidence.noise import NoiseProfile
@@ -46,8 +46,7 @@ class Division:
             high, facing = topology.as_horizon(self.high)
             curves = [topology.horizon_curve(high, facing)]
         else:
-            size = np.abs(self.field) + TINY
-            curves = contours(np.where(self.high, size, -size))
+            curves = contours(self.field, self.high)
             facing = topology.facing_of(curves[0], self.high.shape) if len(curves) == 1 else None
         return [np.minimum(xy * self.grid.side, self.grid.sample.lattice[2:]) for xy in curves], facing
 

@@ -6,18 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
 
 from ..base import TINY, Array
 from ..evidence import light
 from ..evidence.sample import Sample
+from ..geometry.blur import blur
 from ..geometry.surface import extend
-from ..progress import report
 
 OUTLINE_CHARGE = 0.5  # nats per bandwidth of outline; the level sets of smoothed noise earn 0.29
 REGION_CHARGE = 2.0  # nats for a region, beyond the log of the number of places for it
 LARGE = 1 << 20  # cells: the most on which rival divisions are tried, once one is in sight
-TRUNCATE = 3  # standard deviations of the smoothing window
 KNOWN = 0.25  # of a full window's pixels, from which a local mean is trusted
 BOX_VARIANCE = 1 / 12  # of a uniform spread over one cell, which the blocks have smoothed by already
 # Cell edges that a curve crosses for each cell of its length, on average over directions.
@@ -62,14 +60,14 @@ class Grid:
     @cached_property
     def cells(self) -> tuple[slice, slice]:
         """A few thousand cells, spread over the grid."""
-        step = int(np.sqrt(self.count.size / FIT_CELLS)) or 1
+        step = round(np.sqrt(self.count.size / FIT_CELLS)) or 1
         return np.s_[::step, ::step]
 
     @cached_property
     def terms(self) -> Array:
         """The light's terms at `cells`."""
-        x, y = np.meshgrid(*(axis[self.cells[0]] for axis in self.centres))
-        return light.terms(self.sample.shape, x.ravel(), y.ravel())
+        x, y = (axis[self.cells[0]] for axis in self.centres)
+        return light.terms(self.sample.shape, x, y[:, None]).reshape(len(x) * len(y), -1)
 
     def sampled(self, values: Array) -> Array:
         return values[self.cells].ravel().astype(float)
@@ -88,13 +86,10 @@ class Grid:
 
     def smooth(self, values: Array) -> Array:
         """A local mean. Where all nearby is ignored, it repeats the nearest that is known."""
-        report()
         width = np.sqrt(max((self.bandwidth / self.side) ** 2 - (1 - self.side**-2) * BOX_VARIANCE, 0))
         if self.sample.seen is None and self.count[-1, -1] == self.count[0, 0]:
-            return np.asarray(ndimage.gaussian_filter(values, width, truncate=TRUNCATE))
-        total, count = (
-            ndimage.gaussian_filter(a, width, truncate=TRUNCATE) for a in (values * self.count, self.count)
-        )
+            return blur(values, width)
+        total, count = blur(values * self.count, width), blur(self.count, width)
         return extend(total / np.maximum(count, TINY), count >= KNOWN * count.max())
 
     @property

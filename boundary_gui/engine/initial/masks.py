@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
-from ..base import TINY, Array
+from ..base import Array
 from ..evidence.light import NO_CONTRAST, Light
 from ..evidence.noise import LEAST_VARIANCE, NoiseProfile
 from ..evidence.sample import Sample
 from ..evidence.sides import Evidence
+from ..geometry.blur import blur
 from ..geometry.contours import contours
 from ..geometry.locating import Locator
-from ..geometry.surface import count_edges
+from ..geometry.surface import count_edges, dilated, small_regions
 from ..geometry.tube import STEP, around
 from . import topology
 from .first import Corridor, FirstCurves
@@ -35,9 +35,10 @@ class RoughMask:
 
 
 def outlines(sample: Sample, noise: NoiseProfile, mask: RoughMask, geometry: str) -> FirstCurves | None:
-    high, width = mask.high, 2 * int(BESIDE * mask.slack) + 1
-    near = ndimage.maximum_filter(high, width) != ndimage.minimum_filter(high, width)
-    sides = [sample.sums[near & side & sample.counts] for side in (~high, high)]
+    high = np.ascontiguousarray(mask.high)
+    sides = [
+        sample.sums[side & dilated(~side, int(BESIDE * mask.slack)) & sample.counts] for side in (~high, high)
+    ]
     if not all(map(len, sides)):
         return None
     low, top = (float(side.mean(dtype=float)) for side in sides)
@@ -54,8 +55,7 @@ def outlines(sample: Sample, noise: NoiseProfile, mask: RoughMask, geometry: str
     if geometry == "horizon" and not mask.trusted:
         curves = [topology.horizon_curve(*topology.as_horizon(high))]
     else:
-        size = np.abs(ndimage.gaussian_filter(high.astype(np.float32), ROUNDING) - 0.5) + TINY
-        curves = contours(np.where(high, size, -size))
+        curves = contours(blur(high, ROUNDING) - 0.5, high)
     if not curves:
         return None
     bandwidth, corridor = mask.slack, None
@@ -74,10 +74,10 @@ def _without_specks(
 ) -> Array:
     """The mask, less its regions of up to `most` pixels that noise alone could have made somewhere."""
     (low, top), high = levels, high.copy()
-    nats = (sample.sums - (low + top) / 2) * sample.counts * (top - low) / min(variances)
     for sign, own in ((1, high.copy()), (-1, ~high)):
-        labels, _ = ndimage.label(own)
-        small = np.bincount(labels.ravel()) <= most
-        weak = sign * np.bincount(labels.ravel(), nats.ravel()) < REGION_CHARGE + np.log(sample.n)
-        high ^= (small & weak)[labels] & own
+        cells, labels, _ = small_regions(own, most + 1)
+        places = np.unravel_index(cells, sample.shape)
+        rises = np.bincount(labels, (sample.sums[places] - (low + top) / 2) * sample.counts[places])
+        weak = sign * rises * (top - low) / min(variances) < REGION_CHARGE + np.log(sample.n)
+        high.put(cells[weak[labels]], sign < 0)
     return high

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import ndimage
 
 from ..base import TINY, Array
+from ..geometry.blur import blur_down
 from ..progress import REPORT_EVERY, report
 
 
@@ -14,7 +14,7 @@ def step_heights(mean: Array, count: Array, depth: float) -> Array:
 
     `mean` and `count` are (rows, columns), and the result (rows + 1, columns).
     """
-    total, weight = (ndimage.gaussian_filter1d(a, depth, axis=0) for a in (mean * count, count))
+    total, weight = (blur_down(a, depth) for a in (mean * count, count))
     detail = (mean - total / np.maximum(weight, TINY)) * count / max(count.max(), 1)
     # A unit step, less its Gaussian blur, sums to depth / sqrt(2 pi) on either side.
     steps = detail.cumsum(axis=0)[:-1] * (-np.sqrt(2 * np.pi) / depth)
@@ -25,7 +25,7 @@ def ridge_heights(mean: Array, count: Array, depth: float) -> Array:
     """At each gap between rows, how much higher the nearest rows are than those about `depth` away."""
 
     def blurred(width: float) -> Array:
-        total, weight = (ndimage.gaussian_filter1d(a, width, axis=0) for a in (mean * count, count))
+        total, weight = (blur_down(a, width) for a in (mean * count, count))
         return np.asarray(total / np.maximum(weight, TINY))
 
     ridges = (blurred(depth / 2) - blurred(depth)) * (count > 0)

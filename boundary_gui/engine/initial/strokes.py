@@ -174,9 +174,9 @@ def _first(beside: Unrolled, step: Feature, noise: NoiseProfile, cut: float | No
     variances = noise.within((u >= 0) & ~bright), noise.within((u >= 0) & bright)
     evidence = Evidence(sample, light, variances, noise.grain, bandwidth, cut is None, noise.whitening)
     if (room := _room(evidence, around([curve], beside.tube.spacing).eased(SMOOTH))).min() < np.inf:
-        rows, columns, _, v = Locator(tube, 1).pixels(sample.shape, evidence.reach + half)
+        cells, _, v = Locator(tube, 1).pixels(sample.shape, evidence.reach + half)
         own = np.zeros(sample.shape, bool)
-        own[rows, columns] = (-room[0] < v) & (v < room[1])
+        own.flat[cells] = (-room[0] < v) & (v < room[1])
         evidence, half = replace(evidence, sample=sample.part(own)), min(half, room.min() / 2)
     return FirstCurves([curve], evidence, corridor=Corridor(Locator(tube, 1), half), snap=width)
 
@@ -209,12 +209,12 @@ def on_lattice(sample: Sample, trace: Trace) -> Array:
 
 def binned(sample: Sample, tube: Tube, cell: float, cells: int) -> tuple[Array, Array]:
     """The sum and the number of the pixels at each offset and column of a tube, as (2 * cells, columns)."""
-    rows, columns, u, v = Locator(tube, 1).pixels(sample.shape, cells * cell)
-    keep = (np.abs(v) < cells * cell) & sample.counts[rows, columns]
+    where, u, v = Locator(tube, 1).pixels(sample.shape, cells * cell)
+    keep = (np.abs(v) < cells * cell) & sample.counts.flat[where]
     place = (v[keep] / cell + cells).astype(int).clip(0, 2 * cells - 1) * len(tube.xy) + u[keep]
     total, count = (
         np.bincount(place, weights, 2 * cells * len(tube.xy)).reshape(2 * cells, -1).astype(float)
-        for weights in (sample.sums[rows, columns][keep], None)
+        for weights in (sample.sums.flat[where[keep]], None)
     )
     return total, count
 

@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from ..base import MEDIAN_DEVIATION, Array
 from ..evidence.noise import NoiseProfile
-from ..geometry.surface import rim
+from ..geometry.surface import rim, small_regions
 from ..geometry.tube import Facing
 from .grid import Grid, border
 
@@ -27,7 +27,7 @@ def prune(grid: Grid, field: Array, excess: Array, contrast: Array, noise: Noise
     rarer = 1 if 2 * np.count_nonzero(high) < high.size else -1
     for sign in (rarer, -rarer):
         own = high if sign > 0 else ~high
-        labels, found = ndimage.label(own)
+        cells, labels, found = small_regions(own, SURE)
         around = field[grid.cells][~own[grid.cells]]
         if not found or not len(around):
             break
@@ -36,11 +36,6 @@ def prune(grid: Grid, field: Array, excess: Array, contrast: Array, noise: Noise
         scatter = (np.median(np.abs(around - np.median(around))) / MEDIAN_DEVIATION) ** 2 * grid.pooled
         outside = ~grid.at(own, noise.xy)
         usual, skew = max(noise.within(outside), float(scatter) / 2), noise.skew(outside)
-        cells = np.flatnonzero(own)
-        labels = labels.take(cells).astype(np.intp)
-        size = np.bincount(labels)
-        small = size < SURE
-        cells, labels = cells[kept := small[labels]], labels[kept]
         terms = grid.count, excess, border(high) & grid.known
         area, beyond, outline = (np.bincount(labels, term.take(cells), found + 1) for term in terms)
         # The contrast and the noise change slowly, and are read at one cell of each region.
@@ -52,7 +47,7 @@ def prune(grid: Grid, field: Array, excess: Array, contrast: Array, noise: Noise
         gain = _gain(area, sign * beyond, step, np.maximum(usual, local), sign * skew)
         net = gain - grid.region_cost - grid.outline_cost(np.sqrt(2) * outline)
         # Where regions are many, one more is less of a surprise.
-        pays = net > -np.log1p(np.count_nonzero(net > 0) + np.count_nonzero(~small[1:]))
+        pays = net > -np.log1p(np.count_nonzero((net > 0) | (area == 0)) - 1)
         high.put(cells[~pays[labels]], sign < 0)
     return high
 

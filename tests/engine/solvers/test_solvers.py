@@ -67,7 +67,8 @@ def test_the_best_path_equals_brute_force(seed):
 @pytest.mark.parametrize("block", [1, 4])
 def test_a_tube_bins_each_pixel_once_at_its_distance(block):
     tube = around([circle(40, 45, 25), circle(100, 45, 20)], 3)
-    rows, columns, u, v = Locator(tube, block).pixels((90, 141), 4)
+    cells, u, v = Locator(tube, block).pixels((90, 141), 4)
+    rows, columns = np.divmod(cells, 141)
     assert len(set(zip(rows, columns))) == len(rows)
     y, x = np.indices((90, 141)) + 0.5
     depth = np.maximum(25 - np.hypot(x - 40, y - 45), 20 - np.hypot(x - 100, y - 45))
