@@ -97,9 +97,10 @@ def centred(first: FirstCurves, seen: Array | None, force: bool) -> Bundle | Non
         and (around(first.curves, 2 * scale + 2).eased(GLANCE).normal @ first.facing).min() > FLATTEST
     )
     lengths = spacing * ones, FIRST_WIDTH * scale * ones, max(scale, 1) / 2 * ones
-    start = bundle = Bundle(first, first.curves, *lengths, first.facing if gentle else None, seen)
+    start = Bundle(first, first.curves, *lengths, first.facing if gentle else None, seen)
     if first.exact:
         return start
+    bundle = replace(start)  # a copy, whose strip is freed with it
     frame = first.evidence.sample.lattice
     inside = sum(map(area, winding.outlines(first.curves, frame_ring(frame))))
     # Offsets mean little where a curve bends more tightly than they are long, as noise makes a first one do.

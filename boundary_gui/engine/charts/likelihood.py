@@ -47,48 +47,58 @@ def section(
 
     If a distance `beside` them is given, the profile is read only within it, and the edge is taken for sharp.
     """
-    evidence, sample = first.evidence, first.evidence.sample
+    evidence, step = first.evidence, reach / cells
     near = _near(evidence, tube, reach)
-    barrier = 0 if tube.facing else _barrier(first, tube, near.u, near.v, reach, cells)
-    pixels, where = _seen(sample, *near, reach)
+    room = _room(tube, near)
+    pixels, where = _seen(evidence.sample, *near, reach)
     del near
-    report()
     edge = profile.measure(evidence, tube, pixels.within(beside) if beside else pixels, error)
-    slope, middle, limit = (
-        a.astype(np.float32) for a in evidence.ratio(edge.low, edge.contrast, edge.tempering)
-    )
-    report()
-    u, step, width = pixels.u, reach / cells, 2 * cells + 1
-    rise = pixels.sums - middle.take(u) * pixels.counts
+    slope, middle, limit = evidence.ratio(edge.low, edge.contrast, edge.tempering)
+    rises, counts = _binned(evidence, pixels, where, middle, limit, cells, step)
+    del pixels, where
+    support = slope * np.array([-rises[:, : cells + 1].sum(axis=1), rises[:, cells + 1 :].sum(axis=1)])
+    if edge.blur > step / 2 and not beside:
+        rises += counts * (middle - edge.low - edge.contrast / 2).astype(np.float32)[:, None]
+        gain = _soft_gain(tube, edge, rises, counts, step)
+        slope = evidence.soft_slope(edge.contrast, edge.tempering, edge.blur)
+    else:
+        gain = -rises.cumsum(axis=1)
+    del rises, counts
+    gain -= gain[:, [cells]]
+    gain *= slope.astype(np.float32)[:, None]
+    if not tube.facing:
+        gain -= _barrier(first, tube, room, reach, cells)
+    return Section(gain, step, edge.blur, profile=edge, support=support)
+
+
+def _binned(
+    evidence: Evidence, pixels: Pixels, where: Array, middle: Array, limit: Array, cells: int, step: float
+) -> tuple[Array, Array]:
+    """In each cell of the strip, the sum of the values above the column's `middle`, and their number."""
+    sample, width = evidence.sample, 2 * cells + 1
+    rise = pixels.sums - middle.astype(np.float32).take(pixels.u) * pixels.counts
     if not sample.binary:
-        most = limit.take(u)
+        most = limit.astype(np.float32).take(pixels.u)
         rise = np.minimum(np.maximum(rise, -most), most)
     if evidence.whitening:
         rise -= evidence.whitening * _laplacian(sample, *np.divmod(where, sample.shape[1]))
-    place = (pixels.v / step + (cells + 1)).astype(np.intp) + u * width
-
-    def binned(values: Array) -> Array:
+    place = (pixels.v / step + (cells + 1)).astype(np.intp) + pixels.u * width
+    rises, counts = np.zeros((2, len(middle), width), np.float32)
+    for sums, values in ((rises, rise), (counts, pixels.counts)):
         report()
-        return np.bincount(place, values, len(tube.xy) * width).reshape(-1, width).astype(np.float32)
+        np.add.at(sums.ravel(), place, values)
+    return rises, counts
 
-    rises = binned(rise)
-    below = rises.cumsum(axis=1)
-    support = slope * np.array([-below[:, cells], below[:, -1] - below[:, cells]])
-    if edge.blur > step / 2 and not beside:
-        counts, cell = binned(pixels.counts), np.arange(width)
-        heights = special.ndtr((cell[:, None] - cell - 0.5) * step / edge.blur).astype(np.float32)
-        low, contrast = (a[:, None].astype(np.float32) for a in (edge.low, edge.contrast))
-        above = rises + counts * (middle[:, None] - low)
-        if edge.tempering <= 1:
-            gain = above @ heights - counts * contrast @ (heights**2 / 2)
-        else:  # beside texture the step's shape is not to be trusted, but only where it crosses half height
-            gain = (above - counts * contrast / 2) / _fanning(tube, (cell - cells - 0.5) * step) @ heights
-        slope = evidence.soft_slope(edge.contrast, edge.tempering, edge.blur).astype(np.float32)
-    else:
-        gain = -below
-    return Section(
-        (gain - gain[:, [cells]]) * slope[:, None] - barrier, step, edge.blur, profile=edge, support=support
-    )
+
+def _soft_gain(tube: Tube, edge: Profile, rises: Array, counts: Array, step: float) -> Array:
+    """Up to a factor for each column, from the `rises` above half height."""
+    report()
+    cell = np.arange(rises.shape[1])
+    heights = special.ndtr((cell[:, None] - cell - 0.5) * step / edge.blur).astype(np.float32)
+    if edge.tempering > 1:  # beside texture the step's shape is not trusted, only where it passes half height
+        return np.asarray(rises / _fanning(tube, (cell - len(cell) / 2) * step) @ heights)
+    shortfall = counts @ (heights * (1 - heights) / 2) * edge.contrast.astype(np.float32)[:, None]
+    return np.asarray(rises @ heights + shortfall)
 
 
 def measured(evidence: Evidence, tube: Tube, reach: float, error: float) -> Profile:
@@ -99,8 +109,9 @@ def measured(evidence: Evidence, tube: Tube, reach: float, error: float) -> Prof
 
 def _fanning(tube: Tube, offsets: Array) -> Array:
     """Each column's width at some offsets: round a bend it holds more pixels outside than inside."""
-    widths = 1 - np.outer(tube.bend / tube.spacing[tube.curve] ** 2 * (not tube.facing), offsets)
-    return np.asarray(widths.clip(1 / FANNING, FANNING), np.float32)
+    curvature = tube.bend / tube.spacing[tube.curve] ** 2 * (not tube.facing)
+    widths = 1 - np.outer(curvature.astype(np.float32), offsets.astype(np.float32))
+    return np.asarray(widths.clip(1 / FANNING, FANNING))
 
 
 def _near(evidence: Evidence, tube: Tube, reach: float, most: float = np.inf) -> Located:
@@ -131,16 +142,24 @@ def _laplacian(sample: Sample, rows: Array, columns: Array) -> Array:
     return total
 
 
-def _barrier(first: FirstCurves, tube: Tube, u: Array, v: Array, reach: float, cells: int) -> Array:
-    """Nats against leaving a stroke's corridor, or passing a column's last pixel."""
+def _room(tube: Tube, near: Located) -> Array:
+    """How far each column's pixels reach, to its low and its high side."""
     room = np.zeros((2, len(tube.xy)), np.float32)
-    np.maximum.at(room[0], u, -v)
-    np.maximum.at(room[1], u, v)
+    for side, depths in zip(room, (-near.v, near.v)):
+        report()
+        np.maximum.at(side, near.u, depths)
+    return room
+
+
+def _barrier(first: FirstCurves, tube: Tube, room: Array, reach: float, cells: int) -> Array:
+    """Nats against leaving a stroke's corridor, or passing a column's last pixel."""
     tips = tube.at((room + AT_FRAME) * [[-1], [1]])
     room[((tips < 0) | (tips > first.evidence.sample.lattice[2:])).any(axis=2)] = reach
     offsets = np.linspace(-reach, reach, 2 * cells + 1, dtype=np.float32)
-    past = np.maximum(offsets - room[1, :, None], -offsets - room[0, :, None]) - 0.5
-    barrier = np.maximum(past, 0) * (BARRIER / max(first.evidence.bandwidth, 1))
+    barrier = np.abs(offsets - (room[1] - room[0])[:, None] / 2)
+    barrier -= (room.sum(axis=0)[:, None] + 1) / 2
+    barrier.clip(0, out=barrier)
+    barrier *= BARRIER / max(first.evidence.bandwidth, 1)
     if first.corridor:
         centre = first.corridor.centre
         away, _ = centre.offsets(tube.xy[:, 0], tube.xy[:, 1], centre.nearest(tube.xy, np.inf))

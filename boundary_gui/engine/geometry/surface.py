@@ -99,7 +99,7 @@ def dilated(marks: Array, radius: int) -> Array:
 
 
 def small_regions(own: Array, most: float) -> tuple[Array, Array, int]:
-    """The flat indices of the cells in regions of fewer than `most`, the label of each, and the last label."""
+    """The flat indices of the cells in regions of fewer than `most`, their labels, and the last label."""
     from scipy import ndimage
 
     labels, found = ndimage.label(own)

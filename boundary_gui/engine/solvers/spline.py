@@ -25,7 +25,7 @@ NARROWEST = 0.3  # next to interpolation
 WIDEST_CLOSED = (1 / 14, 10)  # of a curve's columns, and outright: wider would outreach its overlap
 WIDEST_OPEN = (1 / 2, 30)  # wider would exhaust double precision
 
-PART = 8192  # columns that are solved together: their arrays stay in the cache
+PART = 4096  # columns that are solved together: their arrays stay in the cache
 CIRCLE = 3  # degrees of freedom that a closed curve's penalty leaves alone
 ANCHOR = 0.1  # precision, per squared reach, that keeps a stretch with no data from drifting away
 ROUND_OFF = 1e-15  # of the diagonal: keeps it positive. More would hold a stiff curve to its tube
