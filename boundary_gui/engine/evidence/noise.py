@@ -28,7 +28,6 @@ MOST_VARIANCE = 0.25  # of any values from 0 to 1
 # The growth of the variance for a doubling of the side.
 WHITE = 1.15  # below this, pixels are independent
 LEVELLING = 3.0  # below this, the plateau is near
-FALLING = 2.2  # and so it is if the next growth would be below this, in the ratio of the last two
 FEATURELESS = 20  # above this, blocks are finer than anything in the image, as when it was enlarged
 CHANCE = 2.5  # standard errors of the first growth, which in a small image can pass WHITE by luck
 # Set on simulated correlated noise: the climb that is left is CLIMB * (last growth) ** CLIMB_POWER.
@@ -144,7 +143,7 @@ def _plateau(growth: Array, count: int) -> tuple[int, float]:
     levelling = growth < LEVELLING
     # A small image may have no room for the blocks at which a growth that is falling fast would level off.
     if len(growth) > 1 and (np.diff(growth) < 0).all():
-        levelling[-1] |= growth[-1] ** 2 < FALLING * growth[-2]
+        levelling[-1] |= growth[-1] ** 2 < LEVELLING * growth[-2]
     if not len(slow := np.flatnonzero(levelling)):
         # The image is structure at every scale, and only its finest part is taken for noise.
         return 1 + int(np.cumprod(growth[1:] > FEATURELESS).sum()), 1

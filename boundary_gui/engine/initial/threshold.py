@@ -6,6 +6,7 @@ The numbers below were set on simulated scenes.
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ NOISE_MARGIN = 1.1  # times the noise's variance, which small blocks must exceed
 
 ROUNDS = 6  # of the light and the regions in turn, at most
 SETTLED = 0.02  # of the smaller side: when fewer cells change, the rounds end
-FRAMED = 1 << 14  # cells of a grid
+SMALL = 1 << 15  # cells of a grid on which no short cut is taken
 LEAST_SHARE = 0.25  # of the contrast, from the threshold to either level
 FEWEST_CELLS = 30  # on each side, to tell its spread
 TAIL = 0.1  # the quantile at which a side's spread is read
@@ -109,7 +110,7 @@ def settle(
     force: bool,
     even: bool = False,
 ) -> Division | None:
-    """From a first mask, find the light and the threshold in turn, then prune. None if a side empties."""
+    """From a first mask, find the light and the regions in turn. None if one side empties."""
     for turn in range(ROUNDS):
         if not _two_sided(grid, high):
             return None
@@ -120,24 +121,40 @@ def settle(
             grid = Grid(grid.sample, float(np.clip(enough, *limits)))
             smooth = grid.smooth(grid.mean)
         low, contrast = light.over(*grid.centres)
-        # Smoothing leaves the light as it is, but near the frame, which is much of a small grid.
-        lit = light.uneven and grid.count.size < FRAMED
-        field = grid.smooth(grid.mean - low - contrast / 2) if lit else smooth - (low + contrast / 2)
+        # On a larger grid, smoothing hardly changes the light, nor do a few specks the levels.
+        small = grid.count.size <= SMALL
+        middle = low + contrast / 2
+        field = grid.smooth(grid.mean - middle) if small and light.uneven else smooth - middle
         share = _share(grid, field, contrast, high) if turn and cut is None and geometry != "outline" else 0.5
         field -= (share - 0.5) * contrast
-        before, high = high, field > 0
+        pruned = partial(_pruned, grid, field, low, contrast, share, noise, geometry, force)
+        before, high = high, pruned() if small else field > 0
         smaller = min(count := np.count_nonzero(high), high.size - count)
         if turn and np.count_nonzero(high != before) <= SETTLED * smaller:
             break
-    excess = (grid.mean - (low + share * contrast)) * grid.count
-    high = topology.prune(grid, field, excess, 2 * min(share, 1 - share) * contrast, noise)
-    if force and (high.all() or not high.any()):
-        high = field > (0 if field.min() < 0 < field.max() else field.mean())
-    if not _two_sided(grid, high := topology.constrain(high, excess, geometry)):
+    if not _two_sided(grid, high := high if small else pruned()):
         return None
     light = light_of(grid, high, noise, cut, even)
     variances = variances_of(grid, high, noise, light)
     return Division(grid, light, variances, field, high, net_gain(grid, light, high, noise.loudest))
+
+
+def _pruned(
+    grid: Grid,
+    field: Array,
+    low: Array,
+    contrast: Array,
+    share: float,
+    noise: NoiseProfile,
+    geometry: str,
+    force: bool,
+) -> Array:
+    """The regions that pay, in the geometry asked for, at a threshold that is this `share` of the way up."""
+    excess = (grid.mean - (low + share * contrast)) * grid.count
+    high = topology.prune(grid, field, excess, 2 * min(share, 1 - share) * contrast, noise)
+    if force and (high.all() or not high.any()):
+        high = field > (0 if field.min() < 0 < field.max() else field.mean())
+    return topology.constrain(high, excess, geometry)
 
 
 def refined(division: Division, noise: NoiseProfile, geometry: str, cut: float | None) -> Division:

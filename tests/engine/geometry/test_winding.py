@@ -30,3 +30,16 @@ def test_a_hole_alone_has_the_frame_for_its_shell():
 def test_a_curve_that_stops_short_goes_on_to_the_frame():
     (ring,) = winding.outlines([np.array([(2.0, 1.0), (5.0, 1.0)])], frame_ring((0, 0, 10, 4)))
     assert area(ring) == 30
+
+
+def test_the_winding_numbers_of_a_crowd_are_those_of_its_rings_one_by_one():
+    rng = np.random.default_rng(0)
+    turn = np.exp(2j * np.pi * (np.arange(8) % 7) / 7)
+    rings = [
+        (rng.uniform(5, 95) + 1j * rng.uniform(5, 95) + rng.uniform(1, 5) * turn[::sense]).view(float)
+        for sense in rng.choice((1, -1), 600)
+    ]
+    rings = [ring.reshape(-1, 2) for ring in rings]
+    x, y = rng.uniform(0, 100, (2, 30, 30))
+    alone = sum(winding.number([ring], (0, 0, 100, 100), x, y) for ring in rings)
+    assert alone.any() and (winding.number(rings, (0, 0, 100, 100), x, y) == alone).all()
