@@ -21,7 +21,6 @@ from .profile import ENOUGH, Pixels, Profile
 
 # Squares that share one search for their nearest curve: their side in reaches, and its range in pixels.
 BLOCK, BLOCKS = 0.22, (2, 8)
-INSIDE = 1 - 1e-6  # of the reach: rounding cannot carry a pixel this near out of the last cell
 
 # Set on simulated scenes.
 FANNING = 3  # the most that a column is taken to widen or narrow round a bend
@@ -50,7 +49,7 @@ def section(
     evidence, step = first.evidence, reach / cells
     near = _near(evidence, tube, reach)
     room = _room(tube, near)
-    pixels, where = _seen(evidence.sample, *near, reach)
+    pixels, where = _seen(evidence.sample, near)
     del near
     edge = profile.measure(evidence, tube, pixels.within(beside) if beside else pixels, error)
     slope, middle, limit = evidence.ratio(edge.low, edge.contrast, edge.tempering)
@@ -103,7 +102,7 @@ def _soft_gain(tube: Tube, edge: Profile, rises: Array, counts: Array, step: flo
 
 def measured(evidence: Evidence, tube: Tube, reach: float, error: float) -> Profile:
     """The profile alone, with no strip made. In a large image it rests on some of the pixels."""
-    pixels, _ = _seen(evidence.sample, *_near(evidence, tube, reach, ENOUGH), reach)
+    pixels, _ = _seen(evidence.sample, _near(evidence, tube, reach, ENOUGH))
     return profile.measure(evidence, tube, pixels, error)
 
 
@@ -119,17 +118,16 @@ def _near(evidence: Evidence, tube: Tube, reach: float, most: float = np.inf) ->
     return Locator(tube, block).pixels(evidence.sample.shape, reach, most)
 
 
-def _seen(sample: Sample, cells: Array, u: Array, v: Array, reach: float) -> tuple[Pixels, Array]:
-    """The pixels within reach that hold values, and their flat indices."""
+def _seen(sample: Sample, near: Located) -> tuple[Pixels, Array]:
+    """The pixels that hold values, and their flat indices."""
     report()
-    keep = np.abs(v) < INSIDE * reach
     if sample.seen is not None:
-        keep &= sample.seen.take(cells) > 0
-    cells = cells[keep]
-    counts = (
-        sample.counts.take(cells).astype(np.float32) if sample.scattered else np.ones(len(cells), np.float32)
-    )
-    return Pixels(u[keep], v[keep], sample.sums.take(cells).astype(np.float32, copy=False), counts), cells
+        held = sample.seen.take(near.cells) > 0
+        near = Located(*(each[held] for each in near))
+    cells, u, v = near
+    counts = sample.counts.take(cells) if sample.scattered else 1
+    sums, counts = (np.asarray(each, np.float32) for each in (sample.sums.take(cells), counts))
+    return Pixels(u, v, sums, np.broadcast_to(counts, u.shape)), cells
 
 
 def _laplacian(sample: Sample, rows: Array, columns: Array) -> Array:

@@ -17,6 +17,7 @@ from .tube import Tube
 
 NEIGHBOUR = 1.5  # columns along: a place further off than this belongs to neither a column nor the next
 MOST_STEPS = 16  # columns from a block's own to a pixel's; only a speck's are so close together
+INSIDE = 1 - 1e-6  # of the reach: rounding cannot carry a pixel this near out of a strip's last cell
 PART = 1 << 16  # pixels that are located together: they stay in the cache
 STRIPE = 64  # rows of pixels that are kept or left together, so that their correlation still shows
 
@@ -69,7 +70,7 @@ class Locator:
                 np.rint(along).clip(-most, most).astype(np.intp) + (u * (2 * most + 1) + most)
             )
         v, past = self.offsets(x, y, u := u.reshape(x.shape))
-        kept = np.flatnonzero(~past & (rows < shape[0]) & (columns < shape[1]))
+        kept = np.flatnonzero(~past & (rows < shape[0]) & (columns < shape[1]) & (np.abs(v) < INSIDE * reach))
         return Located(*(each.take(kept) for each in (rows * shape[1] + columns, u, v)))
 
     def _upright(self, shape: tuple[int, ...], reach: float) -> Located:
@@ -86,7 +87,10 @@ class Locator:
         line, height = expand(first, last - first)
         rows, columns = (height, lines[line]) if axis else (lines[line], height)
         x, y = columns.astype(np.float32) + 0.5, rows.astype(np.float32) + 0.5
-        return Located(rows * shape[1] + columns, u[line], self.offsets(x, y, u[line])[0])
+        v, _ = self.offsets(x, y, u[line])
+        return Located(
+            *(each[np.abs(v) < INSIDE * reach] for each in (rows * shape[1] + columns, u[line], v))
+        )
 
     def nearest(self, xy: Array, reach: float) -> Array:
         """The column nearest to each place, to about a block; or -1 if none is within `reach`."""

@@ -50,7 +50,10 @@ def _searched(sample: Sample, noise: NoiseProfile, s: Settings, cut: float | Non
     report()
     curves, facing = division.curves()
     light = mirror.light(division.light)
-    evidence = Evidence(sample, light, division.variances, noise.grain, division.grid.bandwidth)
+    # Blocks that were kept coarse only for speed place a curve better than their width suggests.
+    grid, enough = division.grid, noise.bandwidth(light.means[1] - light.means[0])
+    bandwidth = float(np.clip(enough, grid.bandwidth / (1 + grid.large), grid.bandwidth))
+    evidence = Evidence(sample, light, division.variances, noise.grain, bandwidth)
     return FirstCurves(
         [mirror.curve(xy) for xy in curves],
         replace(evidence, adapt=cut is None, whitening=noise.whitening),

@@ -210,7 +210,7 @@ def on_lattice(sample: Sample, trace: Trace) -> Array:
 def binned(sample: Sample, tube: Tube, cell: float, cells: int) -> tuple[Array, Array]:
     """The sum and the number of the pixels at each offset and column of a tube, as (2 * cells, columns)."""
     where, u, v = Locator(tube, 1).pixels(sample.shape, cells * cell)
-    keep = (np.abs(v) < cells * cell) & sample.counts.flat[where]
+    keep = sample.counts.flat[where]
     place = (v[keep] / cell + cells).astype(int).clip(0, 2 * cells - 1) * len(tube.xy) + u[keep]
     total, count = (
         np.bincount(place, weights, 2 * cells * len(tube.xy)).reshape(2 * cells, -1).astype(float)
