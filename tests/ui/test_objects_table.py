@@ -8,6 +8,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+import boundary_gui
 from boundary_gui.files.project import load_project
 from boundary_gui.ui.dialogs.figure import FigureForm
 
@@ -135,3 +136,15 @@ def test_a_figure_is_previewed_and_written_as_it_was_styled(user):
     assert (np.asarray(Image.open(user.folder / "f.png")) == (0, 0x72, 0xB2)).all(axis=2).sum() > 1000
     kept = load_project(user.save()).style
     assert kept.numbers and kept.figure_crop == pytest.approx(user.window.layers.visible)
+
+
+def test_the_table_waits_for_a_held_slider_and_is_then_of_its_fit(user):
+    user.open_scene("blobs")
+    view, slider = user.tab("Measurements"), user.space.fit.pieces.slider
+    QTest.mousePress(slider, Qt.MouseButton.LeftButton, pos=QPoint(20, slider.height() // 2))
+    user.wait(lambda: not view.isEnabled())
+    user.settle()
+    QTest.mouseRelease(slider, Qt.MouseButton.LeftButton, pos=QPoint(20, slider.height() // 2))
+    areas = [row.values["area"] for row in boundary_gui.measure(user.fit)]
+    assert view.isEnabled() and [row["area"] for row in view.grid.table.rows] == areas
+    assert len(user.window.layers.tags.polygons) == len(areas)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..base import Array
+from ..progress import report
 from ..result import Fit
 
 INTENSITY = "intensity"  # starts the name of each of these columns
@@ -37,6 +38,7 @@ def _sums(labels: Array, values: Array, size: int) -> Array:
     sums, rows = np.zeros((4, size)), BLOCK // labels.shape[1] + 1
     count, total, squares, typical = sums
     for top in range(0, len(labels), rows):
+        report()
         own, block = labels[top : top + rows], values[top : top + rows]
         kept = (own > 0) & np.isfinite(block)
         own, block = own[kept], block[kept].astype(float)

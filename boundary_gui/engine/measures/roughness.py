@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Array
+from ..progress import report
 
 REACHES = (8.0, 16.0, 32.0)  # pixels to each side of a front that may make up its profile, for sharp to soft
 BESIDE = (-1.25, -0.9, 0.9, 1.25)  # reaches from the edge: clear of it, of the next one, and of each other
@@ -60,6 +61,7 @@ class Match(NamedTuple):
 def _strip(values: Array, rows: Array, middle: Array, reach: float) -> Array:
     from scipy import ndimage
 
+    report()
     across = np.arange(-(reach // STEP), reach // STEP + 1) * STEP
     places = np.broadcast_arrays(rows[:, None], middle[:, None] + across - 0.5)
     return np.asarray(ndimage.map_coordinates(values, places, float, order=1, mode="nearest"))

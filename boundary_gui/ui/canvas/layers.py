@@ -76,6 +76,8 @@ class Layers(QObject):
         session.changed.connect(self._follow_document)
         session.shown.connect(self._follow_scene)
         session.fitted.connect(self._follow_fit)
+        session.released.connect(self._ask_tags)
+        session.released.connect(self._follow_document)
         session.worker.progressed.connect(self._preview)
 
     @property
@@ -230,7 +232,7 @@ class Layers(QObject):
         self.look = replace(self.look, selected=(), rival=None)
         self.reshade()
         self.tags = None
-        self.session.ask(lambda _, fit: tags(fit), self._take_tags)
+        self._ask_tags()
         self._ignored = ignored(fit) if fit else ""
         if self._ignored:
             self.session.ask(margins, self._take_margins)
@@ -242,6 +244,11 @@ class Layers(QObject):
             self.auto = Polylines.of([])
         self.look_changed.emit()
         self.changed.emit()
+
+    def _ask_tags(self) -> None:
+        """They need the regions, which would slow a dragged slider down."""
+        if self.tags is None and self.session.gesture is None:
+            self.session.ask(lambda _, fit: tags(fit), self._take_tags)
 
     def _take_auto(self, fit: Fit) -> None:
         old, self.auto = self.auto, Polylines.of([curve.xy for curve in fit.curves])

@@ -39,6 +39,7 @@ class Session(QObject):
     fitted = Signal()  # the fit, or the reason that there is none
     explained = Signal()
     lagged = Signal()  # a fit is taking so long that the last one's results should no longer stand
+    released = Signal()  # the slider that was held
     refused = Signal(str)
     outdated = Signal()  # a page could not be read, because its stack has been rewritten
 
@@ -213,6 +214,7 @@ class Session(QObject):
     def release(self) -> None:
         self._pacer.flush()
         self._pacer.gesture = None
+        self.released.emit()
         if self.explanation is None:
             self._live.explain()
 

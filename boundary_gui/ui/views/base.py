@@ -30,6 +30,7 @@ class View(QWidget):
     title = about = ""
     rules: tuple[str, ...] = ()  # choosing one of these brings the view out
     explains = False  # whether it draws the session's explanation, which comes after the fit
+    costly = False  # whether it would slow a dragged slider down, and so is greyed until that is let go
 
     def __init__(self, session: Session, layers: Layers) -> None:
         super().__init__(accessibleName=self.title)
@@ -41,7 +42,8 @@ class View(QWidget):
         self.pages.addWidget(self.message)
         self._stale = True
         self._pace = QTimer(self, singleShot=True, interval=PACE)
-        self._pace.timeout.connect(self._catch_up)
+        for signal in (self._pace.timeout, session.released):
+            signal.connect(self._catch_up)
         for signal in (session.opened, session.lagged):
             signal.connect(self._reset)
         (session.explained if self.explains else session.fitted).connect(self.outdate)
@@ -85,8 +87,9 @@ class View(QWidget):
             self.say("Working…")
 
     def _catch_up(self) -> None:
-        fit = self.session.fit
-        if not (self._stale and self.isVisible()) or self.session.pending:
+        fit, waits = self.session.fit, self.costly and self._stale and self.session.gesture is not None
+        self.setEnabled(not waits)
+        if waits or not (self._stale and self.isVisible()) or self.session.pending:
             return
         self._stale = False
         self._pace.start()

@@ -48,6 +48,7 @@ def results(scene: Scene, units: Scale, _: object, fit: Fit) -> Results:
 
 class Measurements(InUnits):
     title, about = "Measurements", "Sizes with 95% intervals. Select a row to light up its curve."
+    costly = True
 
     def __init__(self, session: Session, layers: Layers) -> None:
         super().__init__(session, layers)
