@@ -13,6 +13,7 @@ from scipy import ndimage
 
 from ..base import MEDIAN_DEVIATION, TINY, Array
 from ..evidence.noise import bandwidth
+from ..geometry.blur import blur
 from ..geometry.surface import extend
 from ..progress import report
 from .watershed import hills
@@ -47,10 +48,8 @@ def extents(values: Array, mask: Array, seen: Array, variance: float) -> Extents
     above = values - _mean(values, clear, GROUND * radius)
     contrast = float(np.median(above[mask & seen]))
     smoothing = max(min(bandwidth(variance, contrast), radius / 3), LEAST_SMOOTHING)
-    rise = ndimage.gaussian_filter(above, smoothing)
-    mask = mask | _missed(
-        ndimage.gaussian_filter(above, max(smoothing, GRAIN * radius)), mask, clear, contrast
-    )
+    rise = blur(above, smoothing)
+    mask = mask | _missed(blur(above, max(smoothing, GRAIN * radius)), mask, clear, contrast)
 
     labels = told_apart(mask, rise)
     away, nearest = ndimage.distance_transform_edt(~mask, return_indices=True)
@@ -78,7 +77,7 @@ def told_apart(mask: Array, rise: Array | None = None) -> Array:
         # A dark line that comes in from the outline is as good as a notch. A dark spot within is not.
         notched = ndimage.binary_propagation(~mask, mask=~mask | (rise < DARK * level))
         depth = (depth + ndimage.distance_transform_edt(~notched)) / 2
-    return hills(ndimage.gaussian_filter(depth, 1) * level, mask, NECK)
+    return hills(blur(depth, 1) * level, mask, NECK)
 
 
 def _radius(mask: Array) -> float:
@@ -88,8 +87,7 @@ def _radius(mask: Array) -> float:
 
 def _mean(values: Array, where: Array, width: float) -> Array:
     """The Gaussian mean of the chosen pixels; of all of them, where none is near."""
-    report()
-    total, count = (ndimage.gaussian_filter(a.astype(np.float32), width) for a in (values * where, where))
+    total, count = (blur(a, width) for a in (values * where, where))
     return np.asarray((total + TINY * values[where].mean()) / (count + TINY))
 
 
