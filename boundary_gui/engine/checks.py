@@ -67,6 +67,15 @@ def checked_classifiers(classifiers: Any, data: Array | Points) -> dict[str, Any
 def checked_settings(settings: Settings, data: Array | Points, classifiers: Collection[str] = ()) -> Settings:
     """The settings with their lists in a standard form, if they make sense for these data."""
     s = replace(settings, family=registry.ALL) if classifiers and settings.family == "auto" else settings
+    _check_names(s, classifiers)
+    _check_numbers(s)
+    s = _standard(s, data)
+    _check_steering(s, data)
+    _check_family(s)
+    return s
+
+
+def _check_names(s: Settings, classifiers: Collection[str]) -> None:
     for name, known in (("geometry", GEOMETRIES), ("side", SIDES)):
         if str(getattr(s, name)) not in known:
             raise InputError(f"The {name} must be one of {', '.join(known)}, not {getattr(s, name)!r}.")
@@ -79,6 +88,9 @@ def checked_settings(settings: Settings, data: Array | Points, classifiers: Coll
     if classifiers and (entered or s.family == registry.ALL) and rule and not registry.RULES[rule].splits:
         held = ", ".join(name for name, each in registry.RULES.items() if each.splits)
         raise InputError(f"Your classifiers need a rule that holds data out, not {rule}: use one of {held}.")
+
+
+def _check_numbers(s: Settings) -> None:
     _number("number of pieces", s.pieces, "a whole number, 1 or more", 0, whole=True, optional=True)
     _number("seed", s.seed, "a whole number, 0 or more", -1, whole=True)
     _number(
@@ -95,17 +107,14 @@ def checked_settings(settings: Settings, data: Array | Points, classifiers: Coll
     for name in ("texture", "force", "keep_margins", "trace_adds", "drop_at_frame", "fill_holes"):
         if not isinstance(getattr(s, name), Integral | np.bool_):
             raise InputError(f"`{name}` must be True or False, not {getattr(s, name)!r}.")
+
+
+def _standard(s: Settings, data: Array | Points) -> Settings:
+    """With arrays and tuples for all that may be given as lists."""
     like = getattr(s.like, "learned", s.like)
     if not isinstance(like, Learned | None) or not isinstance(s.reading, str):
         raise InputError("`like` must be an earlier fit, and `reading` the name of a reading.")
     s = replace(s, like=like, marks=None if s.marks is None else _marks(s.marks))
-    name = registry.family_for(s, s.geometry)
-    family = registry.family_named(name)
-    for what, value, allowed in (("degree", s.degree, family.degrees), ("reach", s.reach, family.reaches)):
-        if value is not None and not (isinstance(value, Integral) and value in allowed):
-            choice = f"must be one of {', '.join(map(str, sorted(allowed)))}" if allowed else "cannot be set"
-            raise InputError(f"The {what} of the family {name} {choice}.")
-
     if s.levels is not None:
         levels = _coordinates("The levels must be two finite numbers", [s.levels], 1)[0]
         if levels[0] >= levels[1]:
@@ -122,12 +131,18 @@ def checked_settings(settings: Settings, data: Array | Points, classifiers: Coll
         split=_strokes("split", s.split),
         start=None if s.start is None else _start(s.start, data),
     )
+    places = _coordinates("`delete` must be a list of finite (x, y) places", s.delete, 0)
+    s = replace(s, delete=tuple(map(tuple, places.tolist())))
+    if s.exclude is None or isinstance(data, Points):
+        return s
+    return replace(s, exclude=_mask(s.exclude, data.shape))
+
+
+def _check_steering(s: Settings, data: Array | Points) -> None:
     if s.start is not None and (s.taught or s.only_traced):
         raise InputError(
             "`start` gives the first curves, so it cannot go with marks, or with traces that are not added."
         )
-    places = _coordinates("`delete` must be a list of finite (x, y) places", s.delete, 0)
-    s = replace(s, delete=tuple(map(tuple, places.tolist())))
     if s.taught and (len(s.trace) or s.levels or s.texture):
         raise InputError(
             "Marks choose the cue and its levels, so they cannot go with traces, levels or texture."
@@ -138,15 +153,22 @@ def checked_settings(settings: Settings, data: Array | Points, classifiers: Coll
         if s.exclude is not None or s.steered or s.texture or s.taught:
             raise InputError("Excluding, tracing, mending, marks and texture apply to images, not to points.")
     else:
-        s = replace(s, exclude=None if s.exclude is None else _mask(s.exclude, data.shape))
         if s.marks is not None and s.marks.shape != data.shape:
             raise InputError("The marks must have the same size as the image.")
         if any(np.abs(xy).max() > FARTHEST * max(data.shape) for xy in (*s.trace, *s.mend, *s.split)):
             raise InputError("A stroke runs far outside the image: give its places in pixels.")
+
+
+def _check_family(s: Settings) -> None:
+    name = registry.family_for(s, s.geometry)
+    family = registry.family_named(name)
+    for what, value, allowed in (("degree", s.degree, family.degrees), ("reach", s.reach, family.reaches)):
+        if value is not None and not (isinstance(value, Integral) and value in allowed):
+            choice = f"must be one of {', '.join(map(str, sorted(allowed)))}" if allowed else "cannot be set"
+            raise InputError(f"The {what} of the family {name} {choice}.")
     if (s.steered or s.taught) and family.chart != "tubes":
         free = ", ".join(name for name, entry in registry.FAMILIES.items() if entry.chart == "tubes")
         raise InputError(f"The family {name} cannot follow a trace, a mend or marks; use one of {free}.")
-    return s
 
 
 def _number(
@@ -165,21 +187,22 @@ def _number(
         raise InputError(f"The {name} must be {wanted}, not {value!r}.")
 
 
-def _mask(value: Any, shape: tuple[int, ...]) -> Array:
+def _array(subject: str, value: Any, kind: type | None = None) -> Array:
     try:
-        mask = np.asarray(value, bool)
+        return np.asarray(value, kind)
     except (TypeError, ValueError):
-        raise InputError("The mask to exclude is not a rectangular array.") from None
+        raise InputError(f"{subject} not a rectangular array.") from None
+
+
+def _mask(value: Any, shape: tuple[int, ...]) -> Array:
+    mask = _array("The mask to exclude is", value, bool)
     if mask.shape != shape:
         raise InputError(f"The mask to exclude has shape {mask.shape}, and the image {shape}.")
     return mask
 
 
 def _start(value: Any, data: Array | Points) -> Array:
-    try:
-        start = np.asarray(value)
-    except (TypeError, ValueError):
-        raise InputError("The mask to start from is not a rectangular array.") from None
+    start = _array("The mask to start from is", value)
     if isinstance(data, Points) or start.shape != data.shape:
         raise InputError("The mask to start from must have the same size as the image.")
     if start.dtype.kind not in "biuf" or not np.isfinite(start).all() or start.min() < 0 or (start % 1).any():
@@ -189,10 +212,7 @@ def _start(value: Any, data: Array | Points) -> Array:
 
 def _marks(value: Any) -> Array | None:
     """None if nothing is marked. Their phases are checked where they are learned from."""
-    try:
-        marks = np.asarray(value)
-    except (TypeError, ValueError):
-        raise InputError("The marks are not a rectangular array.") from None
+    marks = _array("The marks are", value)
     if marks.dtype.kind not in "biu":
         raise InputError("The marks must be an image of whole numbers.")
     return marks if marks.any() else None

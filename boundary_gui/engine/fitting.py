@@ -2,52 +2,30 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import shapely
 
-from . import assembly, registry, rules
+from . import assembly, registry, rules, sources
 from .assembly import by_hand, dividing, filters, phases
 from .assembly.pieces import Piece
 from .base import Array, Frame, InputError
-from .charts.plane import Model
 from .checks import checked_classifiers, checked_data, checked_settings
 from .evidence import points
 from .evidence.points import Points
 from .evidence.sample import Sample
-from .registry import FAMILIES, SOFT, family_named
+from .latest import Latest
+from .pixels import Pixels
 from .result import OBJECTS, Fit, Origin
-from .rules.holdout import BLANK, SMOOTH
+from .selection import entries
 from .selection.collection import Collection
 from .selection.problem import Problem
-from .selection.proposals import Proposals
 from .settings import Settings, Trace, usual_width
-from .sources import Pixels
-
-T = TypeVar("T")
-
-# Where every family competes, each does so at fewer sizes: all up to here, then further apart.
-EVERY = 10
-MOST_UNITS = 6  # larger networks would take as long as all the rest, and lose to the curves
-
-
-class Latest(Generic[T]):
-    """The last result of one step, kept for as long as what it depends on stays the same."""
-
-    def __init__(self) -> None:
-        self._kept: tuple[tuple[Any, ...], T] | None = None
-
-    def get(self, given: tuple[Any, ...], work: Callable[[], T]) -> T:
-        if self._kept is None or not _same(self._kept[0], given):
-            self._kept = None  # frees its memory before more is taken
-            self._kept = given, work()
-        return self._kept[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +65,10 @@ class Fitter:
         return checked_settings(settings, self.data, self.classifiers)
 
     def fit(self, settings: Settings) -> Fit:
-        """A slider needs three fits at each step, so each is kept: Auto, a rule and the one set by hand."""
+        """A slider needs three fits at each step, so each is kept: Auto, a rule and the one set by hand.
+
+        So are those without deletions and cuts, from which regions take their numbers.
+        """
         s = self.checked(settings)
         kind = (
             registry.is_automatic(s),
@@ -139,7 +120,7 @@ class Fitter:
         if family == registry.ALL:
             collection = self.contest(s)
         else:
-            collection = self.collection(s, family) if rule else _single(problem, family, s)
+            collection = self.collection(s, family) if rule else entries.single(problem, family, s)
         choice = rules.choose(rule, collection, s) if collection else None
         fit = assembly.assemble(problem, choice, extent, s, origin, partial(self._stroked, s))
         many = len(fit.curves) > 1 and not (problem.sample.scattered or s.steered or s.taught)
@@ -196,7 +177,7 @@ class Fitter:
 
         def pose() -> list[Posed]:
             if isinstance(source, Pixels):
-                return [Posed(*each, source.sample) for each in source.posed(s)]
+                return [Posed(*each, source.sample) for each in sources.posed(source, s)]
             return [Posed(Problem(source, s, classifiers=self.classifiers), Origin(), source)]
 
         return self._posed.get((source, like, *given), pose)[self._peel]
@@ -209,19 +190,10 @@ class Fitter:
         return known.get(key)
 
     def contest(self, s: Settings) -> Collection | None:
-        """All the families that the rule can score, and that have something to fit."""
-        problem, known, rule = self.problem(s), self.posed(s).collections, self.rule(s) or "auto"
-        one_curve = s.geometry in ("horizon", "outline")
-        names = [
-            family
-            for family, entry in FAMILIES.items()
-            if not registry.refusal(family, rule, s.geometry)
-            and (entry.chart != "plane" or not one_curve or family == BLANK.family)
-            and (entry.chart == "tubes" or not (s.steered or s.taught))
-        ]
-        found = {name: each for name in (*names, *self.classifiers) if (each := problem.proposals(name))}
+        problem, known = self.problem(s), self.posed(s).collections
+        found = entries.contestants(problem, s, self.rule(s) or "auto")
         if (key := tuple(found)) not in known and found:
-            known[key] = Collection(problem, key, partial(_contest, found, one_curve))
+            known[key] = Collection(problem, key, partial(entries.contest, found, s.geometry))
         return known.get(key)
 
     def _stroked(self, s: Settings, trace: Trace, mends: bool) -> Piece | None:
@@ -231,37 +203,3 @@ class Fitter:
             problem = posed.problem if mends else Problem(posed.plain, posed.problem.settings)
             posed.strokes[key] = by_hand.piece(problem, trace, directed=mends)
         return posed.strokes[key]
-
-
-def _single(problem: Problem, family: str, s: Settings) -> Collection | None:
-    """The one model whose size is given."""
-    entry, proposals = family_named(family), problem.proposals(family)
-    if proposals is None:
-        return None
-    degree, reach = s.degree or next(iter(entry.degrees), None), s.reach or next(iter(entry.reaches), None)
-    size, most = int(s.pieces or 1), proposals.sizes(family, degree)[1]
-    if size > most:
-        raise InputError(f"These data allow at most {most} {entry.noun} for {family}, not {size}.")
-    return Collection(problem, [family], lambda: [Model(family, size, degree, reach)])
-
-
-def _contest(families: dict[str, Proposals], one_curve: bool) -> list[Model]:
-    """The models of a contest among families: sizes up to the root of the number of data.
-
-    The Gaussian process enters once, since its evidence finds its size more surely than held-out data do.
-    """
-    models = []
-    for family, proposals in families.items():
-        most = max(math.isqrt(proposals.chart.sample.n), proposals.sizes(family)[0], 2)
-        most = MOST_UNITS if family == "network" else 1 if one_curve and family == BLANK.family else most
-        sized = [model for model in proposals.models(family, None, None, EVERY) if model.size <= most]
-        models += [SMOOTH] if family == SOFT else sized
-    return models
-
-
-def _same(one: Any, other: Any) -> bool:
-    if isinstance(one, tuple) and isinstance(other, tuple):
-        return len(one) == len(other) and all(map(_same, one, other))
-    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
-        return one is other or np.array_equal(one, other)
-    return bool(one == other)

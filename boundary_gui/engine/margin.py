@@ -29,10 +29,7 @@ from .settings import Settings
 MOST_POINTS = 20_000  # these give the margin as finely as it is tried
 MARGINS = np.linspace(0, 1, 51)  # that are tried, for the foot of the rise and for its top
 POWERS = 2 ** np.linspace(-1.25, 2.5, 16)  # and values of kappa - 1
-KNEES, WIDEST = (
-    12,
-    40,
-)  # so many spans of the rise, in shares of the points; at the widest it never levels off
+KNEES, WIDEST = 12, 40  # so many spans of the rise, in shares of the points; the widest never levels off
 # Where a steady margin fits, only a rise this broad, and not steep at first, widens its interval:
 # some narrow dip always fits as well.
 BROAD = 1 / 3

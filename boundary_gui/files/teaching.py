@@ -41,7 +41,7 @@ def taught(document: Document, known: Document | None = None) -> Document:
 def _learned(document: Document) -> Learned:
     from ..engine.checks import checked_settings
     from ..engine.learning import teach
-    from ..engine.sources import Pixels
+    from ..engine.pixels import Pixels
 
     examples = []
     for number, marks in sorted(document.marks.items()):

@@ -75,10 +75,7 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
     if not counts.all(axis=0).any():
         return light
     if evidence.adapt:
-        (low, high), weights = totals / (counts + TINY), counts.prod(axis=0) / (counts.sum(axis=0) + TINY)
-        middle = _borne_out(light.low + light.contrast / 2, (low + high) / 2, weights)
-        contrast = _borne_out(light.contrast, high - low, weights)
-        light = Profile(middle - contrast / 2, contrast)
+        light = _borne_out(light, counts, totals)
     whole = _readings(evidence, light, some := pixels.thinned(ENOUGH))
     # Labels that are cut off their half height draw a first curve away from a hard edge, which must not pass
     # for a soft one.
@@ -92,14 +89,10 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
     low, contrast = light.low + step.foot * light.contrast, step.rise * light.contrast
     clipped = 0 if evidence.sample.binary else _clipped(pixels.sums, sides, counts)
     found = Profile(low, contrast, step.blur, nats * len(pixels.u) / len(some.u), clipped=clipped)
-    if not evidence.adapt:  # the level at which to cut is given
-        cut = light.low + light.contrast / 2 if evidence.cut is None else evidence.cut
-        given = replace(found, low=cut - contrast / 2) if step.blur else replace(light, clipped=clipped)
-        if evidence.cut is None:
-            return given
-        # The cut and the half height part only on a soft edge, and either kind may have passed for the other.
-        lopsided = abs(float(np.mean((evidence.cut - low) / contrast)) - 0.5)
-        return replace(given, drift=GAUSSIAN_SPAN * np.hypot(HIDDEN * error, seen.blur) * lopsided)
+    # Pixels for each contrast off the half height, that the edge moves if it is softer than was believed.
+    slide = GAUSSIAN_SPAN * np.hypot(HIDDEN * error, seen.blur)
+    if not evidence.adapt:
+        return _at_given_cut(evidence.cut, light, found, slide)
 
     v, heights = pixels.v, step._replace(blur=seen.blur).at(pixels.v)
     rest = pixels.sums - light.low.take(pixels.u) - light.contrast.take(pixels.u) * heights
@@ -117,9 +110,8 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
     # A sharp edge's likelihood favours neither level at a height other than the half.
     _, middle, _ = evidence.ratio(found.low, found.contrast)
     lopsided = np.mean((middle - found.low) / found.contrast - 0.5) * (not step.blur)
-    hidden = GAUSSIAN_SPAN * np.hypot(HIDDEN * error, seen.blur) * lopsided
     aside = part.jump(seen) if step.blur and excess > LEVEL else 0  # where marks hold the curves off it
-    errors = [found.drift, hidden, lever * dispute / step.rise, aside]
+    errors = [found.drift, slide * lopsided, lever * dispute / step.rise, aside]
     return replace(found, drift=float(np.linalg.norm(errors)))
 
 
@@ -153,15 +145,34 @@ def _clipped(values: Array, sides: _Sides, counts: Array) -> Array:
     return np.asarray(shares[1] - shares[0])
 
 
-def _borne_out(level: Array, readings: Array, weights: Array) -> Array:
-    """The light's midpoint or its contrast, varying along the curves only as far as the readings do.
+def _borne_out(light: Profile, counts: Array, totals: Array) -> Profile:
+    """The light, varying along the curves only as far as the pixels beside them do.
 
-    The light is fitted with a sharp edge, and can mistake a blur for unevenness.
+    It is fitted with a sharp edge, and can mistake a blur for unevenness.
     """
-    swing = level - weights @ level / (weights.sum() + TINY)
-    return np.asarray(
-        level - swing * np.clip(1 - weights @ (swing * readings) / (weights @ swing**2 + TINY), 0, 1)
+    (low, high), weights = totals / (counts + TINY), counts.prod(axis=0) / (counts.sum(axis=0) + TINY)
+
+    def kept(level: Array, readings: Array) -> Array:
+        swing = level - weights @ level / (weights.sum() + TINY)
+        unseen = 1 - weights @ (swing * readings) / (weights @ swing**2 + TINY)
+        return np.asarray(level - swing * np.clip(unseen, 0, 1))
+
+    contrast = kept(light.contrast, high - low)
+    return Profile(kept(light.low + light.contrast / 2, (low + high) / 2) - contrast / 2, contrast)
+
+
+def _at_given_cut(cut: float | None, light: Profile, found: Profile, slide: float) -> Profile:
+    """A soft edge's step, centred on the labels' `cut` or between given levels; or a hard edge's light."""
+    middle = light.low + light.contrast / 2 if cut is None else cut
+    given = (
+        replace(found, low=middle - found.contrast / 2)
+        if found.blur
+        else replace(light, clipped=found.clipped)
     )
+    if cut is None:
+        return given
+    # The cut and the half height part only on a soft edge, and either kind may have passed for the other.
+    return replace(given, drift=slide * abs(float(np.mean((cut - found.low) / found.contrast)) - 0.5))
 
 
 def _readings(evidence: Evidence, light: Profile, pixels: Pixels) -> Readings:

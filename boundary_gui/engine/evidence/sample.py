@@ -38,9 +38,7 @@ class Sample:
     label: Array | None = None
     xy: Array | None = None  # and its place, in the data's own coordinates
     source: Any = ...  # the index that takes its pixels or points from all that were given
-    unrolled: dict[Hashable, tuple[Array, Array]] = field(
-        default_factory=dict, init=False
-    )  # tables, by chart
+    unrolled: dict[Hashable, tuple[Array, Array]] = field(default_factory=dict, init=False)  # by chart
     _blocks: dict[int, tuple[Array, Array]] = field(default_factory=dict, init=False)
 
     @property

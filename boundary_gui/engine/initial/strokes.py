@@ -35,9 +35,7 @@ FALLOFF = 4  # the power by which an edge counts for less with its distance: fla
 STIFFNESS = 1.0  # rows of misplacement that moving the path by one row is worth
 ERRORS = 4  # standard errors that a path's strength must exceed, since the path was chosen for it
 LEAST_CORRIDOR = 3  # bandwidths to each side of the path, within which it can be off
-NEXT_LAYER = (
-    0.5  # of a step's contrast: a level that differs by more from the one beside it is another layer's
-)
+NEXT_LAYER = 0.5  # of a step's contrast: a level further from the one beside it is another layer's
 LEAST_ROOM = 2  # pixels to each side, which belong to the step itself
 
 Heights = Callable[[Array, Array, float], Array]  # as `paths.step_heights`

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..base import Array
-from ..charts.plane import OWN, Model
-from ..registry import FAMILIES, SOFT
+from ..registry import FAMILIES
 from ..selection.collection import Collection
+from ..selection.entries import BLANK, SMOOTH
 from ..selection.validation import Split
 from ..settings import Settings
 from .choice import NAMES, TIE, Choice, least, together
@@ -20,11 +20,9 @@ THETA = 0.5  # trades the factor on the best risk against the remainder
 BERNSTEIN, LIKELIHOOD = 1 / 3, 3 / THETA + 2
 FACTOR, REMAINDER = (1 + THETA) / (1 - THETA), (20 / 3, 14 / 3)
 
-BLANK = Model("histogram", 1)  # one class everywhere
-# The best of many families gains by luck, so it must beat that by this many times ln n - 1 nats. Set on
-# random labels; docs/models.md says how often they still get a boundary.
+# The best of many families gains by luck, so it must beat one class everywhere by this many times
+# ln n - 1 nats. Set on random labels; docs/models.md says how often they still get a boundary.
 LUCK = 2.5
-SMOOTH = Model(SOFT, OWN)
 # By Markov's inequality, one of M wrong models beats the true one by ln(M/a) held-out nats with a chance of
 # at most a. These are a for a curve where the chance is smooth, and for a smooth chance in random labels.
 BY_CHANCE, FALSE_ALARM = 0.05, 0.01

@@ -98,9 +98,7 @@ class Collection:
     @cached_property
     def weight(self) -> Array:
         """x: the dimension, plus the log of the number of models that share it."""
-        dimension = np.nan_to_num(
-            self.dimension, nan=1
-        )  # a user's classifier is one model, of no stated size
+        dimension = np.nan_to_num(self.dimension, nan=1)  # a user's classifier states no size
         shared = Counter(dimension)
         return np.asarray(dimension + self.choices + np.log([shared[d] for d in dimension]))
 
