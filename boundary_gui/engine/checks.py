@@ -14,6 +14,7 @@ import numpy as np
 from . import registry
 from .base import Array, InputError
 from .evidence.points import Points
+from .geometry.curves import looped
 from .settings import FOLLOWS, GEOMETRIES, SIDES, Learned, Settings
 
 MAX_PIXELS = 256_000_000
@@ -122,7 +123,9 @@ def _standard(s: Settings, data: Array | Points) -> Settings:
                 f"The first level must be below the second, not {levels[0]:g} and {levels[1]:g}."
             )
         s = replace(s, levels=(float(levels[0]), float(levels[1])))
-    s = _per_trace(replace(s, trace=_strokes("trace", s.trace), mend=_strokes("mend", s.mend)))
+    s = _per_trace(
+        replace(s, trace=tuple(map(looped, _strokes("trace", s.trace))), mend=_strokes("mend", s.mend))
+    )
     if isinstance(s.names, str) or not (np.iterable(s.names) and all(isinstance(n, str) for n in s.names)):
         raise InputError("`names` must be a list of texts, one for each front.")
     s = replace(

@@ -137,3 +137,13 @@ def test_a_soft_edge_is_not_taken_for_several_layers():
 def test_refusals(settings, cause):
     with pytest.raises(InputError, match=cause):
         boundary_gui.fit(X, trace=[level(40)], **settings)
+
+
+@pytest.mark.parametrize("end", [2 * np.pi, 6.15, 6.4])
+def test_a_stroke_that_ends_near_its_start_is_a_loop(end):
+    truth = np.hypot(*(np.indices((128, 128)) - 63.5)) < 30
+    turn = np.linspace(0, end, 40)
+    fit = boundary_gui.fit(
+        np.random.default_rng(0).normal(2.0 * truth), trace=[64 + 31 * np.c_[np.cos(turn), np.sin(turn)]]
+    )
+    assert [curve.closed for curve in fit.curves] == [True] and (fit.mask != truth).sum() < 40

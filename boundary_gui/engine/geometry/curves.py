@@ -10,6 +10,8 @@ import numpy as np
 
 from ..base import TINY, Array, Frame
 
+CLOSING_GAP = 0.12  # of a stroke's length: ends nearer than this were meant to meet
+
 
 def unpacked(rows: Array) -> list[Array]:
     """The curve, and then any edges of its band."""
@@ -43,6 +45,11 @@ def arc(rows: Array) -> Array:
 def length(rows: Array) -> float:
     step = rows[1:] - rows[:-1]
     return float(np.hypot(step[:, 0], step[:, 1]).sum())
+
+
+def looped(xy: Array) -> Array:
+    """A stroke, closed if its ends nearly meet."""
+    return np.concatenate([xy, xy[:1]]) if 0 < np.hypot(*(xy[-1] - xy[0])) < CLOSING_GAP * length(xy) else xy
 
 
 def inwards(step: Array) -> Array:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 
 from ...engine import settings
 from ...engine.base import Array
-from ...engine.geometry.curves import length
+from ...engine.geometry.curves import looped
 from ..canvas.overlay import SELECTED
 from ..state import choices
 from ..widgets import theme
@@ -22,8 +22,6 @@ from .stencil import OnImage, Stamp, Width
 
 if TYPE_CHECKING:
     from ..canvas.widget import Canvas
-
-CLOSING_GAP = 0.12  # of a stroke's length: ends nearer than this were meant to meet
 
 
 class _Stroking(OnImage):
@@ -115,10 +113,7 @@ class Trace(_Stroking):
         self.landed()
         self._picked = None
         if not self.is_click(places):
-            xy = self.stroke(places)
-            if np.hypot(*(xy[-1] - xy[0])) < CLOSING_GAP * length(xy):
-                xy = np.concatenate([xy, xy[:1]])
-            new = settings.Trace(xy, float(self.width.value), self.follows.value)
+            new = settings.Trace(looped(self.stroke(places)), float(self.width.value), self.follows.value)
             adds = self.session.settings.trace_adds or self.session.settings.start is not None
             self.session.configure(self.name, trace_adds=adds, **choices.traces([*self.traces, new]))
         elif (k := self._under_pointer()) is not None and self.other:
