@@ -11,8 +11,9 @@ import numpy as np
 
 from ..base import MEDIAN_DEVIATION, TINY, Array
 from ..evidence.sides import GAUSSIAN_SPAN, Evidence
+from ..geometry.tables import chunks
 from ..geometry.tube import Tube
-from ..progress import report
+from ..progress import in_parallel, report
 from ..solvers.propagation import MovingMean, lay_out
 from .step import FAINTEST, Readings, Step
 
@@ -43,6 +44,15 @@ class Pixels:
     def within(self, reach: float) -> Pixels:
         near = np.abs(self.v) < reach
         return Pixels(self.u[near], self.v[near], self.sums[near], self.counts[near])
+
+    def less(self, light: Profile, step: Step) -> Array:
+        """Each sum, less a step that is measured from the light's levels."""
+
+        def rest(part: slice) -> Array:
+            low, contrast = (level.take(self.u[part]) for level in (light.low, light.contrast))
+            return np.asarray(self.sums[part] - low - contrast * step.at(self.v[part]))
+
+        return np.concatenate(in_parallel(rest, chunks(len(self.u), 1)))
 
     def thinned(self, most: int) -> Pixels:
         some = np.s_[:: len(self.u) // most | 1]  # an odd step falls evenly on the pixels of a block
@@ -94,10 +104,9 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
     if not evidence.adapt:
         return _at_given_cut(evidence.cut, light, found, slide)
 
-    v, heights = pixels.v, step._replace(blur=seen.blur).at(pixels.v)
-    rest = pixels.sums - light.low.take(pixels.u) - light.contrast.take(pixels.u) * heights
+    rest = pixels.less(light, step._replace(blur=seen.blur))
     if part is not whole:  # beyond the step, only the changes along the curves count
-        rest -= np.where(v > 0, *(sides.sums(rest).sum(axis=1) / counts.sum(axis=1))[::-1])
+        rest -= np.where(pixels.v > 0, *(sides.sums(rest).sum(axis=1) / counts.sum(axis=1))[::-1])
     rests = sides.sums(rest)
     excess = _excess(evidence, tube, counts, rests, PATCH)
     tempering = max(excess / TEXTURE, min(excess, 1))

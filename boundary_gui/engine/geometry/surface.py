@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Array
+from ..progress import report
 from .contours import contours
 
 CHAMFER = 0.01  # of a pixel, cut off a cell's corners so that cells which touch there stay apart
@@ -102,8 +103,11 @@ def small_regions(own: Array, most: float) -> tuple[Array, Array, int]:
     """The flat indices of the cells in regions of fewer than `most`, their labels, and the last label."""
     from scipy import ndimage
 
+    report()
     labels, found = ndimage.label(own)
+    report()
     cells = np.flatnonzero(own)
     labels = labels.take(cells).astype(np.intp)
+    report()
     small = (np.bincount(labels) < most)[labels]
     return cells[small], labels[small], found

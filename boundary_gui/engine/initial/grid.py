@@ -12,6 +12,7 @@ from ..evidence import light
 from ..evidence.sample import Sample
 from ..geometry.blur import blur
 from ..geometry.surface import extend
+from ..progress import report
 
 OUTLINE_CHARGE = 0.5  # nats per bandwidth of outline; the level sets of smoothed noise earn 0.29
 REGION_CHARGE = 2.0  # nats for a region, beyond the log of the number of places for it
@@ -73,6 +74,7 @@ class Grid:
         return values[self.cells].ravel().astype(float)
 
     def mean_over(self, cells: Array) -> float:
+        report()
         total, count = (
             np.einsum("ij,ij->i", a, cells).sum(dtype=float) for a in self.sample.blocks(self.side)
         )
@@ -82,6 +84,7 @@ class Grid:
         return np.asarray(values[xy[:, 1] // self.side, xy[:, 0] // self.side])
 
     def surface(self, coefficients: Array) -> Array:
+        report()
         return light.surface(self.sample.shape, *self.centres, coefficients)
 
     def smooth(self, values: Array) -> Array:
@@ -120,6 +123,7 @@ class Grid:
 
 def border(high: Array) -> Array:
     """The cells with a neighbour on the other side."""
+    report()
     marks = np.zeros_like(high)
     for view, side in ((marks, high), (marks.T, high.T)):
         differs = side[1:] != side[:-1]
