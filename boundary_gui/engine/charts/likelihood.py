@@ -34,8 +34,8 @@ class Section(Strip):
     support: Array  # the nats by which the low and the high side of each column are not the other
 
     def leads(self, tube: Tube, count: int) -> Array:
-        """For each curve, the nats by which its weaker side beats noise among `count` pixels."""
-        nats = np.minimum(*map(tube.sums, self.support))
+        """For each curve, the nats by which its weaker side beats the scatter among `count` pixels."""
+        nats = np.minimum(*map(tube.sums, self.support)) * self.profile.tempering / self.profile.excess
         return np.asarray(nats - REGION_CHARGE - np.log(count))
 
 

@@ -34,7 +34,7 @@ SMALL = 1 << 15  # cells of a grid on which no short cut is taken
 LEAST_SHARE = 0.25  # of the contrast, from the threshold to either level
 FEWEST_CELLS = 30  # on each side, to tell its spread
 TAIL = 0.1  # the quantile at which a side's spread is read
-SHOWN = 0.25  # of a side: fewer cells at a limit of the values are its tail, and fewer off it its flaws
+SHOWN = 0.25  # of a side, that must be off the limits of the values to speak for it
 LEAST_SPREAD = 0.03  # contrasts added to each side's spread, so that two clean sides count as equal
 
 
@@ -187,12 +187,10 @@ def _share(grid: Grid, field: Array, contrast: Array, high: Array) -> float:
     inner, own = ~border(high)[grid.cells], high[grid.cells]
     height = field[grid.cells] / np.broadcast_to(contrast, field.shape)[grid.cells]
     sides = [height[inner & side] for side in (~own, own)]
-    # Zeros round a scene would make its dark side look uniform, though they are only a part of it.
-    blank = np.isin(grid.mean[grid.cells], (0, 1)) & (not grid.sample.binary)
+    # Where most of a side is at a limit, as zeros round a scene are, only the rest can show its spread.
+    blank = np.isin(grid.mean[grid.cells], (0, 1)) & grid.known[grid.cells] & (not grid.sample.binary)
     parts = [height[inner & side & ~blank] for side in (~own, own)]
-    sides = [
-        p if SHOWN * len(side) < len(p) < (1 - SHOWN) * len(side) else side for p, side in zip(parts, sides)
-    ]
+    sides = [p if SHOWN * len(side) < len(p) < len(side) / 2 else side for p, side in zip(parts, sides)]
     if min(map(len, sides)) < FEWEST_CELLS:
         return 0.5
     # Each side's outer tail, which no missed region can reach.
