@@ -74,11 +74,8 @@ class Cells:
 
     @cached_property
     def _cover(self) -> Array:
-        return (
-            np.ones(self.shape, np.float32)
-            if self.whole
-            else averaged(self.valid[self.rows(ROWS)], self.shape)
-        )
+        """The share of each cell that is valid."""
+        return np.ones(self.shape) if self.whole else averaged(self.valid[self.rows(ROWS)], self.shape)
 
     @cached_property
     def _nearest(self) -> tuple[Array, ...]:

@@ -75,6 +75,7 @@ def _standard(cells: Array) -> Array:
 
 
 def _seen(planes: Array, valid: Array) -> Array:
+    """The planes, with nothing in them that is not finite."""
     return planes if planes.dtype.kind != "f" or valid.all() else np.where(valid[..., None], planes, 0)
 
 
@@ -105,19 +106,14 @@ def _grain(planes: Array, valid: Array, some: Array | slice) -> tuple[Array, Arr
     """
     report()
     rows = np.arange(len(planes))[some]
-    three = [(rows + shift).clip(0, len(planes) - 1) for shift in (-1, 0, 1)]
-    above, grey, below = (
-        grey_of(_seen(planes[at], valid[at])).astype(np.float32, copy=False) for at in three
-    )
-    down, across = (
-        (below - above) / (three[2] - three[0]).astype(np.float32)[:, None],
-        np.gradient(grey, axis=1),
-    )
-    size, told = np.sqrt(down * down + across * across), valid[three[0]] & valid[rows] & valid[three[2]]
-    if told.any():
-        ends = grey.min(where=told, initial=grey[told][0]), grey.max(where=told, initial=grey[told][0])
-        told &= ~grown((size == 0) & ((grey == ends[0]) | (grey == ends[1])))
-    return size, ~grown(~told)
+    up, low = np.maximum(rows - 1, 0), np.minimum(rows + 1, len(planes) - 1)
+    above, grey, below = (np.asarray(grey_of(_seen(planes[at], valid[at])), "f4") for at in (up, rows, low))
+    down = (below - above) / (low - up).astype(np.float32)[:, None]
+    size = np.sqrt(down**2 + np.gradient(grey, axis=1) ** 2)
+    told = valid[up] & valid[rows] & valid[low]
+    ends = grey.min(where=told, initial=np.inf), grey.max(where=told, initial=-np.inf)
+    saturated = (size == 0) & ((grey == ends[0]) | (grey == ends[1]))
+    return size, ~grown(~told | grown(saturated))
 
 
 def across_line(brightness: Cue, grid: Cells, high: Array, sign: int) -> Cue:

@@ -34,15 +34,16 @@ LOOK_WIDTH = 0.5  # and before the look of a cell is read
 LEVELS = 8  # into which each cue is sorted, to describe that look
 COLLAR = 3  # cells round a ring
 OUTLINED = (0.4, 0.7)  # a mask's contrast between a ring and its collar: from not outlining it, to doing so
-BOLD, WARY = 0.7, 1.4  # temperatures of the merits: to pick the first, and to weigh it and find its rivals
+BOLD, WARY = 1.0, 1.4  # temperatures of the merits: to pick the first, and its rivals
 DIFFERENT = 0.6  # share of the smaller side in dispute, at which a mask is simply another reading
 DISTINCT = 0.15  # and at which it is worth showing as one
 WEAK = 0.8  # step that clutter gives any curve
 WHOLE = 0.25  # share of an outline that may be weak, if it is to be offered as another reading
 # The limits of doubt are those that best told the usable fits of the same images from the others.
 GAPS = 0.4  # share of an outline that is weak
-SUPPORT = 0.55  # chance that the boundary that is meant is about this one
-RAGGED, CRISP = 4.0, 2.0  # raggedness, where a disc has 3.5; and the step that excuses it
+LEAD = 1.5  # of its merit over that of any other reading
+FAINT, CRISP = 1.2, 2.0  # the step that a simple outline needs, and a ragged one
+RAGGED = 4.0  # length over the root of the smaller side's area: 3.5 for a disc
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,38 +76,37 @@ def best(proposals: list[Proposal], cues: list[Cue], known: Array, most: int) ->
         + np.array([one.prior for one in proposals])
     )
     framing = _inherited(_framing(sides, overlap.diagonal(), known), step, overlap)
-    merits += OBJECT_WEIGHT * _outlining(proposals, merits) + FRAMING_WEIGHT * framing
-    chosen = _ranked(merits, _disputes(overlap, len(sides)), gaps <= WHOLE, most)
-    return [
-        Judgement(proposals[k], _doubt(step[k], gaps[k], raggedness[k], support)) for k, support in chosen
-    ]
+    merits += OBJECT_WEIGHT * _outlining(proposals, merits, step) + FRAMING_WEIGHT * framing
+    disputes = _disputes(overlap, len(sides))
+    chosen = _ranked(merits, disputes, gaps <= WHOLE, most)
+    lead = merits - np.where(disputes > DIFFERENT, merits, -np.inf).max(axis=1)
+    return [Judgement(proposals[k], _doubt(step[k], gaps[k], raggedness[k], lead[k])) for k in chosen]
 
 
-def _ranked(merits: Array, disputes: Array, whole: Array, most: int) -> list[tuple[int, float]]:
-    """Distinct masks, each of which most lowers the expected error of the best so far, and their support.
+def _ranked(merits: Array, disputes: Array, whole: Array, most: int) -> list[int]:
+    """Distinct masks, each of which most lowers the expected error of the best so far.
 
     So the first is the one that the likely masks agree with, which moves less than the very likeliest.
     """
     bold, wary = special.softmax(merits / BOLD), special.softmax(merits / WARY)
     losses = np.minimum(disputes / DIFFERENT, 1)
     left, least = np.ones(len(merits), bool), np.ones(len(merits))
-    chosen: list[tuple[int, float]] = []
+    chosen: list[int] = []
     while left.any() and len(chosen) < most:
         expected = np.minimum(losses, least) @ (wary if chosen else bold)
-        pick = int(np.where(left, expected, np.inf).argmin())
-        chosen.append((pick, float(1 - losses[pick] @ wary)))
-        least = np.minimum(least, losses[pick])
-        left &= (disputes[pick] > DISTINCT) & whole
+        chosen.append(int(np.where(left, expected, np.inf).argmin()))
+        least = np.minimum(least, losses[chosen[-1]])
+        left &= (disputes[chosen[-1]] > DISTINCT) & whole
     return chosen
 
 
-def _doubt(step: float, gaps: float, raggedness: float, support: float) -> str:
+def _doubt(step: float, gaps: float, raggedness: float, lead: float) -> str:
     if gaps > GAPS:
         return f"Along {gaps:.0%} of this boundary the two sides hardly differ."
-    if support < SUPPORT:
+    if lead < LEAD:
         return "Another reading of this image may be the one that you mean."
-    if raggedness > RAGGED and step < CRISP:
-        return "This boundary is intricate, and stands out little from the other edges in the image."
+    if step < (CRISP if raggedness > RAGGED else FAINT):
+        return "This boundary stands out little from the other edges in the image."
     return ""
 
 
@@ -136,20 +136,22 @@ def _along_outlines(proposals: list[Proposal], highs: Array, seen: Array) -> Arr
     return np.array([totals[0], np.exp(log_step), gaps])
 
 
-def _outlining(proposals: list[Proposal], merits: Array) -> Array:
-    """From 0 to 1, how far each outlines the best ring.
+def _outlining(proposals: list[Proposal], merits: Array, step: Array) -> Array:
+    """From 0 to 1, how far each outlines the best ring, if that has a step.
 
     Whatever does so shares the ring's due, or one object would beat that object and its like.
     """
     rings = [k for k, one in enumerate(proposals) if one.ring]
     if not rings:
         return np.zeros(len(proposals))
-    ring = proposals[max(rings, key=merits.__getitem__)].high
+    pick = max(rings, key=merits.__getitem__)
+    ring = proposals[pick].high
     inside = ring ^ (rim(ring).mean() > 0.5)
     collar = ~inside & (ndimage.distance_transform_edt(~inside) <= COLLAR)
     highs = np.array([one.high.ravel() for one in proposals]).T
     contrast = highs[inside.ravel()].mean(axis=0) - highs[collar.ravel()].mean(axis=0)
-    return np.asarray(np.interp(np.abs(contrast), OUTLINED, (0, 1)))
+    real = np.interp(step[pick], (WEAK, FAINT), (0, 1))
+    return np.asarray(real * np.interp(np.abs(contrast), OUTLINED, (0, 1)))
 
 
 def _framing(sides: Array, area: Array, known: Array) -> Array:

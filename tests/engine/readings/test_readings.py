@@ -108,6 +108,11 @@ def test_flips_and_inversion_change_nothing():
     assert np.array_equal(read(-image)[0].mask, mask)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_two_equal_edges_that_cross_leave_a_doubt(seed):
+    assert "Another reading" in read(50 * (Y > 75) + 50 * (X > 90) + 6 * noise(seed), pilot=X > 90)[0].doubt
+
+
 def test_a_name_repeats_its_reading():
     last = read(scratch())[-1]
     (again,) = read(scratch(), name=last.name)
