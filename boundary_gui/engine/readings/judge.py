@@ -37,13 +37,13 @@ OUTLINED = (0.4, 0.7)  # a mask's contrast between a ring and its collar: from n
 BOLD, WARY = 1.0, 1.4  # temperatures of the merits: to pick the first, and its rivals
 DIFFERENT = 0.6  # share of the smaller side in dispute, at which a mask is simply another reading
 DISTINCT = 0.15  # and at which it is worth showing as one
-WEAK = 0.8  # step that clutter gives any curve
+WEAK, FAINT = 0.8, 1.2  # the step that clutter gives any curve, and that of a faint edge
 WHOLE = 0.25  # share of an outline that may be weak, if it is to be offered as another reading
 # The limits of doubt are those that best told the usable fits of the same images from the others.
 GAPS = 0.4  # share of an outline that is weak
-LEAD = 1.5  # of its merit over that of any other reading
-FAINT, CRISP = 1.2, 2.0  # the step that a simple outline needs, and a ragged one
+LEAD, RIVAL = 2.0, 0.4  # of its merit, over that of any mask with this share in dispute
 RAGGED = 4.0  # length over the root of the smaller side's area: 3.5 for a disc
+CRISP = 2.0  # step that excuses a ragged outline
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ def best(proposals: list[Proposal], cues: list[Cue], known: Array, most: int) ->
     merits += OBJECT_WEIGHT * _outlining(proposals, merits, step) + FRAMING_WEIGHT * framing
     disputes = _disputes(overlap, len(sides))
     chosen = _ranked(merits, disputes, gaps <= WHOLE, most)
-    lead = merits - np.where(disputes > DIFFERENT, merits, -np.inf).max(axis=1)
+    lead = merits - np.where(disputes > RIVAL, merits, -np.inf).max(axis=1)
     return [Judgement(proposals[k], _doubt(step[k], gaps[k], raggedness[k], lead[k])) for k in chosen]
 
 
@@ -105,8 +105,8 @@ def _doubt(step: float, gaps: float, raggedness: float, lead: float) -> str:
         return f"Along {gaps:.0%} of this boundary the two sides hardly differ."
     if lead < LEAD:
         return "Another reading of this image may be the one that you mean."
-    if step < (CRISP if raggedness > RAGGED else FAINT):
-        return "This boundary stands out little from the other edges in the image."
+    if raggedness > RAGGED and step < CRISP:
+        return "This boundary is intricate, and stands out little from the other edges in the image."
     return ""
 
 
