@@ -1,11 +1,15 @@
 """Counting objects with the mouse."""
 
+import shlex
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, Qt, QUrl
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 import boundary_gui
+from boundary_gui import cli
 from boundary_gui.files.project import load_project
 
 Y, X = np.indices((80, 140)) + 0.5
@@ -74,3 +78,20 @@ def test_fronts_are_named_and_so_is_the_layer_between_them(user):
     user.enter(user.space.options.names, "top, middle, bed")
     assert user.space.options.misnamed.isVisible()
     assert not any("name" in row.values for row in boundary_gui.measure(user.fit))
+
+
+def test_the_copied_command_writes_what_the_window_exports(user, monkeypatch):
+    steps = 50 + 50 * np.digitize(Y, (20, 40, 60))
+    user.open(user.write(np.random.default_rng(0).normal(steps, 8)))
+    user.find("layers")
+    user.focus()
+    user.enter(user.space.options.names, "-a, $b, c")
+    user.click_row(user.tab("Measurements").grid, 1)
+    user.key("Ctrl+Shift+C")
+    user.settle()
+    monkeypatch.chdir(user.folder)
+    assert cli.main(shlex.split(QApplication.clipboard().text())[1:]) == 0
+    for kind in ("measurements", "totals", "thickness_csv", "thickness_png", "histogram_png"):
+        name = kind.replace("_", ".") if "_" in kind else f"{kind}.csv"
+        assert user.export(kind, name).read_bytes() == (user.folder / f"scene-{name}").read_bytes()
+    assert "thickness_2_3" in (user.folder / "thickness.csv").read_text()
