@@ -100,7 +100,7 @@ def run(study: Study) -> Outcome:
     outer = copy_context()
     for value, repeat in itertools.product(values, range(study.repeats)):
         # A fit's own reports still cancel, but carry the study's progress.
-        with watching(lambda *_: outer.run(report, len(trials) / (len(values) * study.repeats))):
+        with watching(lambda *_: outer.copy().run(report, len(trials) / (len(values) * study.repeats))):
             trials.append(_trial(study, value, study.seed + repeat))
     table, names = np.reshape(trials, (len(values), study.repeats, -1)).T, (*(study.rules or ()), BEST)
     risks = dict(zip(names, table.mean(axis=1)))

@@ -51,7 +51,7 @@ def run_all(
     finished, outside = 0, copy_context()
 
     def tick(*_: object) -> None:
-        outside.run(report, min(finished / count, 1))
+        outside.copy().run(report, min(finished / count, 1))
 
     def here() -> Generator[tuple[Item, Result | None], None, None]:
         while waiting:
