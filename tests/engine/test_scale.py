@@ -1,6 +1,8 @@
 """Large and crowded images give what small ones do."""
 
+import threading
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ import pytest
 import boundary_gui
 from boundary_gui.engine import progress
 from boundary_gui.engine.solvers import spline
+from boundary_gui.files.batch import pool
 
 
 def dots(count):
@@ -47,3 +50,15 @@ def test_work_on_other_threads_can_be_cancelled():
     assert progress.in_parallel(abs, [-1, -2, -3]) == [1, 2, 3]
     with progress.watching(watcher), pytest.raises(progress.Cancelled):
         progress.in_parallel(abs, [-1, -2, -3])
+
+
+def test_threads_can_report_to_a_batch_at_the_same_moment(monkeypatch):
+    monkeypatch.setattr(progress, "THREADS", 2)
+    both = threading.Barrier(2, timeout=30)
+
+    def watcher(done, preview):
+        if threading.current_thread() is not threading.main_thread():
+            both.wait()
+
+    with progress.watching(watcher):
+        assert list(pool.run_all(partial(progress.in_parallel, abs), [[-1, -2]])) == [([-1, -2], [1, 2])]

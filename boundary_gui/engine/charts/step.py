@@ -70,7 +70,8 @@ class Readings:
             allowed = 2 * CLEAR + (TOLERANCE * rival.rise) ** 2 * part.precision.sum() / 2
             # The curves may still lie off a soft edge's half height, which is no fault of the step.
             shifted = (replace(part, offsets=part.offsets + shift * step.blur) for shift in SHIFTS)
-            if min(each.misfit(step) for each in shifted) - part.misfit(rival) > allowed:
+            levels_off = rival.blur < part._blurs[-2:][0]  # or else it is only the middle of a wider edge
+            if levels_off and min(each.misfit(step) for each in shifted) - part.misfit(rival) > allowed:
                 return rival, part
         return step, self
 
@@ -80,8 +81,15 @@ class Readings:
         sloping = self._least_squares(True) if may_slope else level
         return sloping if self.misfit(level) - self.misfit(sloping) > CLEAR else level
 
+    @property
+    def _blurs(self) -> Array:
+        """Those that leave both levels in sight."""
+        return np.asarray(
+            BLURS[: max(np.searchsorted(BLURS, np.abs(self.offsets[[0, -1]]).min() / PLATEAU), 1)]
+        )
+
     def _least_squares(self, sloping: bool) -> Step:
-        blurs = BLURS[: max(np.searchsorted(BLURS, np.abs(self.offsets[[0, -1]]).min() / PLATEAU), 1)]
+        blurs = self._blurs
         steps, share = special.ndtr(self.offsets / blurs[:, None]), self.precision / self.precision.sum()
         centre = share @ self.offsets
         ground = np.array([np.ones(len(share)), sloping * (self.offsets - centre)])
