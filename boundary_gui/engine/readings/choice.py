@@ -22,7 +22,7 @@ PILOT, CROWD = "two levels", "crowd"  # the names of the two readings that are m
 PILOT_PRIOR = 2.5  # log-odds for them: they have seen every pixel. Fitted with the judge's weights
 SMALLEST = 24  # pixels a side, below which there is no clutter to judge a step against
 MIXED = 0.1  # of a cell that lies on its rarer side, if an outline crosses it
-# Shares of the halved cells that a mask's outline crosses, at which the grid shows it poorly, and not at all.
+# Shares of the cells that a mask's outline crosses, at which a grid shows it poorly, and not at all.
 DETAILED, INTRICATE = 0.15, 0.4
 LEAVING = 5.0  # log-odds against an outline that is not closed: about what the judge gives for a ring
 SLACK, POOLED = 0.25, 0.75  # cells by which an outline may be off; pooling its grain moves one of texture
@@ -97,30 +97,35 @@ def _given(planes: Array, valid: Array, geometry: str, pilot: Array | None) -> I
 def _beside(
     given: Interpretation, sides: Sides, planes: Array, grid: Cells, geometry: str
 ) -> list[Interpretation]:
-    """The readings, of which the given one is a contender. It comes first if the grid cannot show it."""
+    """The readings, of which the given one is a contender. It comes first if the grid cannot show it,
+    or shows it poorly and finds nothing but patches.
+    """
     shares = grid.mean(given.mask)
-    readings = []
-    for verdict in _contest(planes, grid, geometry, (given.name, shares)):
-        readings.append(_reading(verdict, grid))
+    verdicts = _contest(planes, grid, geometry, (given.name, shares))
+    readings = [_reading(verdict, grid) for verdict in verdicts]
+    others = [reading for reading in readings if reading.name != given.name][: MOST - 1]
+    detailed = _crossed(shares, grid) > DETAILED
+    if given.name == CROWD or (detailed and _too_fine(sides, given.mask, grid)):
+        return [given, *others]
+    if detailed and readings and readings[0].name != given.name and verdicts[0].patchy:
+        return [replace(given, doubt="" if sides.are_two_levels() else judge.INTRICATE_DOUBT), *others]
+    for k, verdict in enumerate(verdicts):
         if verdict.proposal.name == given.name:
-            mask = partial(_detailed, given.mask, shares > 0.5, verdict.proposal.high, grid)
-            readings[-1] = replace(readings[-1], _mask=mask)
-    if given.name == CROWD or _too_fine(sides, given.mask, shares, grid):
-        return [given, *(reading for reading in readings if reading.name != given.name)][:MOST]
+            mask = partial(_detailed, given.mask, shares > 0.5, verdict.proposal.high.copy(), grid)
+            readings[k] = replace(readings[k], _mask=mask)
     return readings
 
 
-def _too_fine(sides: Sides, high: Array, shares: Array, grid: Cells) -> bool:
+def _too_fine(sides: Sides, high: Array, grid: Cells) -> bool:
     """Whether a mask has more detail than the grid can judge, so that it stands on its own evidence."""
-
-    def crossed(shares: Array, cells: Cells) -> float:
-        return float(np.mean(np.minimum(shares, 1 - shares)[cells.known] > MIXED))
-
-    if crossed(shares, grid) <= DETAILED:  # it would cross fewer still of the halves
-        return False
     halves = Cells.over(grid.valid, split=2)
-    share = crossed(halves.mean(high), halves)
-    return share > INTRICATE or (share > DETAILED and sides.are_two_levels())
+    crossed = _crossed(halves.mean(high), halves)
+    return crossed > INTRICATE or (crossed > DETAILED and sides.are_two_levels())
+
+
+def _crossed(shares: Array, grid: Cells) -> float:
+    """The share of the cells that a mask's outline crosses, from how much of each the mask covers."""
+    return float(np.mean(np.minimum(shares, 1 - shares)[grid.known] > MIXED))
 
 
 def _contest(
@@ -144,13 +149,8 @@ def _reading(verdict: Judgement, grid: Cells) -> Interpretation:
     proposal = verdict.proposal
     cue = across_line(proposal.cue, grid, proposal.high, proposal.line) if proposal.line else proposal.cue
     slack = max(grid.side * (POOLED if cue.name == "texture" else SLACK), 1)
-    mask = partial(_drawn, proposal, grid)
+    mask = partial(grid.above, (proposal.high - 0.5) * proposal.depth)
     return Interpretation(proposal.name, cue.name, cue.correlation, slack, verdict.doubt, mask, cue.pixels)
-
-
-def _drawn(proposal: Proposal, grid: Cells) -> Array:
-    """A proposal's mask on the pixels."""
-    return grid.above((proposal.high - 0.5) * proposal.depth)
 
 
 def _detailed(mask: Array, before: Array, after: Array, grid: Cells) -> Array:

@@ -17,7 +17,7 @@ from ..geometry.blur import blur
 from ..geometry.surface import rim
 from .cues import Cue
 from .outlines import Outlines
-from .proposals import Proposal
+from .proposals import BROAD, Proposal
 from .regions import Regions
 from .steps import abruptness, corners, inflow
 
@@ -32,6 +32,7 @@ INFORMATION_FLOOR = 0.01  # nats, likewise
 EDGE_WIDTH = 1.0  # cells of smoothing at which a step is told from a ramp
 LOOK_WIDTH = 0.5  # and before the look of a cell is read
 LEVELS = 8  # into which each cue is sorted, to describe that look
+LEAVES = 0.15  # share of the frame that a ring may run along, and still be an object
 COLLAR = 3  # cells round a ring
 OUTLINED = (0.4, 0.7)  # a mask's contrast between a ring and its collar: from not outlining it, to doing so
 BOLD, WARY = 1.0, 1.4  # temperatures of the merits: to pick the first, and its rivals
@@ -43,13 +44,19 @@ WHOLE = 0.25  # share of an outline that may be weak, if it is to be offered as 
 GAPS = 0.4  # share of an outline that is weak
 LEAD, RIVAL = 2.0, 0.4  # of its merit, over that of any mask with this share in dispute
 RAGGED = 4.0  # length over the root of the smaller side's area: 3.5 for a disc
+SCATTERED = 8.0  # and that of five discs
 CRISP = 2.0  # step that excuses a ragged outline
+
+INTRICATE_DOUBT = "This boundary is intricate, and stands out little from the other edges in the image."
 
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
     proposal: Proposal  # less its ramps
     doubt: str  # one sentence, or none
+    patchy: (
+        bool  # whether it is not crisp, and small or scattered, as any pattern too fine for the grid gives
+    )
 
 
 def best(proposals: list[Proposal], cues: list[Cue], known: Array, most: int) -> list[Judgement]:
@@ -64,9 +71,8 @@ def best(proposals: list[Proposal], cues: list[Cue], known: Array, most: int) ->
     proposals, (length, step, gaps) = [replace(proposals[k], high=highs[k]) for k in kept], figures[:, kept]
     # From here on, a mask is its smaller side: (cells, masks).
     sides = np.array([one.high[known] for one in proposals])
-    sides = (sides ^ (2 * np.count_nonzero(sides, axis=1, keepdims=True) > sides.shape[1])).T.astype(
-        np.float32, "C"
-    )
+    sides ^= 2 * np.count_nonzero(sides, axis=1, keepdims=True) > sides.shape[1]
+    sides = sides.T.astype(np.float32, "C")
     overlap = sides.T @ sides
     raggedness = length / np.sqrt(overlap.diagonal())
     merits = (
@@ -80,7 +86,10 @@ def best(proposals: list[Proposal], cues: list[Cue], known: Array, most: int) ->
     disputes = _disputes(overlap, len(sides))
     chosen = _ranked(merits, disputes, gaps <= WHOLE, most)
     lead = merits - np.where(disputes > RIVAL, merits, -np.inf).max(axis=1)
-    return [Judgement(proposals[k], _doubt(step[k], gaps[k], raggedness[k], lead[k])) for k in chosen]
+    patchy = (step < CRISP) & ((raggedness > SCATTERED) | (overlap.diagonal() < BROAD * len(sides)))
+    return [
+        Judgement(proposals[k], _doubt(step[k], gaps[k], raggedness[k], lead[k]), patchy[k]) for k in chosen
+    ]
 
 
 def _ranked(merits: Array, disputes: Array, whole: Array, most: int) -> list[int]:
@@ -106,7 +115,7 @@ def _doubt(step: float, gaps: float, raggedness: float, lead: float) -> str:
     if lead < LEAD:
         return "Another reading of this image may be the one that you mean."
     if raggedness > RAGGED and step < CRISP:
-        return "This boundary is intricate, and stands out little from the other edges in the image."
+        return INTRICATE_DOUBT
     return ""
 
 
@@ -141,7 +150,9 @@ def _outlining(proposals: list[Proposal], merits: Array, step: Array) -> Array:
 
     Whatever does so shares the ring's due, or one object would beat that object and its like.
     """
-    rings = [k for k, one in enumerate(proposals) if one.ring]
+    rings = [
+        k for k, one in enumerate(proposals) if one.ring and abs(rim(one.high).mean() - 0.5) > 0.5 - LEAVES
+    ]
     if not rings:
         return np.zeros(len(proposals))
     pick = max(rings, key=merits.__getitem__)

@@ -89,6 +89,15 @@ def test_an_object_in_the_middle_hides_none_at_the_edge():
     assert (best.mask == middle | aside).mean() > 0.98
 
 
+def test_particles_too_fine_for_the_grid_are_not_read_as_patches():
+    rng = np.random.default_rng(0)
+    field = ndimage.gaussian_filter(rng.normal(size=(900, 900)), 5)
+    field /= field.std()
+    rims = np.exp(-((4 * (field - 0.7)) ** 2)) * (1 + ndimage.zoom(rng.random((9, 9)), 100, order=1))
+    best = read((field > 0.7) + rims + 0.3 * rng.normal(size=field.shape), pilot=field > 0.7)[0]
+    assert best.name == "two levels"
+
+
 def test_crowded_objects_are_not_noise():
     discs = ndimage.distance_transform_edt(np.random.default_rng(0).random(X.shape) > 0.012) <= 3
     assert np.array_equal(read(150 * discs + 10 * noise())[0].mask, discs)
