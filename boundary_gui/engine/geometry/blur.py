@@ -42,9 +42,14 @@ def _blocks(length: int, width: float) -> list[tuple[slice, slice, Array]]:
     bell = np.exp(-((offsets / width) ** 2) / 2)
     # The lines and their mirror image make one period, in which each appears twice.
     period = np.bincount(offsets % (2 * length), bell / bell.sum(), 2 * length).astype(np.float32)
-    blocks, places = [], np.arange(length)
+    blocks: list[tuple[slice, slice, Array]] = []
+    places = np.arange(length)
     for start in range(0, length, BLOCK):
         lines, near = slice(start, start + BLOCK), slice(max(start - reach, 0), start + BLOCK + reach)
-        source, target = places[near, None], places[lines]
-        blocks.append((lines, near, period[source - target] + period[source + target + 1]))
+        if start - BLOCK >= reach and near.stop <= length:  # away from the edges, all are alike
+            weights = blocks[-1][2]
+        else:
+            source, target = places[near, None], places[lines]
+            weights = period[source - target] + period[source + target + 1]
+        blocks.append((lines, near, weights))
     return blocks

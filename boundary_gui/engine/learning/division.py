@@ -87,9 +87,8 @@ def divide(lesson: Lesson, planes: Array, valid: Array | None, marks: Array | No
     for _ in range(SETTLINGS):
         gains = leads(levels.likelihoods(cues, members(shares))) + memory
         shares = shape.cut(_mended(gains, walk, lesson.phases), steps)
-    return Phases(
-        np.where(marks > 0, marks, _on_pixels(shares, lesson, marks.shape)), lesson, cues, scores, shares
-    )
+    phases = np.where(marks > 0, marks, _on_pixels(shares, lesson, marks.shape))
+    return Phases(phases, lesson, cues, scores, shares)
 
 
 def _carried_over(

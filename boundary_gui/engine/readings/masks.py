@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base import Array
 
-BINS = 1024
+BINS = 1024  # enough to cut again within the dimmest tenth of the range
 
 
 def thresholds(values: Array, depth: int = 0) -> dict[int, float]:

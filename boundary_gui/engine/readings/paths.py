@@ -10,7 +10,7 @@ from ..base import Array
 from ..progress import report
 
 MOVES = np.arange(-3, 4)  # places that a path may shift at each stage
-FRONT_CHARGE = 0.4  # for each cell that a front climbs, on the scale of `steps`, where clutter is about 1
+CLIMB_CHARGE = 0.4  # for each cell that a front climbs, on the scale of `steps`, where clutter is about 1
 RING_CHARGE = 0.1  # for each squared place that a ring moves in or out
 CENTRES = np.linspace(0.2, 0.8, 7)  # of rings, along each side of the image
 ANGLES = (np.arange(32) + 0.5) * 2 * np.pi / 32
@@ -19,6 +19,7 @@ SMALLEST, LARGEST = 0.06, 0.5  # radius, over the image's shorter and its longer
 STRONGEST = 2.0  # step that counts, so that a ring gains more by being whole than from one strong arc
 SIZE_POWER = 0.25  # of the radius, that weighs a ring's mean step: small rings fit clutter more easily
 LAP = 8  # angles before and after a whole turn, that let a path forget its ends so that it all but closes
+ROUNDING = 0.5  # angles of smoothing, that take the steps between radii off a ring
 OFF_TIES = 1.001  # stretches the cells about the middle, so that a front meets no centre, whichever way is up
 
 
@@ -52,11 +53,10 @@ def fronts(steps: Array) -> dict[str, Array]:
     found: dict[str, Array] = {}
     for axis, names in enumerate((("below", "above"), ("right", "left"))):
         rise = np.moveaxis(steps[:, axis], (0, axis + 1), (2, 1))
-        paths = best_paths(np.concatenate([rise, -rise], axis=2), FRONT_CHARGE * np.abs(MOVES))
+        paths = best_paths(np.concatenate([rise, -rise], axis=2), CLIMB_CHARGE * np.abs(MOVES))
         ends = np.concatenate([paths[:1], paths, paths[-1:]]).T.astype(np.float32)
-        heights = (
-            ends[:, 1:] + ends[:, :-1] + 1 - rise.shape[1]
-        ) / 2  # of each line of cells, from the middle
+        # A line of cells lies between two stages. Both heights and places are from the middle.
+        heights = (ends[:, 1:] + ends[:, :-1] + 1 - rise.shape[1]) / 2
         places = (np.arange(rise.shape[1] + 1, dtype=np.float32) - rise.shape[1] / 2) * OFF_TIES
         beyond = np.expand_dims(places, 1 - axis) - np.expand_dims(heights, axis + 1)
         found |= dict(zip(names, (beyond[: len(steps)], -beyond[len(steps) :])))
@@ -85,23 +85,19 @@ def _round_centres(steps: Array, lines: Array, centres: Array, radii: Array) -> 
     """The outward part of each field, as (angles, radii, centres). It is 0 beyond the frame."""
     height, width = steps.shape[1:]
     outward = np.array([np.sin(ANGLES), np.cos(ANGLES)], np.float32)
-    y, x = np.rint(outward[..., None] * radii).astype(np.int32)[..., None] + centres[:, None, None].astype(
-        np.int32
-    )
+    offsets = np.rint(outward[..., None, None] * radii[:, None])
+    y, x = offsets.astype(np.int32) + centres[:, None, None].astype(np.int32)
     seen = (y >= 0) & (y < height) & (x >= 0) & (x < width)
     places = (y * width + x) * seen + height * width * np.arange(len(ANGLES))[:, None, None]
-    by_angle = (
-        outward.T @ steps.reshape(2, -1),
-        (outward[:, None] * outward).reshape(4, -1).T @ lines.reshape(4, -1),
-    )
+    twice_outward = (outward[:, None] * outward).reshape(4, -1)
+    by_angle = outward.T @ steps.reshape(2, -1), twice_outward.T @ lines.reshape(4, -1)
     return [field.take(places).clip(-STRONGEST, STRONGEST) * seen for field in by_angle]
 
 
 def _inside(radii: Array, centre: Array, corners: tuple[int, ...]) -> Array:
     y, x = np.indices([n + 1 for n in corners], np.float32) - (centre + 0.5).astype(np.float32)[:, None, None]
-    radii = ndimage.gaussian_filter1d(radii, 0.5, mode="wrap")
+    radii = ndimage.gaussian_filter1d(radii, ROUNDING, mode="wrap")
     # Two turns, since angles are negative above the centre.
     turns = np.concatenate([ANGLES - 2 * np.pi, ANGLES])
-    return np.asarray(
-        np.interp(np.arctan2(y, x), turns, np.tile(radii, 2)) - np.sqrt(y * y + x * x), np.float32
-    )
+    reach = np.interp(np.arctan2(y, x), turns, np.tile(radii, 2))
+    return np.asarray(reach - np.sqrt(y * y + x * x), np.float32)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..base import Array
+from ..base import TINY, Array
 from ..geometry.blur import blur
 
 RAMP = 4  # widths of smoothing that a slope of the light survives, and a step does not
@@ -17,7 +17,6 @@ SURROUND = 4  # widths over which the clutter is averaged
 MEDIAN_FLOOR, MEAN_FLOOR = 0.5, 0.1
 SHARPER = 1.15  # slope over that at three times the smoothing: 1 on a ramp, 2 or more on a sharp step
 OWN = 0.5  # cells of smoothing that the grid and a slope on it have by themselves
-TINY = 1e-20
 
 
 def slopes(cells: Array) -> Array:
