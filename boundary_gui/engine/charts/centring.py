@@ -152,13 +152,14 @@ def _attuned(first: FirstCurves) -> FirstCurves:
     """The first curves with evidence that knows how soft their edges are."""
     if first.exact:
         return first
-    evidence, blur = first.evidence, (profile := glance(first)).blur
+    blur = (profile := glance(first)).blur
+    evidence = replace(first.evidence, blur=blur, level=profile.excess < LEVEL)
     if blur < 1:
-        evidence = replace(evidence, blur=blur, grain=max(evidence.grain / WHITENED, 1))
+        evidence = replace(evidence, grain=max(evidence.grain / WHITENED, 1))
     else:
-        evidence = replace(evidence, blur=blur, grain=max(evidence.grain, round(blur / 2)), whitening=0)
+        evidence = replace(evidence, grain=max(evidence.grain, round(blur / 2)), whitening=0)
     # A hand may pass anywhere on the slope of a soft edge. So may marks' division, but where the sides are
     # not level, it says better than any half height where the user's object ends.
-    if first.corridor and (first.snap < np.inf or profile.excess < LEVEL):
+    if first.corridor and (first.snap < np.inf or evidence.level):
         first = replace(first, corridor=replace(first.corridor, half=first.corridor.half + blur))
     return replace(first, evidence=evidence)

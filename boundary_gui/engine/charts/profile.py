@@ -26,7 +26,8 @@ UNSURE = 0.25  # of the reach: nearer pixels may be on the wrong side, and say n
 POOLING = 3  # bandwidths, plus twice as many pixels, to each side of a column: where its levels are read
 PATCH = 2  # grains and pixels to each side of a column, over which the noise is summed
 TEXTURE = 3  # times the noise, that the scatter may be before a curve is smoothed more: detail is there too
-LEVEL = 2  # times the noise: the most scatter of sides that count as level
+LEVEL = 1.5  # times the noise: the most scatter of sides that count as level; simulated ones stay below
+SLANT = 1.2  # a mean squared slope, over that of differences a stretch apart
 HIDDEN = 0.5  # of that standard error: the typical blur of an edge that passes for sharp
 SCATTER_ERROR = 4  # over the root of their number: 1.7 standard errors of the log of a median of squares
 SPREAD_ERROR = 0.5  # likewise: a third of a standard error of a mean of squares
@@ -115,7 +116,8 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
     found = replace(found, excess=excess, tempering=tempering)
     # An error in the half height moves an edge by so many pixels for each contrast.
     lever = GAUSSIAN_SPAN * np.hypot(step.blur, error)
-    found = _local(evidence, tube, found, counts, rests, lever)
+    slopes = [sides.sums(pixels.v * each) for each in (1, pixels.v, rest)] if evidence.level else []
+    found = _local(evidence, tube, found, np.array([counts, rests, *slopes]), lever)
     # A sharp edge's likelihood favours neither level at a height other than the half.
     _, middle, _ = evidence.ratio(found.low, found.contrast)
     lopsided = np.mean((middle - found.low) / found.contrast - 0.5) * (not step.blur)
@@ -219,26 +221,34 @@ def _excess(evidence: Evidence, tube: Tube, counts: Array, rests: Array, patch: 
     )
 
 
-def _local(
-    evidence: Evidence, tube: Tube, step: Profile, counts: Array, rests: Array, lever: float
-) -> Profile:
+def _local(evidence: Evidence, tube: Tube, step: Profile, moments: Array, lever: float) -> Profile:
     """The step with each column's own levels, by empirical Bayes: as far as they vary more than by chance.
 
-    `counts` and `rests` are the number and the sum of the residuals, on each side of each column.
+    `moments` are sums on each side of each column: of 1 and the residual and, if the sides are level, of v,
+    v² and v times the residual.
     """
     pooling = POOLING * (2 + evidence.bandwidth)
     window, stretch = _window(tube, pooling), 2 * pooling
-    seen, totals = (np.array([window(side) for side in sums]) for sums in (counts, rests))
+    seen, *sums = np.reshape([window(row) for row in moments.reshape(-1, len(tube.xy))], moments.shape)
+    offs, *slopes = sums / (seen + TINY)
     variances = step.excess * np.array(evidence.variances) + TINY
-    offs, chance = totals / (seen + TINY), variances @ (1 / (seen * window.size + TINY))
-    middle, middle_error = _shrunk(offs.mean(axis=0), chance / 4, window)
-    change, change_error = _shrunk(offs[1] - offs[0], chance, window)
+    chances, slant = variances[:, None] / (seen * window.size + TINY), 0
+    if slopes:  # a level is read at some depth, and may slope across the curve as much as it does along it
+        depths, squares, products = slopes
+        levels = offs + np.array([step.low, step.low + step.contrast])
+        prior = SLANT * _changes(tube, window, levels, chances) / stretch**2
+        doubt = prior / (1 + prior * (squares - depths**2) / chances)
+        offs = offs - depths * doubt * (products - depths * offs) / chances
+        slant = (depths**2 * doubt).sum(axis=0)
+
+    middle, middle_error = _shrunk(offs.mean(axis=0), (chances.sum(axis=0) + slant) / 4, window)
+    change, change_error = _shrunk(offs[1] - offs[0], chances.sum(axis=0), window)
     contrast = np.maximum(step.contrast + change, FAINTEST * step.contrast)
     # Where the contrast varies, either level may be the cause, so the half height cannot be taken as even.
     middle_error = np.maximum(middle_error, change_error / 2)
     # Such errors are alike over about two stretches, and average out over the rest.
     stretches = max(tube.sizes @ tube.spacing / (2 * stretch), 1)
-    shared = (variances @ (1 / counts.sum(axis=1)) + np.mean(change_error**2) / stretches) / 4
+    shared = (variances @ (1 / moments[0].sum(axis=1)) + np.mean(slant + change_error**2) / stretches) / 4
     return replace(
         step,
         low=step.low + middle + (step.contrast - contrast) / 2,
@@ -249,6 +259,14 @@ def _local(
         stretch=stretch,
         doubt=np.minimum(change_error / contrast, 0.5),
     )
+
+
+def _changes(tube: Tube, window: MovingMean, levels: Array, chances: Array) -> Array:
+    """For each side, the mean squared change of its level over the length of the window."""
+    along = np.arange(len(tube.xy)) - tube.starts[tube.curve]
+    behind, ahead = (tube.column(tube.curve, along + way * ((window.size + 1) // 2)) for way in (-1, 1))
+    sides = zip(levels[:, ahead] - levels[:, behind], chances[:, ahead] + chances[:, behind])
+    return np.array([[_spread(change, chance, window, 0)] for change, chance in sides])
 
 
 def _spread(readings: Array, chance: Array, window: MovingMean, errors: float) -> float:

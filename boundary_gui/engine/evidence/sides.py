@@ -31,12 +31,13 @@ class Evidence:
     adapt: bool = True  # whether the pixels beside a curve may overrule the light's levels
     whitening: float = 0.0  # as in `NoiseProfile`
     blur: float = 0.0  # how soft the edges are, in pixels
+    level: bool = False  # whether the sides were seen to be level, so that far pixels speak for near ones
     cut: float | None = None  # for labels, the chance at which a soft edge is cut
 
     @property
     def reach(self) -> float:
         """How far from a first curve its edge is sought."""
-        return REACH_BANDWIDTHS * self.bandwidth + REACH_PIXELS + REACH_BLURS * self.blur
+        return REACH_BANDWIDTHS * self.bandwidth + REACH_PIXELS + (REACH_BLURS + self.level) * self.blur
 
     @property
     def squares_per_nat(self) -> float:
