@@ -146,7 +146,7 @@ def fitted(way, look, curve, region, rng):
 
 def verdict(fit, curve, name, value):
     """The share of the curve in the band, whether the interval holds, and the band's and the error's area."""
-    if not fit.found:
+    if not fit.found or fit.curves[0].band is None:
         return 0, 0, 0, 0
     line, (low, high) = shapely.LineString(fit.curves[0].xy), fit.curves[0].band
     quadrilaterals = shapely.multipoints(np.stack([low[:-1], low[1:], high[:-1], high[1:]], axis=1))
@@ -168,15 +168,18 @@ def trial(way, shape, look, seed):
 def main(way="auto", draws=10, first=0):
     looks = LABELS if way == "points" else LOOKS
     seeds = range(int(first), int(first) + int(draws))
-    table = np.reshape(
-        [trial(way, *case) for case in product(SHAPES, looks, seeds)], (len(SHAPES), len(looks), -1, 4)
-    ).mean(axis=2)
+    trials = np.array([trial(way, *case) for case in product(SHAPES, looks, seeds)])
+    table = trials.reshape(len(SHAPES), len(looks), -1, 4).mean(axis=2)
     band, interval, area, error = np.moveaxis(table, 2, 0)
     figures = np.stack([band, interval, area / np.maximum(error, 1e-9)], axis=2)
     print(f"{'':40}{'band':>6}{'interval':>10}{'width':>7}")
     rows = [*figures.mean(axis=1), *figures.mean(axis=0), figures.mean(axis=(0, 1))]
     for name, row in zip([*SHAPES, *looks, "all"], rows):
         print("{!s:40}{:6.1%}{:10.1%}{:7.1f}".format(name, *row))
+    banded = trials[trials[:, 2] > 0]
+    print(
+        "{:40}{:6.1%}{:10.1%}".format(f"the {len(banded)} of {len(trials)} with a band", *banded.mean(axis=0))
+    )
 
 
 if __name__ == "__main__":
