@@ -31,6 +31,9 @@ class Prior:
 # These were set on real images, where half or twice each changes the errors by a few percent.
 MANY = Prior(place=2.0, length=2.0)
 SINGLE = Prior(place=6.0, length=16.0)  # one front or outline
+# How far a stroke reaches, in sides of the image: a short way keeps a mend local, but with no geometry to
+# hold what lies far from all strokes, they must reach it.
+NEAR, FAR = 0.3, 1.0
 MENDED = 2.0  # log-odds to which a stroke lifts its own phase, if it was given less
 MEMORY = 0.3  # share of the scores that still counts while a boundary settles
 SETTLINGS = 3  # rounds; fewer leave halos on small bright objects
@@ -72,7 +75,8 @@ def divide(lesson: Lesson, planes: Array, valid: Array | None, marks: Array | No
     if cells.any():
         alone = lesson.presumed and not sparse and len(strokes.phases_of(cells)) == 1
         seeds = strokes.with_presumed(cues, cells) if alone else cells
-        walk = walker.walk(cues, seeds, looks, trust, geometry == "outline" and not sparse)
+        reach = FAR if geometry == "auto" and not sparse else NEAR
+        walk = walker.walk(cues, seeds, looks, trust, geometry == "outline" and not sparse, reach)
         if not sparse and len(set(walk.phase)) == len(lesson.phases):
             places = _places(walk, lesson.phases)
             two_sides = len(lesson.phases) == 2 and not alone
@@ -102,7 +106,7 @@ def _carried_over(
     anew = scores_of(adapted, cues)
     if prior is MANY:  # with no place to hold them, cores may be wrong, so the marks keep half of the say
         return (looks + anew) / 2, lesson.trust, np.zeros_like(looks)
-    walk = walker.walk(cues, cores, anew, adapted.trust, geometry == "outline")
+    walk = walker.walk(cues, cores, anew, adapted.trust, geometry == "outline", NEAR)
     return anew, adapted.trust, _places(walk, lesson.phases)
 
 

@@ -23,7 +23,6 @@ NODES = 12_000  # about; 5,000 make 1% more errors on real images
 SHYNESS = 1.5  # a step of the usual size is taken exp(-this) times as readily as none
 SEEPAGE = 1e-3  # how readily the highest step is taken
 FRAME = 0.03  # how readily the frame is crossed, where all beyond it is known to be the rest
-RANGE = 0.3  # in sides of the image: about how far a walk goes on level ground before it is lost
 UNDERFLOW = 1e-300  # a flow between far strokes can be this small
 
 
@@ -57,14 +56,17 @@ def steps(channels: list[Array], scores: list[Array], trust: float) -> tuple[Arr
     return down, across
 
 
-def walk(cues: Cues, marks: Array, scores: Array, trust: float, enclosed: bool) -> Diffusion:
-    """Walk among the cells' `marks`. If the object is `enclosed`, a walk may also end beyond the frame."""
+def walk(cues: Cues, marks: Array, scores: Array, trust: float, enclosed: bool, reach: float) -> Diffusion:
+    """Walk among the cells' `marks`. If the object is `enclosed`, a walk may also end beyond the frame.
+
+    On level ground, it is lost after about `reach` sides of the image.
+    """
     side = max(round((marks.size / NODES) ** 0.5), 2)
     nodes = strokes.on_cells(marks, side)
     down, across = steps([shrink(c, side) for c in cues.calm], [shrink(s, side) for s in scores], trust)
     exits = np.full(nodes.shape, FRAME * enclosed)
     exits[1:-1, 1:-1] = 0
-    laplacian = _laplacian(down, across, exits + 1 / (RANGE**2 * nodes.size))
+    laplacian = _laplacian(down, across, exits + 1 / (reach**2 * nodes.size))
 
     stroke = strokes.numbered(nodes).ravel()
     free, count = stroke == 0, int(stroke.max())

@@ -105,9 +105,13 @@ def _beside(
     readings = [_reading(verdict, grid) for verdict in verdicts]
     others = [reading for reading in readings if reading.name != given.name][: MOST - 1]
     detailed = _crossed(shares, grid) > DETAILED
+    beaten = not readings or readings[0].name != given.name
     if given.name == CROWD or (detailed and _too_fine(sides, given.mask, grid)):
         return [given, *others]
-    if detailed and readings and readings[0].name != given.name and verdicts[0].patchy:
+    # The judge takes the middle of a wide edge for a ramp, and its two ends for edges.
+    if beaten and not detailed and sides.have_wide_edge():
+        return [given, *others]
+    if beaten and detailed and readings and verdicts[0].patchy:
         return [replace(given, doubt="" if sides.are_two_levels() else judge.INTRICATE_DOUBT), *others]
     for k, verdict in enumerate(verdicts):
         if verdict.proposal.name == given.name:

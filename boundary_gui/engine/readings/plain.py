@@ -27,6 +27,7 @@ SAMPLE = 4  # blocks of outline that give one independent reading
 ERRORS = 3  # standard errors by which a statistic must pass its limit
 TESTED = 0.25  # share of the image that can speak for the rest
 TWO_LEVELS = 0.8  # share of the variance that two levels explain if they are plain, as in pores
+WIDEST, OUTSIDE = 0.05, 0.02  # a blur, over the shorter side, and the share of it that lies beyond its edge
 BRIDGE = 3  # blocks over which ignored ones are filled in from the rest
 
 
@@ -87,6 +88,12 @@ class Sides:
             and flat_from(side, self.grain, np.sqrt(rounding) / 2)
             and (count >= TESTED * _count(_runs(_blocks(self.valid, 2 * side) // 1)) or self.are_two_levels())
         )
+
+    def have_wide_edge(self) -> bool:
+        """Whether they are two smooth levels, but for a band in which one turns into the other."""
+        near = np.abs(blur(self.high, WIDEST * min(self.high.shape)) - 0.5) < 0.5 - OUTSIDE
+        clear = Sides(np.moveaxis(self.channels, 0, 2), self.valid & ~near, self.high)
+        return clear.are_smooth() and self.are_two_levels() and all(self.step())
 
     def are_two_levels(self) -> bool:
         """Whether two levels explain most of the variance, once values beyond them are pulled back."""

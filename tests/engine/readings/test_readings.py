@@ -57,6 +57,13 @@ def test_a_pilot_through_a_glow_is_dropped():
     assert read(150 * np.exp(-(RADIUS**2) / 2e4) + noise(), pilot=DISC) == []
 
 
+@pytest.mark.parametrize("width", [15, 25])
+@pytest.mark.parametrize("depth", [40 - RADIUS, X - 90], ids=["disc", "front"])
+def test_a_wide_edge_lies_at_its_half_height_and_not_at_its_foot(depth, width):
+    best = read(40 * (depth / width + 0.5).clip(0, 1) + noise(), pilot=depth > 0)[0]
+    assert np.array_equal(best.mask, depth > 0) and not best.doubt
+
+
 def test_a_scratch_is_seen_by_its_texture():
     best = read(scratch())[0]
     assert best.cue_name == "texture"
