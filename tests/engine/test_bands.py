@@ -101,8 +101,11 @@ def test_a_roughness_that_is_not_resolved_is_an_upper_limit():
     assert "caveat" not in wavy
 
 
-def test_a_wide_clean_edge_is_not_taken_for_the_step_that_its_first_curve_makes():
+@pytest.mark.parametrize(("width", "contrast", "widest"), [(16, 5, 2), (30, 20, 5)])
+def test_a_wide_clean_edge_is_not_taken_for_the_step_that_its_first_curve_makes(width, contrast, widest):
     depth = 90 - np.hypot(*(np.indices((300, 300)) - 149.5))
-    (curve,) = boundary_gui.fit(np.random.default_rng(0).normal(5 * (depth / 16 + 0.5).clip(0, 1))).curves
+    (curve,) = boundary_gui.fit(
+        np.random.default_rng(0).normal(contrast * (depth / width + 0.5).clip(0, 1))
+    ).curves
     inner, outer = np.sort(np.linalg.norm(curve.band - 150, axis=2), axis=0)
-    assert np.mean((inner < 90) & (outer > 90)) > 0.9 and np.mean(outer - inner) < 2
+    assert np.mean((inner < 90) & (outer > 90)) > 0.9 and np.mean(outer - inner) < widest

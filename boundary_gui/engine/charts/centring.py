@@ -34,6 +34,8 @@ STRIP_CELLS = 400_000  # that a strip is kept to
 CELLS = (12, 80)  # the least and the most on each side of a column
 FLATTEST = 0.25  # least cosine of a horizon's slope for the image's own columns to suit it better than a tube
 EASINGS = 8  # of a tube, for each squared spacing of the detail that is to go
+LOOKS = 4  # at an edge, each twice as wide as the last
+CLUTTER = 10  # times the noise: a scatter beside an edge that no wider look will explain
 GLANCE = 3  # easings of a tube that is made only to look at a curve's slope or its edge's softness
 FIRST_SPACING, FIRST_WIDTH = 0.7, 1.5  # of the first pass's columns and its smoothing, in bandwidths
 CURVE_ERROR = 0.7  # bandwidths by which a first curve is off
@@ -140,12 +142,15 @@ def _first_spacing(first: FirstCurves) -> float:
 
 
 def glance(first: FirstCurves) -> Profile:
-    """The edge's profile, as seen round the first curves."""
-    evidence = first.evidence
-    tube = around(first.curves, 2 * evidence.bandwidth + 2).eased(2)
-    return likelihood.measured(
-        evidence, tube, 2 * (evidence.reach + 2), CURVE_ERROR * max(evidence.bandwidth, 1)
-    )
+    """The edge's profile round the first curves. A wide one is seen from further off, if plain there."""
+    evidence, looks = first.evidence, []
+    for width in 2 ** np.arange(LOOKS):
+        tube = around(first.curves, width * (2 * evidence.bandwidth + 2)).eased(2)
+        reach, error = width * 2 * (evidence.reach + 2), CURVE_ERROR * max(evidence.bandwidth, 1)
+        looks.append(seen := likelihood.measured(evidence, tube, reach, error))
+        if not seen.cut_short or seen.excess > CLUTTER or 2 * reach > min(evidence.sample.shape) / 2:
+            break
+    return seen if seen.excess < LEVEL else looks[0]
 
 
 def _attuned(first: FirstCurves) -> FirstCurves:

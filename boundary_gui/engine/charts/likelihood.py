@@ -61,7 +61,7 @@ def section(
         gain = _soft_gain(tube, edge, rises, counts, step)
         slope = evidence.soft_slope(edge.contrast, edge.tempering, edge.blur)
     else:
-        gain = -rises.cumsum(axis=1)
+        gain, slope = rises.cumsum(axis=1, out=rises), -slope
     del rises, counts
     gain -= gain[:, [cells]]
     gain *= slope.astype(np.float32)[:, None]
@@ -81,8 +81,8 @@ def _binned(
         rise = np.minimum(np.maximum(rise, -most), most)
     if evidence.whitening:
         rise -= evidence.whitening * _laplacian(sample, *np.divmod(where, sample.shape[1]))
-    place = (pixels.v / step + (cells + 1)).astype(np.intp) + pixels.u * width
-    rises, counts = np.zeros((2, len(middle), width), np.float32)
+    place = (pixels.v / step + (cells + 1)).astype(np.intp) + pixels.u * np.intp(width)
+    rises, counts = (np.zeros((len(middle), width), np.float32) for _ in range(2))
     for sums, values in ((rises, rise), (counts, pixels.counts)):
         report()
         np.add.at(sums.ravel(), place, values)

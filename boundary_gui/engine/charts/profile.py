@@ -67,6 +67,7 @@ class Profile:
     low: Array
     contrast: Array
     blur: float = 0
+    cut_short: bool = False  # whether the section was still climbing at its ends
     nats: float = 0  # that the blur gains over a sharp edge
     excess: float = 1  # the variance of sums beside the curves, over what the noise would give them
     tempering: float = 1  # the part of that which weakens the likelihood; the rest only widens the band
@@ -99,7 +100,8 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
     step = step._replace(foot=step.foot - dispute)
     low, contrast = light.low + step.foot * light.contrast, step.rise * light.contrast
     clipped = 0 if evidence.sample.binary else _clipped(pixels.sums, sides, counts)
-    found = Profile(low, contrast, step.blur, nats * len(pixels.u) / len(some.u), clipped=clipped)
+    nats *= len(pixels.u) / len(some.u)
+    found = Profile(low, contrast, step.blur, not part.levels_off(seen), nats, clipped=clipped)
     # Pixels for each contrast off the half height, that the edge moves if it is softer than was believed.
     slide = GAUSSIAN_SPAN * np.hypot(HIDDEN * error, seen.blur)
     if not evidence.adapt:
@@ -117,7 +119,8 @@ def measure(evidence: Evidence, tube: Tube, pixels: Pixels, error: float) -> Pro
     # An error in the half height moves an edge by so many pixels for each contrast.
     lever = GAUSSIAN_SPAN * np.hypot(step.blur, error)
     slopes = [sides.sums(pixels.v * each) for each in (1, pixels.v, rest)] if evidence.level else []
-    found = _local(evidence, tube, found, np.array([counts, rests, *slopes]), lever)
+    del sides, rest
+    found = _local(evidence, tube, found, [counts, rests, *slopes], lever)
     # A sharp edge's likelihood favours neither level at a height other than the half.
     _, middle, _ = evidence.ratio(found.low, found.contrast)
     lopsided = np.mean((middle - found.low) / found.contrast - 0.5) * (not step.blur)
@@ -141,7 +144,7 @@ class _Sides:
     def sums(self, values: Array) -> Array:
         """On the low and the high side of each column."""
         report()
-        return np.bincount(self.place, values, 3 * self.columns).reshape(3, -1)[::2]
+        return np.bincount(self.place, values, 3 * self.columns).reshape(3, -1)[[0, -1]]
 
 
 def _clipped(values: Array, sides: _Sides, counts: Array) -> Array:
@@ -221,7 +224,7 @@ def _excess(evidence: Evidence, tube: Tube, counts: Array, rests: Array, patch: 
     )
 
 
-def _local(evidence: Evidence, tube: Tube, step: Profile, moments: Array, lever: float) -> Profile:
+def _local(evidence: Evidence, tube: Tube, step: Profile, moments: list[Array], lever: float) -> Profile:
     """The step with each column's own levels, by empirical Bayes: as far as they vary more than by chance.
 
     `moments` are sums on each side of each column: of 1 and the residual and, if the sides are level, of v,
@@ -229,8 +232,8 @@ def _local(evidence: Evidence, tube: Tube, step: Profile, moments: Array, lever:
     """
     pooling = POOLING * (2 + evidence.bandwidth)
     window, stretch = _window(tube, pooling), 2 * pooling
-    seen, *sums = np.reshape([window(row) for row in moments.reshape(-1, len(tube.xy))], moments.shape)
-    offs, *slopes = sums / (seen + TINY)
+    seen = np.array([window(side) for side in moments[0]])
+    offs, *slopes = (np.array([window(side) for side in sums]) / (seen + TINY) for sums in moments[1:])
     variances = step.excess * np.array(evidence.variances) + TINY
     chances, slant = variances[:, None] / (seen * window.size + TINY), 0
     if slopes:  # a level is read at some depth, and may slope across the curve as much as it does along it

@@ -75,6 +75,10 @@ class Readings:
                 return rival, part
         return step, self
 
+    def levels_off(self, step: Step) -> bool:
+        """Whether a step is a whole edge, and not just the middle of one that is wider than the readings."""
+        return bool(step.blur < self._blurs[-2:][0] and 2 * self.reach * step.slope < step.rise)
+
     def _best(self, may_slope: bool) -> Step:
         """A ground that slopes across the curves would pass for a wide blur."""
         level = self._least_squares(False)

@@ -73,7 +73,7 @@ class Sample:
 
     @cached_property
     def n(self) -> int:
-        return int(self.running[1].before(np.array([self.sums.size]))[0])
+        return self.sums.size if self.seen is None else int(self.seen.sum())
 
     @property
     def mean(self) -> float:

@@ -71,7 +71,7 @@ class Locator:
             )
         v, past = self.offsets(x, y, u := u.reshape(x.shape))
         kept = np.flatnonzero(~past & (rows < shape[0]) & (columns < shape[1]) & (np.abs(v) < INSIDE * reach))
-        return Located(*(each.take(kept) for each in (rows * shape[1] + columns, u, v)))
+        return Located(*(each.take(kept) for each in (rows * shape[1] + columns, u.astype(np.int32), v)))
 
     def _upright(self, shape: tuple[int, ...], reach: float) -> Located:
         tube = self.tube

@@ -131,9 +131,10 @@ class Tube:
         curve, k = expand(np.zeros_like(parts), (self.sizes - ~self.closed) * parts + 1)
         left, t = self.column(curve, k // parts[curve]), (k % parts[curve] / parts[curve])[:, None]
         right, slope = self.neighbours[1][left], self.slope(rows)
-        rise = rows.take(right, 0) - (start := rows.take(left, 0))
-        leaving, arriving = slope.take(left, 0) - rise, slope.take(right, 0) - rise
-        dense = start + t * (rise + (1 - t) * ((1 - t) * leaving - t * arriving))
+        rest, dense = 1 - t, np.zeros((len(k), rows.shape[1]))
+        hermite = rest**2 * (1 + 2 * t), t**2 * (1 + 2 * rest), t * rest**2, -rest * t**2
+        for weight, values, at in zip(hermite, (rows, rows, slope, slope), (left, right) * 2):
+            dense += weight * values.take(at, 0)
         curves = [dense[a:b] for a, b in pairwise([*np.flatnonzero(k == 0).tolist(), len(k)])]
         for index in np.flatnonzero(~self.closed):
             ends = [self.starts[index], self.starts[index] + self.sizes[index] - 1]

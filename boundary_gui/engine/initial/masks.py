@@ -23,6 +23,7 @@ from .grid import REGION_CHARGE
 BESIDE = 4  # slacks from the outline, within which the levels are read
 ROUNDING = 0.6  # pixels of smoothing, that take the steps off an outline
 CROWDED = 0.5  # grains of area to an edge of outline: that of a disc whose radius is little over one
+DISTINCT = 3  # standard deviations of a pixel, between the levels
 NOISIEST = 4  # slacks: the most that noise is taken to have moved a trusted outline
 
 
@@ -60,7 +61,9 @@ def outlines(sample: Sample, noise: NoiseProfile, mask: RoughMask, geometry: str
         return None
     bandwidth, corridor = mask.slack, None
     if mask.trusted:
-        noisy = min(noise.bandwidth(top - low), NOISIEST * mask.slack)
+        # If single pixels tell the sides apart, any great noise that was measured is the regions themselves.
+        distinct = top - low > DISTINCT * np.sqrt(np.mean([side.var() for side in sides]))
+        noisy = min(noise.bandwidth(top - low), 1 if distinct else NOISIEST * mask.slack)
         bandwidth = max(mask.slack / 2, noisy, 1)
         corridor = Corridor(Locator(around(curves, STEP), 1), max(bandwidth, 2 * noisy))
     light = Light.even(sample.shape, low, max(top, low + NO_CONTRAST))
