@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import tifffile
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLabel
 
 import boundary_gui
 from boundary_gui import cli
@@ -42,9 +43,7 @@ def stack(user):
 
 
 def shown(user, text):
-    return any(
-        each.isVisible() and each.text() == text for each in user.space.findChildren(type(user.space.hint))
-    )
+    return any(each.isVisible() and each.text() == text for each in user.space.findChildren(QLabel))
 
 
 def test_a_colour_image_is_shown_in_colour_until_a_channel_is_picked(user):

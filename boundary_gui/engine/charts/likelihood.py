@@ -81,7 +81,7 @@ def _binned(
         rise = np.minimum(np.maximum(rise, -most), most)
     if evidence.whitening:
         rise -= evidence.whitening * _laplacian(sample, *np.divmod(where, sample.shape[1]))
-    place = (pixels.v / step + (cells + 1)).astype(np.intp) + pixels.u * np.intp(width)
+    place = (pixels.v / step + (cells + 1)).astype(np.intp) + pixels.u.astype(np.intp) * width
     rises, counts = (np.zeros((len(middle), width), np.float32) for _ in range(2))
     for sums, values in ((rises, rise), (counts, pixels.counts)):
         report()
