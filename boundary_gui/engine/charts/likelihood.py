@@ -17,10 +17,11 @@ from ..initial.grid import REGION_CHARGE
 from ..progress import report
 from ..solvers.propagation import Strip
 from . import profile
-from .profile import ENOUGH, Pixels, Profile
+from .profile import Pixels, Profile
 
 # Squares that share one search for their nearest curve: their side in reaches, and its range in pixels.
 BLOCK, BLOCKS = 0.22, (2, 8)
+GLANCED = 50_000  # pixels, to show how soft an edge is
 
 # Set on simulated scenes.
 FANNING = 3  # the most that a column is taken to widen or narrow round a bend
@@ -102,7 +103,7 @@ def _soft_gain(tube: Tube, edge: Profile, rises: Array, counts: Array, step: flo
 
 def measured(evidence: Evidence, tube: Tube, reach: float, error: float) -> Profile:
     """The profile alone, with no strip made. In a large image it rests on some of the pixels."""
-    pixels, _ = _seen(evidence.sample, _near(evidence, tube, reach, ENOUGH))
+    pixels, _ = _seen(evidence.sample, _near(evidence, tube, reach, GLANCED))
     return profile.measure(evidence, tube, pixels, error)
 
 
