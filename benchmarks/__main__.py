@@ -6,10 +6,10 @@ from pathlib import Path
 
 ALL = [
     "accuracy",
-    "band auto",
-    "band marks 4",
+    "band auto 6",
+    "band marks 6",
     "band trace 4",
-    "band hand 4",
+    "band hand 3",
     "band points 2",
     "roughness",
     "selection",
