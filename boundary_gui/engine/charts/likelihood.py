@@ -94,11 +94,12 @@ def _soft_gain(tube: Tube, edge: Profile, rises: Array, counts: Array, step: flo
     """Up to a factor for each column, from the `rises` above half height."""
     report()
     cell = np.arange(rises.shape[1])
-    heights = special.ndtr((cell[:, None] - cell - 0.5) * step / edge.blur).astype(np.float32)
+    # In single precision, the products' rounding would depend on the number of threads.
+    heights = special.ndtr((cell[:, None] - cell - 0.5) * step / edge.blur)
     if edge.tempering > 1:  # beside texture the step's shape is not trusted, only where it passes half height
-        return np.asarray(rises / _fanning(tube, (cell - len(cell) / 2) * step) @ heights)
-    shortfall = counts @ (heights * (1 - heights) / 2) * edge.contrast.astype(np.float32)[:, None]
-    return np.asarray(rises @ heights + shortfall)
+        return np.asarray(rises / _fanning(tube, (cell - len(cell) / 2) * step) @ heights, np.float32)
+    shortfall = counts @ (heights * (1 - heights) / 2) * edge.contrast[:, None]
+    return np.asarray(rises @ heights + shortfall, np.float32)
 
 
 def measured(evidence: Evidence, tube: Tube, reach: float, error: float) -> Profile:
