@@ -122,13 +122,15 @@ def test_correlated_pixels_are_held_out_in_blocks():
 @pytest.mark.parametrize("points", [False, True])
 def test_every_pairing_runs_or_is_refused_with_its_reason(family, points, monkeypatch):
     monkeypatch.setattr(collection, "SIGN_DRAWS", 1)
-    fitter = Fitter(simulation.scatter("line", (0.05, 0.95), 50) if points else IMAGE)
+    y, x = np.indices((ROWS, COLUMNS))
+    arc = simulation.noisy(y > 7 + (x - 15) ** 2 / 40, (0.1, 0.9))  # which a conic and a polygon can follow
+    fitter = Fitter(simulation.scatter("line", (0.05, 0.95), 50) if points else arc)
     for rule in registry.RULES:
         settings = Settings("horizon", family, rule, folds=2, force=True)
         if reason := registry.refusal(family, rule):
             with pytest.raises(boundary_gui.InputError, match=reason):
                 fitter.fit(settings)
-        elif rule == "leave-one-out" and (family == "fourier" or (family == "conic" and not points)):
+        elif rule == "leave-one-out" and family == "fourier":  # it scores only outlines
             with pytest.raises(boundary_gui.InputError, match="cannot follow this edge"):
                 fitter.fit(settings)
         else:
