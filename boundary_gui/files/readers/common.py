@@ -9,7 +9,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import BmpImagePlugin, GifImagePlugin, ImageFile, JpegImagePlugin, PngImagePlugin, WebPImagePlugin
+from PIL import (
+    BmpImagePlugin,
+    GifImagePlugin,
+    Image,
+    ImageFile,
+    JpegImagePlugin,
+    PngImagePlugin,
+    WebPImagePlugin,
+)
 from PIL.ExifTags import Base
 
 from .base import Page, Reading, check_size, orientation, page_index, per_file
@@ -23,6 +31,7 @@ DECODERS: dict[bytes, type[ImageFile.ImageFile]] = {
     b"R": WebPImagePlugin.WebPImageFile,
 }
 BILEVEL = ([0] * 3 + [255] * 3, [255] * 3 + [0] * 3)  # palettes that make it an image of 0 and 1, like others
+_OPENING = threading.Lock()
 
 
 @per_file(4)
@@ -37,7 +46,7 @@ def read(path: Path, reading: Reading) -> Page:
     with _open(path) if pages == 1 else _playing(path, index) as image:
         check_size(image.height, image.width)
         # Pillow cuts 16-bit colour to 8 bits, and misses the transparent value of 2, 4 and 16-bit grey.
-        stored = image.tile[0].args if image.format == "PNG" and pages == 1 else None
+        stored = _raw_mode(image) if image.format == "PNG" and pages == 1 else None
         image.seek(index)
         transparent = image.has_transparency_data
         if stored in ("RGB;16B", "RGBA;16B", "LA;16B") or (transparent and stored in ("L;2", "L;4", "I;16B")):
@@ -76,5 +85,16 @@ def _film(path: Path) -> tuple[threading.Lock, list[ImageFile.ImageFile]]:
 
 
 def _open(path: Path) -> ImageFile.ImageFile:
-    with path.open("rb") as stream:
-        return DECODERS[stream.read(1)](path)
+    """Its header alone. A JPEG's applies Pillow's limit all the same, so that is lifted meanwhile."""
+    with path.open("rb") as stream, _OPENING:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            return DECODERS[stream.read(1)](path)
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
+
+
+def _raw_mode(png: ImageFile.ImageFile) -> object:
+    """How its pixels are stored. If it is interlaced, that may come first among other arguments."""
+    arguments = png.tile[0].args
+    return arguments[0] if isinstance(arguments, tuple) else arguments
