@@ -23,7 +23,7 @@ gone() {
     echo "Uninstalled, with no file left"
 }
 
-test "$(stat -c %s dist/boundary-gui_"$version"_*.deb)" -le 150000000
+test "$(stat -c %s dist/boundary-gui_"$version"_*.deb)" -le 110000000
 # A bundled app has its own copies of libraries, as their makers built them.
 sh packaging/system-packages.sh lintian
 bundled=embedded-library,unstripped-binary-or-object,custom-library-search-path,library-not-linked-against-libc
